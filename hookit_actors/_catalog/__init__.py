@@ -1,0 +1,1 @@
+"""Reading, validating, merging and approving Catalog files."""

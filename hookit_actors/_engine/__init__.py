@@ -1,0 +1,1 @@
+"""The Engine, its sessions, and Effect delivery."""

@@ -1,0 +1,1 @@
+"""Frozen values, and their conversion to and from JSON."""

@@ -1,0 +1,48 @@
+"""What the host knows about a session at the moment of an Event."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from hookit_actors._model.codec import converter, json_fields, kind_of, read_fields
+from hookit_actors._model.jsonvalue import JsonObject
+from hookit_actors.errors import EventError
+
+
+@attrs.frozen(kw_only=True)
+class Context:
+    """Each field but `aborted` reaches commands as an environment variable."""
+
+    session_id: str | None = None
+    session_file: str | None = None
+    session_name: str | None = None
+    leaf_id: str | None = None
+    provider: str | None = None
+    model: str | None = None
+    reasoning_level: str | None = None
+    mode: str | None = None
+    project_trusted: bool | None = None
+    context_tokens: float | None = None
+    context_window: float | None = None
+    context_percent: float | None = None
+    aborted: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        given = {key: getattr(self, field.name) for key, field in json_fields(Context).items()}
+        _, problems = read_fields(Context, {key: value for key, value in given.items() if value is not None})
+        if problems:
+            raise EventError("context: " + "; ".join(problems))
+
+    @classmethod
+    def from_dict(cls, data: JsonObject) -> "Context":
+        """Takes the names of JSON (`sessionId`) or of Python (`session_id`), and drops all others."""
+        if not isinstance(data, Mapping):
+            raise EventError(f"context: must be an object, not {kind_of(data)}")
+        return cls(**{_NAMES[key]: value for key, value in data.items() if key in _NAMES and value is not None})
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(converter.unstructure(self))
+
+
+_NAMES = {name: field.name for key, field in json_fields(Context).items() for name in (key, field.name)}

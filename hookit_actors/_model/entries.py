@@ -1,0 +1,78 @@
+"""The entries of a Catalog."""
+
+import attrs
+
+from hookit_actors._model.actions import Action
+from hookit_actors._model.codec import rule
+from hookit_actors._model.filters import Condition, compile_filter
+from hookit_actors._model.jsonvalue import EMPTY, JsonObject
+from hookit_actors._model.kinds import EventName, OutcomeName
+
+
+@attrs.frozen
+class Selector:
+    """The results of its own Hook for which an Action is requested."""
+
+    outcomes: tuple[OutcomeName, ...]
+    codes: tuple[float | None, ...] | None  # None: any code
+
+    def selects(self, outcome: OutcomeName, code: int | None) -> bool:
+        return outcome in self.outcomes and (self.codes is None or code in self.codes)
+
+
+@attrs.frozen(kw_only=True)
+class Hook:
+    """A Hook as its Catalog gives it, with the defaults filled in. `shell` is None if an actor decides."""
+
+    ref: str
+    description: str
+    event: EventName
+    filter: JsonObject = EMPTY
+    when: str | None = None
+    shell: str | None = attrs.field(
+        default=None, metadata=rule(str.strip, 'must not be empty; write "true" for a Hook that always passes')
+    )
+    action: Action | None = None
+    default: bool = False
+    timeout: float = attrs.field(
+        default=5, metadata=rule(lambda seconds: 0 < seconds <= 3600, "must be above 0 and at most 3600 seconds")
+    )
+    show_output: bool = False
+    stdin: bool = False
+    retries: int | None = attrs.field(
+        default=None, metadata=rule(lambda turns: 1 <= turns <= 20, "must be from 1 to 20")
+    )
+    actor: str | None = attrs.field(default=None, metadata=rule(str.strip, "must not be blank"))
+    options: JsonObject = EMPTY  # `with` in the file
+    _selector: Selector | None = attrs.field(default=None, repr=False)
+    _conditions: tuple[Condition, ...] = attrs.field(init=False, repr=False, eq=False)
+
+    @_conditions.default
+    def _compile(self) -> tuple[Condition, ...]:
+        return compile_filter(self.filter, self.event)
+
+
+@attrs.frozen(kw_only=True)
+class Preset:
+    """A named list of Hook References."""
+
+    ref: str
+    description: str
+    preset: tuple[str, ...]
+    default: bool = False
+
+
+Entry = Hook | Preset
+BUILT_IN = {"true": 0, "false": 1}  # these need no process
+
+
+def conditions(hook: Hook) -> tuple[Condition, ...]:
+    return hook._conditions
+
+
+def selector(hook: Hook) -> Selector | None:
+    return hook._selector
+
+
+def runs_commands(hook: Hook) -> bool:
+    return (hook.when or "true") not in BUILT_IN or (hook.shell or "true") not in BUILT_IN

@@ -1,0 +1,174 @@
+"""Events. Each checks and freezes its data when it is built."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal
+
+import attrs
+
+from hookit_actors._model.codec import expect, json_fields, kind_of, read_fields, rule
+from hookit_actors._model.jsonvalue import EMPTY, Freezer, JsonObject, OverLimit, thaw
+from hookit_actors._model.kinds import EventName, OutcomeName
+from hookit_actors._model.text import quoted, suggestion
+from hookit_actors.errors import EventError
+
+_PAYLOADS = ("input", "content")
+_VALUE_WEIGHT = 200  # writing one value takes about as long as writing this many bytes
+
+
+def _blocks(content: object) -> object:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    if not isinstance(content, list | tuple):
+        raise ValueError(f"must be a string or a list of blocks, not {kind_of(content)}")
+    for block in content:
+        # A block that is not understood would hide its text from every guard.
+        if not isinstance(block, Mapping) or not isinstance(block.get("type"), str):
+            raise ValueError('each block must be an object with a "type"')
+        if block["type"] == "text" and not isinstance(block.get("text"), str):
+            raise ValueError('a text block must have a string "text"')
+    return content
+
+
+@attrs.frozen
+class Event:
+    """What Hooks judge. Build one of the subclasses, or use `from_dict`."""
+
+    name: ClassVar[EventName]
+    _fields: JsonObject = attrs.field(init=False, repr=False, eq=False)  # by JSON name, those that have a value
+    _weight: int = attrs.field(init=False, repr=False, eq=False)
+    _over_limit: str | None = attrs.field(init=False, repr=False, default=None)
+
+    def __attrs_post_init__(self) -> None:
+        known = json_fields(type(self))
+        given = {key: getattr(self, field.name) for key, field in known.items()}
+        given = {key: value for key, value in given.items() if value is not None or known[key].default is not None}
+        checked, problems = read_fields(type(self), given, skip=(*_PAYLOADS, "code"))
+        freezer = Freezer()
+        for key, value in given.items():
+            try:
+                value = checked.get(known[key].name, value)
+                if key in _PAYLOADS:
+                    value = expect(value, Mapping) if key == "input" else _blocks(value)
+                given[key] = freezer.freeze(value)
+            except OverLimit as error:  # the model's doing, not the host's: evaluating it fails closed
+                object.__setattr__(self, "_over_limit", f"the Event {error}")
+                given[key] = {"input": EMPTY, "content": ()}.get(key, value[:200] if isinstance(value, str) else 0)
+            except ValueError as error:
+                problems.append(f"{key}: {error}")
+            object.__setattr__(self, known[key].name, given[key])
+        if problems:
+            raise EventError(f"{self.name}: " + "; ".join(problems))
+        object.__setattr__(self, "_fields", given)
+        object.__setattr__(self, "_weight", freezer.size + freezer.values * _VALUE_WEIGHT)
+
+    @staticmethod
+    def from_dict(data: JsonObject) -> "Event":
+        """Read a Native Event from its JSON form. `type` may stand for `event`, and other fields are dropped."""
+        if not isinstance(data, Mapping):
+            raise EventError(f"an Event must be an object, not {kind_of(data)}")
+        name = data.get("event", data.get("type"))
+        if not isinstance(name, str):
+            raise EventError('an Event needs its name in "event", such as "tool_call"')
+        if name == HookResultEvent.name:
+            raise EventError("hook_result Events are made by the engine only")
+        if name not in _NATIVE:
+            raise EventError(f"{quoted(name)} is not one of {', '.join(_NATIVE)}{suggestion(name, _NATIVE)}")
+        fields = json_fields(_NATIVE[name])
+        missing = [key for key, field in fields.items() if key not in data and field.default is attrs.NOTHING]
+        if missing:
+            raise EventError(f"{name}: " + "; ".join(f"{key}: is missing" for key in missing))
+        return _NATIVE[name](**{field.name: data[key] for key, field in fields.items() if key in data})
+
+    def to_dict(self) -> dict[str, Any]:
+        if self._over_limit:  # without its data, it must not come back as an Event that could pass
+            raise EventError(self._over_limit)
+        return {"event": self.name, **{key: thaw(value) for key, value in self._fields.items()}}
+
+
+@attrs.frozen
+class ToolCall(Event):
+    """The agent is about to call a tool."""
+
+    name = "tool_call"
+    tool_name: str = attrs.field(metadata=rule(bool, "must not be empty"))
+    input: JsonObject
+    tool_call_id: str | None = attrs.field(default=None, kw_only=True)
+
+
+@attrs.frozen
+class ToolResult(Event):
+    """A tool has answered. A string given as `content` becomes one text block."""
+
+    name = "tool_result"
+    tool_name: str = attrs.field(metadata=rule(bool, "must not be empty"))
+    input: JsonObject
+    content: Any  # given as str or Sequence[JsonObject]; kept as a tuple of blocks
+    is_error: bool = attrs.field(default=False, kw_only=True)
+    tool_call_id: str | None = attrs.field(default=None, kw_only=True)
+
+    @property
+    def text(self) -> str:
+        """The text blocks, joined by newlines."""
+        blocks: Sequence[JsonObject] = self.content
+        return "\n".join(block["text"] for block in blocks if block["type"] == "text")
+
+
+@attrs.frozen
+class TurnEnd(Event):
+    name = "turn_end"
+    turn_index: int
+
+
+@attrs.frozen
+class AgentEnd(Event):
+    name = "agent_end"
+
+
+@attrs.frozen
+class AgentSettled(Event):
+    name = "agent_settled"
+
+
+@attrs.frozen
+class SessionBeforeSwitch(Event):
+    name = "session_before_switch"
+    reason: Literal["new", "resume"]
+    target_session_file: str | None = attrs.field(default=None, kw_only=True)
+
+
+@attrs.frozen
+class SessionBeforeFork(Event):
+    name = "session_before_fork"
+    entry_id: str
+    position: Literal["before", "at"]
+
+
+@attrs.frozen
+class HookResultEvent(Event):
+    """What reactive Hooks judge. The engine makes one for each Hook Result of a Native Event."""
+
+    name = "hook_result"
+    hook_ref: str
+    invocation_id: str
+    outcome: OutcomeName
+    code: int | None
+
+
+_NATIVE: dict[str, type[Event]] = {
+    cls.name: cls
+    for cls in (ToolCall, ToolResult, TurnEnd, AgentEnd, AgentSettled, SessionBeforeSwitch, SessionBeforeFork)
+}
+
+
+def payload(event: Event) -> JsonObject:
+    """The frozen JSON form, which is also the filter candidate of all but the tool Events."""
+    return {"event": event.name, **event._fields}
+
+
+def weight(event: Event) -> int:
+    """The cost of writing the Event as JSON, in bytes of plain text."""
+    return event._weight
+
+
+def over_limit(event: Event) -> str | None:
+    return event._over_limit

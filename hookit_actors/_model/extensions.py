@@ -1,0 +1,108 @@
+"""What authors of custom actors subclass, receive and return."""
+
+import abc
+from collections.abc import Awaitable
+from concurrent.futures import Future
+from typing import Literal
+
+import attrs
+
+from hookit_actors._model.context import Context
+from hookit_actors._model.entries import Hook
+from hookit_actors._model.events import Event
+from hookit_actors._model.jsonvalue import JsonObject
+from hookit_actors._model.outcomes import HookResult, Outcome
+from hookit_actors.errors import EngineError
+
+
+@attrs.frozen(kw_only=True)
+class Decision:
+    """A HookActor's answer. Like an exit status, code 0 passes and any other fails."""
+
+    code: int
+    reason: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if type(self.code) is not int or not isinstance(self.reason, str | None):
+            raise EngineError("a Decision's code is an int, and its reason a string")
+
+    @property
+    def passed(self) -> bool:
+        return self.code == 0
+
+    @classmethod
+    def ok(cls) -> "Decision":
+        return cls(code=0)
+
+    @classmethod
+    def fail(cls, reason: str, *, code: int = 1) -> "Decision":
+        """The model reads the reason."""
+        if code == 0:
+            raise EngineError("a failing Decision cannot have code 0")
+        return cls(code=code, reason=reason)
+
+
+@attrs.frozen(kw_only=True)
+class Invocation:
+    """One Hook, applied to one Event."""
+
+    id: str
+    hook: Hook
+    event: Event
+    context: Context
+    session_id: str
+    group: str | None
+    cwd: str
+    earlier: tuple[HookResult, ...]  # this Event's results so far
+
+    @property
+    def options(self) -> JsonObject:
+        """The Hook's `with`."""
+        return self.hook.options
+
+
+class HookActor(abc.ABC):
+    """Decides in a shell's place. The Engine makes one instance, and calls it from one thread."""
+
+    @abc.abstractmethod
+    def decide(self, invocation: Invocation) -> Decision | Future[Decision] | Awaitable[Decision]:
+        """May be `async def`, or return a Future. Raising fails the Hook with code `null`."""
+
+    def check_options(self, options: JsonObject) -> None:  # noqa: B027
+        """Raise ValueError to refuse a Hook's `with`. Runs on the thread that opens the session: keep off state."""
+
+    def session_closed(self, session_id: str) -> None:  # noqa: B027
+        """Forget the session. No later Invocation comes from it."""
+
+    def close(self) -> None:  # noqa: B027
+        """The Engine is closing."""
+
+
+@attrs.frozen(kw_only=True)
+class Record:
+    """One finished Evaluation. Times are in seconds."""
+
+    session_id: str
+    group: str | None
+    event: Event
+    outcome: Outcome
+    started_at: float  # since the epoch
+    duration: float
+    queued: float  # the part of `duration` spent waiting for a command slot, a search worker or a HookActor
+    catalog_digest: str
+
+
+class Observer(abc.ABC):
+    """Sees every finished Evaluation, on a thread of its own."""
+
+    capacity: int = 10_000
+    """How many Records may wait in its inbox."""
+
+    when_full: Literal["drop", "fail"] = "drop"
+    """With a full inbox: drop and count further Records, or make new Events fail closed."""
+
+    @abc.abstractmethod
+    def observe(self, record: Record) -> None: ...
+
+    def close(self) -> None:  # noqa: B027
+        """The Engine is closing, and every Record has been observed."""

@@ -1,0 +1,1 @@
+"""JavaScript regular expressions. Search workers import this package, so it stays clear of attrs and cattrs."""

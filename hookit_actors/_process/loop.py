@@ -1,0 +1,131 @@
+"""A minimal reactor. asyncio would double the children's start-up time, and cannot lend itself to another thread."""
+
+import contextlib
+import heapq
+import itertools
+import selectors
+import socket
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+
+Callback = Callable[[], object]
+NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)  # a host may have given SIGPIPE its deadly default
+_LONGEST_SLEEP = 3600
+
+
+class Timer:
+    __slots__ = ("callback",)
+
+    def __init__(self, callback: Callback | None = None) -> None:
+        self.callback = callback
+
+    def cancel(self) -> None:
+        self.callback = None
+
+
+class Loop:
+    """Runs callbacks one at a time. `call` and `call_soon` are for any thread, the rest for callbacks only."""
+
+    def __init__(self, on_error: Callable[[BaseException], object]) -> None:
+        self._on_error = on_error
+        with contextlib.ExitStack() as opened:
+            self._selector = opened.enter_context(selectors.DefaultSelector())
+            self._alarm, self.bell = map(opened.enter_context, socket.socketpair())
+            self._opened = opened.pop_all()
+        self._alarm.setblocking(False)
+        self.bell.setblocking(False)
+        self._turn = threading.Lock()  # held by whoever runs callbacks
+        self._bell_lock = threading.Lock()
+        self._ready: deque[Callback] = deque()
+        self._timers: list[tuple[float, int, Timer]] = []
+        self._order = itertools.count()
+        self._sweep_at = 64
+        self._asleep_until = 0.0
+        self._running = True
+        self.on_bell: Callback = lambda: None
+        self.watch(self._alarm.fileno(), read=self._hear)
+
+    def call_soon(self, callback: Callback) -> None:
+        self._ready.append(callback)
+        self._ring()
+
+    def call(self, callback: Callback) -> None:
+        """Like `call_soon`, but spares a thread switch by running the callback here if the loop is idle."""
+        if self._ready or not self._turn.acquire(blocking=False):
+            self.call_soon(callback)
+            return
+        try:
+            if self._running:
+                self._run(callback)
+        finally:
+            self._turn.release()
+
+    def call_later(self, delay: float, callback: Callback) -> Timer:
+        if len(self._timers) >= self._sweep_at:
+            self._timers = sorted(entry for entry in self._timers if entry[2].callback)
+            self._sweep_at = 64 + 2 * len(self._timers)
+        timer, due = Timer(callback), time.monotonic() + delay
+        heapq.heappush(self._timers, (due, next(self._order), timer))
+        if due < self._asleep_until:
+            self._asleep_until = due
+            self._ring()
+        return timer
+
+    def watch(self, fd: int, *, read: Callback | None = None, write: Callback | None = None) -> None:
+        """Replace the descriptor's callbacks. With none, it is no longer watched."""
+        if fd in self._selector.get_map():
+            self._selector.unregister(fd)
+        if events := (selectors.EVENT_READ if read else 0) | (selectors.EVENT_WRITE if write else 0):
+            self._selector.register(fd, events, (read, write))
+
+    def stop(self) -> None:
+        self._running = False
+
+    def run(self) -> None:
+        watched = self._selector.get_map()
+        with self._turn:
+            while self._running:
+                for key, events in self._sleep():
+                    for callback, event in zip(key.data, (selectors.EVENT_READ, selectors.EVENT_WRITE), strict=True):
+                        if events & event and watched.get(key.fd) is key:
+                            self._run(callback)
+                for _ in range(len(self._ready)):
+                    self._run(self._ready.popleft())
+                self._run_timers()
+        with self._bell_lock:
+            self._opened.close()
+
+    def _sleep(self) -> list[tuple[selectors.SelectorKey, int]]:
+        now = time.monotonic()
+        delay = min(self._timers[0][0] - now, _LONGEST_SLEEP) if self._timers else None
+        self._asleep_until = float("inf") if delay is None else now + delay
+        self._turn.release()
+        try:
+            return self._selector.select(0 if self._ready else delay)
+        finally:
+            self._turn.acquire()
+            self._asleep_until = 0.0
+
+    def _run_timers(self) -> None:
+        # A cancelled timer stays until it is due, so that the next one rarely has to wake the loop.
+        now = time.monotonic()
+        if self._timers and self._timers[0][0] <= now:
+            while self._timers and (self._timers[0][0] <= now or not self._timers[0][2].callback):
+                if callback := heapq.heappop(self._timers)[2].callback:
+                    self._run(callback)
+
+    def _run(self, callback: Callback) -> None:
+        try:
+            callback()
+        except BaseException as error:
+            self._on_error(error)
+
+    def _ring(self) -> None:
+        with self._bell_lock, contextlib.suppress(OSError):  # full: it is ringing already; closed: nobody listens
+            self.bell.send(b"\0", NO_SIGPIPE)
+
+    def _hear(self) -> None:
+        self._alarm.recv(4096)
+        self.on_bell()

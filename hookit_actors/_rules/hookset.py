@@ -1,0 +1,58 @@
+"""The Enabled Hook Set."""
+
+import time
+from collections.abc import Collection, Mapping
+
+from hookit_actors._model.entries import Entry, Hook, Preset, conditions
+from hookit_actors._model.events import Event, ToolCall, ToolResult
+from hookit_actors._rules.matching import holds
+
+_MAX_TOOLS = 256
+_MAX_TOOL_NAME = 256
+_NARROWING_SECONDS = 0.005
+
+
+def expand(entries: Mapping[str, Entry], choice: Collection[str] | None) -> tuple[Hook, ...]:
+    """The Hooks that a choice of entries enables, in order. None stands for the defaults."""
+    hooks: dict[str, Hook] = {}
+    for ref, entry in entries.items():
+        if entry.default if choice is None else ref in choice:
+            for member in map(entries.get, entry.preset) if isinstance(entry, Preset) else [entry]:
+                if isinstance(member, Hook):
+                    hooks.setdefault(member.ref, member)
+    return tuple(hooks.values())
+
+
+class HookSet:
+    """Enabled Hooks, indexed by Event and tool. Sessions with the same Catalog and choice share one."""
+
+    def __init__(self, hooks: tuple[Hook, ...], digest: str) -> None:
+        self.hooks = hooks
+        self.digest = digest
+        events = {hook.event for hook in hooks}
+        self._by_event = {event: tuple(hook for hook in hooks if hook.event == event) for event in events}
+        self._by_tool: dict[tuple[str, str], tuple[tuple[Hook, ...], int]] = {}
+        self.reacts = "hook_result" in events
+
+    def candidates(self, event: Event) -> tuple[Hook, ...]:
+        """The Event's Hooks, less those known to miss on the tool's name alone."""
+        hooks = self._by_event.get(event.name, ())
+        if not isinstance(event, ToolCall | ToolResult) or len(event.tool_name) > _MAX_TOOL_NAME:
+            return hooks
+        key = (event.name, event.tool_name)
+        kept, examined = self._by_tool.get(key, ((), 0))
+        if examined == len(hooks):
+            return kept
+        # A huge Catalog is narrowed a little at each Event, so that the Filter stage is never held up.
+        deadline = time.monotonic() + _NARROWING_SECONDS
+        more = []
+        while examined < len(hooks) and time.monotonic() < deadline:
+            on_name = [condition for condition in conditions(hooks[examined]) if condition.key == "toolName"]
+            if all(holds(condition, event.tool_name) for condition in on_name):
+                more.append(hooks[examined])
+            examined += 1
+        if len(self._by_tool) >= _MAX_TOOLS:
+            self._by_tool.clear()
+        kept += tuple(more)
+        self._by_tool[key] = (kept, examined)
+        return kept + hooks[examined:]

@@ -1,0 +1,1 @@
+"""Adapters for agent hosts. Each framework is an optional extra."""
