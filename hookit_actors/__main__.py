@@ -1,0 +1,3 @@
+from hookit_actors._cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `hookit` command. The library never imports it."""

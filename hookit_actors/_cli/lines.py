@@ -1,0 +1,91 @@
+"""Reading Events from JSON Lines."""
+
+import io
+import itertools
+import json
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import attrs
+
+from hookit_actors import Context, Event, EventError
+from hookit_actors._model.codec import kind_of
+from hookit_actors._model.events import over_limit
+from hookit_actors._model.jsonvalue import MAX_BYTES, MAX_DEPTH
+
+_ONE_PER_LINE = "write each Event as one object on one line (JSON Lines); `jq -c` converts"
+
+
+@attrs.frozen
+class EventLine:
+    number: int
+    size: int
+    event: Event
+    session: str | None
+    context: Context
+
+
+@attrs.frozen
+class BadLine:
+    number: int
+    message: str
+    size = 0
+
+
+def open_events(path: str) -> io.BufferedReader:
+    """`-` is stdin, as a reader of its own: Python cannot exit while a thread waits on that of `sys.stdin`."""
+    return open(0 if path == "-" else path, "rb", closefd=path != "-")
+
+
+def _no_constant(name: str) -> NoReturn:
+    raise EventError(f"is not JSON: {name} is not a JSON value")
+
+
+def _parse(text: str) -> Any:
+    if text.startswith("["):
+        raise EventError(f"is a JSON array; {_ONE_PER_LINE}")
+    try:
+        text.encode()
+        return json.loads(text, parse_constant=_no_constant)
+    except UnicodeEncodeError as error:
+        raise EventError(f"column {error.start + 1}: is not UTF-8") from error
+    except json.JSONDecodeError as error:
+        if error.pos >= len(text) or not text.startswith("{"):
+            raise EventError(
+                f"is not a whole Event: cut short, or spread over several lines; {_ONE_PER_LINE}"
+            ) from error
+        raise EventError(f"column {error.pos + 1}: is not JSON: {error.msg}") from error
+    except RecursionError as error:
+        raise EventError(f"the Event is nested more than {MAX_DEPTH} deep") from error
+    except ValueError as error:
+        raise EventError("the Event holds an integer of more than 4,200 digits") from error
+
+
+def event_line(number: int, size: int, data: Any) -> EventLine:
+    event = Event.from_dict(data)
+    if limit := over_limit(event):
+        raise EventError(limit)
+    session, context = data.get("session"), data.get("context")
+    if not isinstance(session, str | None):
+        raise EventError(f"session: must be a string, not {kind_of(session)}")
+    return EventLine(number, size, event, session, Context.from_dict({} if context is None else context))
+
+
+def read_lines(stream: io.BufferedReader) -> Iterator[EventLine | BadLine]:
+    file = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape")
+    for number in itertools.count(1):
+        try:
+            text = file.readline(MAX_BYTES + 2)
+            if not text:
+                return
+            if len(text.removesuffix("\n")) > MAX_BYTES:
+                while text and not text.endswith("\n"):
+                    text = file.readline(2**20)
+                raise EventError(f"the Event is larger than {MAX_BYTES // 2**20} MiB")
+            if text := text.lstrip("\ufeff").strip():  # files joined with `cat` have a mark each
+                yield event_line(number, len(text), _parse(text))
+        except EventError as error:
+            yield BadLine(number, str(error))
+        except UnicodeDecodeError:
+            yield BadLine(number, f"the rest of the input is not {file.encoding.upper()}")
+            return

@@ -1,0 +1,68 @@
+"""The command group, and how every command ends."""
+
+import io
+import logging
+import os
+import pkgutil
+import sys
+from typing import Any
+
+import click
+
+from hookit_actors._cli.terminal import complain
+from hookit_actors._model.text import printable
+from hookit_actors.errors import HookitError
+
+# Each is imported only when it is used, to keep start-up short.
+_COMMANDS = {
+    "run": "hookit_actors._cli.run:run",
+    "trust": "hookit_actors._cli.trust:trust",
+}
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports these signals
+
+
+class _Hookit(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return pkgutil.resolve_name(_COMMANDS[cmd_name]) if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # click would end the first two with status 1, which here means that a Hook failed.
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            _discard_output()
+            ctx.exit(_PIPE_CLOSED)
+        except HookitError as error:
+            complain("error", *str(error).split("\n"))
+        except OSError as error:
+            _discard_output()
+            complain("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        raise click.exceptions.Exit(2)
+
+
+def _discard_output() -> None:
+    """Python flushes stdout once more as it exits, and would report the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain("warning", printable(record.getMessage().partition("\n")[0]))
+
+
+@click.group(cls=_Hookit, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="hookit-actors", message="%(package)s %(version)s")
+def hookit() -> None:
+    """Run and manage Hooks: policies for coding agents."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logging.getLogger("hookit_actors").addHandler(_Warnings(logging.WARNING))
+    hookit(prog_name="hookit", color=False if os.environ.get("NO_COLOR") else None)

@@ -1,0 +1,91 @@
+"""`hookit run`."""
+
+import functools
+import json
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from hookit_actors import Catalog, Engine, Outcome
+from hookit_actors._cli import options
+from hookit_actors._cli.lines import BadLine, EventLine, open_events, read_lines
+from hookit_actors._cli.render import render, verdict
+from hookit_actors._cli.replay import Replay
+from hookit_actors._cli.terminal import complain, counted
+from hookit_actors._model.text import printable
+
+
+def _nothing_enabled(catalog: Catalog) -> str:
+    if not catalog.entries:
+        return "No Hook is enabled. Pass --config FILE, or write .pi/hookit.json and approve it with `hookit trust`."
+    return f'No Hook is enabled. Give one "default": true, or pass --enable {next(iter(catalog.entries))}.'
+
+
+def _as_json(item: tuple[EventLine, Outcome] | BadLine) -> str:
+    data = {"error": {"line": item.number, "message": item.message}} if isinstance(item, BadLine) else item[1].to_dict()
+    return json.dumps(data, separators=(",", ":"))
+
+
+def _for_people(item: tuple[EventLine, Outcome] | BadLine) -> str:
+    if isinstance(item, BadLine):
+        return f"{verdict('error')} line {item.number}: {printable(item.message)}"
+    line, outcome = item
+    return render(line.event, outcome, f"(line {line.number}" + (f", {line.session[:40]})" if line.session else ")"))
+
+
+@click.command()
+@options.config_option
+@options.enable_option
+@options.cwd_option
+@click.option("--json", "as_json", is_flag=True, help="Print one Outcome per line, for programs.")
+@options.actor_option
+@options.observer_option
+@click.option("--audit", metavar="FILE", help="Append a record of each Evaluation to this file.")
+@click.argument("events", default="-")
+def run(
+    configs: Sequence[str],
+    enable: Sequence[str],
+    cwd: str,
+    as_json: bool,
+    actors: dict[str, Callable[[], Any]],
+    observers: list[Callable[[], Any]],
+    audit: str | None,
+    events: str,
+) -> None:
+    """Judge Events with a Catalog's Hooks.
+
+    EVENTS is a JSON Lines file, or stdin if left out. Exits with 0 if every Event passed, 1 if some failed, and 2 for
+    bad usage, a broken Catalog or a bad line.
+
+    \b
+    Examples:
+      hookit run --config hookit.json events.jsonl
+      echo '{"event": "tool_call", "toolName": "bash", "input": {"command": "ls"}}' | hookit run --json
+    """
+    catalog = options.open_catalog(configs, cwd)
+    if not catalog.enabled_hooks(enable or None):
+        complain("notice", _nothing_enabled(catalog))
+    stream = open_events(events)
+    if audit:
+        from hookit_actors.stock import AuditLog
+
+        observers.append(functools.partial(AuditLog, audit))
+    tally: Counter[str] = Counter()
+    started = time.monotonic()
+    # The reading window bounds the queue, and a replay has no caller who would rather be refused than wait.
+    with Engine(actors=actors, observers=observers, max_queue_time=math.inf) as engine:
+        open_session = functools.partial(engine.session, catalog, cwd=cwd, enabled=enable or None)
+        shared = open_session()  # now, so that an unknown actor is an error before any line is read
+        if stream.isatty():
+            complain("notice", "Reading Events from the terminal, one JSON object per line. End with Ctrl-D.")
+        for item in Replay(read_lines(stream), lambda id_: shared if id_ is None else open_session(id=id_)):
+            tally["error" if isinstance(item, BadLine) else item[1].native.outcome] += 1
+            click.echo(_as_json(item) if as_json else _for_people(item))
+    if not as_json:
+        counts = ", ".join(f"{count} {name}" for name, count in tally.most_common()) or "none was given"
+        click.echo(f"\n{counted(tally.total(), 'Event')} in {time.monotonic() - started:.2f} s: {counts}")
+    raise SystemExit(2 if tally["error"] else int(tally.total() > tally["pass"]))

@@ -1,0 +1,8 @@
+"""Ready-made HookActors and Observers. The OpenTelemetry one is in `hookit_actors.stock.otel`."""
+
+from hookit_actors.stock._ask import Ask
+from hookit_actors.stock._audit import AuditLog
+from hookit_actors.stock._budget import Budget
+from hookit_actors.stock._loop_guard import LoopGuard
+
+__all__ = ["Ask", "AuditLog", "Budget", "LoopGuard"]

@@ -1,0 +1,63 @@
+"""The `ask` actor."""
+
+import inspect
+import threading
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
+from typing import Any
+
+from hookit_actors import Decision, HookActor, Invocation
+from hookit_actors.stock._options import check
+
+Answer = bool | Future[bool] | Awaitable[bool]
+
+
+class Ask(HookActor):
+    """Asks a person through the host's `callback(question, invocation)`. Only the answer `True` passes.
+
+    The callback may block, return a Future or be `async def`. Without one, the Hook fails.
+    """
+
+    def __init__(self, callback: Callable[[str, Invocation], Answer] | None = None) -> None:
+        self._callback = callback
+
+    def check_options(self, options: Mapping[str, Any]) -> None:
+        check(options, {"question": (lambda value: isinstance(value, str) and bool(value.strip()), "some text")})
+
+    async def decide(self, invocation: Invocation) -> Decision:
+        import asyncio
+
+        callback = self._callback
+        if callback is None:
+            return Decision.fail("it needs a person's approval, and this host has no way to ask")
+        if any(result.outcome in ("block", "patch", "cancel") for result in invocation.earlier):
+            return Decision.fail("nobody was asked, since an earlier Hook had already failed")
+        question = invocation.options.get("question") or invocation.hook.description or invocation.hook.ref
+        answer: object
+        if inspect.iscoroutinefunction(callback):
+            answer = callback(question, invocation)
+        else:
+            answer = _on_a_thread(lambda: callback(question, invocation))
+        while isinstance(answer, Future) or inspect.isawaitable(answer):
+            answer = await (asyncio.wrap_future(answer) if isinstance(answer, Future) else answer)
+        return Decision.ok() if answer is True else Decision.fail("the person who was asked did not approve")
+
+
+def _on_a_thread(call: Callable[[], object]) -> Future[object]:
+    """A daemon thread of its own: in a pool, unanswered questions would hold up other sessions and the host's exit."""
+    result: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            answer = call()
+        except BaseException as error:
+            if result.set_running_or_notify_cancel():
+                result.set_exception(error)
+        else:
+            if result.set_running_or_notify_cancel():
+                result.set_result(answer)
+            elif isinstance(answer, Future):
+                answer.cancel()
+
+    threading.Thread(target=run, name="hookit-ask", daemon=True).start()
+    return result

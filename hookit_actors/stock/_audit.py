@@ -1,0 +1,104 @@
+"""The audit log."""
+
+import fcntl
+import json
+import logging
+import os
+import stat
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+from hookit_actors import EventError, Observer, Record, RequestAction, ToolCall, ToolResult
+
+_FORMAT = 1
+_RETRY_SECONDS = 0.5
+_BLOCK = 64 * 1024
+_START = b'{"version":'
+
+
+class AuditLog(Observer):
+    """Appends one JSON line per Evaluation. If it cannot keep up or write, new Events fail closed.
+
+    Events and failure texts, which may hold secrets, are left out unless `payloads` is set.
+    """
+
+    when_full = "fail"
+
+    def __init__(self, path: str | os.PathLike[str], *, payloads: bool = False) -> None:
+        self._payloads = payloads
+        self._fd = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+        self._regular = stat.S_ISREG(os.fstat(self._fd).st_mode)
+        if self._regular:
+            os.fchmod(self._fd, 0o600)
+
+    def observe(self, record: Record) -> None:
+        line = json.dumps(self._entry(record), separators=(",", ":")).encode() + b"\n"
+        reported = False
+        while True:  # waiting fills the inbox, which stops new Events; giving up would lose the Record
+            try:
+                return self._append(line)
+            except OSError as error:
+                if not reported:
+                    logging.getLogger("hookit_actors").error("The audit log cannot be written: %s", error.strerror)
+                reported = True
+                time.sleep(_RETRY_SECONDS)
+
+    def close(self) -> None:
+        if self._regular:
+            os.fsync(self._fd)
+        os.close(self._fd)
+
+    def _entry(self, record: Record) -> dict[str, Any]:
+        event, outcome = record.event, record.outcome
+        written = outcome.to_dict()
+        entry = {
+            "version": _FORMAT,
+            "ts": datetime.fromtimestamp(record.started_at, UTC).isoformat(timespec="milliseconds")[:-6] + "Z",
+            "session": record.session_id,
+            "group": record.group,
+            "event": event.name,
+            "outcome": outcome.native.outcome,
+            "results": written["results"],
+            "effects": [each.action.type if isinstance(each, RequestAction) else each.type for each in outcome.effects],
+            "durationMs": round(record.duration * 1000, 3),
+            "queuedMs": round(record.queued * 1000, 3),
+            "catalog": record.catalog_digest,
+        }
+        if isinstance(event, ToolCall | ToolResult):
+            entry |= {"toolName": event.tool_name, "toolCallId": event.tool_call_id}
+        if self._payloads:
+            try:
+                payload = json.loads(json.dumps(event.to_dict()), parse_constant=lambda _: None)
+            except EventError:  # past a limit, so its data was not kept
+                payload = None
+            entry["payloads"] = {"event": payload, "outcome": written}
+        return entry
+
+    def _append(self, line: bytes) -> None:
+        fcntl.flock(self._fd, fcntl.LOCK_EX)  # several Engines may share the file
+        try:
+            rest = memoryview(self._mend() + line)
+            while rest:
+                rest = rest[os.write(self._fd, rest) :]
+        finally:
+            fcntl.flock(self._fd, fcntl.LOCK_UN)
+
+    def _mend(self) -> bytes:
+        """Cut off half a line of ours, as a crash or a full disk leaves it. Anything else just needs its line end."""
+        start = end = os.fstat(self._fd).st_size if self._regular else 0
+        if not end or os.pread(self._fd, 1, end - 1) == b"\n":
+            return b""
+        tail = b""
+        while start and b"\n" not in tail[:_BLOCK]:
+            size = min(start, _BLOCK)
+            start -= size
+            tail = os.pread(self._fd, size, start) + tail
+        tail = tail.rpartition(b"\n")[2]
+        try:
+            json.loads(tail)
+        except ValueError:
+            if _START.startswith(tail[: len(_START)]):
+                os.ftruncate(self._fd, end - len(tail))
+                return b""
+        return b"\n"

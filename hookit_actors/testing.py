@@ -1,0 +1,86 @@
+"""Testing a custom actor without an Engine."""
+
+import asyncio
+import inspect
+import os
+import time
+import uuid
+from collections.abc import Iterable
+from concurrent.futures import Future
+from typing import Any
+
+from hookit_actors._model.context import Context
+from hookit_actors._model.entries import Hook
+from hookit_actors._model.events import Event, ToolCall
+from hookit_actors._model.extensions import Decision, HookActor, Invocation, Record
+from hookit_actors._model.jsonvalue import JsonObject, freeze
+from hookit_actors._model.outcomes import HookResult
+from hookit_actors._model.runs import Ending
+from hookit_actors._rules import reactions, verdicts
+
+__all__ = ["adecide", "decide", "make_invocation", "make_record"]
+_CALL = ToolCall("bash", {"command": "ls"})
+
+
+def make_invocation(
+    event: Event = _CALL,
+    *,
+    options: JsonObject | None = None,
+    session_id: str = "test",
+    group: str | None = None,
+    ref: str = "local/test",
+    context: Context | None = None,
+    earlier: Iterable[HookResult] = (),
+) -> Invocation:
+    hook = Hook(ref=ref, description="", event=event.name, actor="test", options=freeze(options or {}))
+    return Invocation(
+        id=str(uuid.uuid4()),
+        hook=hook,
+        event=event,
+        context=context or Context(),
+        session_id=session_id,
+        group=group,
+        cwd=os.getcwd(),
+        earlier=tuple(earlier),
+    )
+
+
+def make_record(event: Event = _CALL, *, code: int = 0, session_id: str = "test", group: str | None = None) -> Record:
+    """The Record of an Evaluation in which one Hook ended with `code`."""
+    run = verdicts.conclude(make_invocation(event).hook, str(uuid.uuid4()), Ending(code), 0.001)
+    return Record(
+        session_id=session_id,
+        group=group,
+        event=event,
+        outcome=reactions.assemble(verdicts.aggregate(event.name, (run,))),
+        started_at=time.time(),
+        duration=0.001,
+        queued=0.0,
+        catalog_digest="0" * 64,
+    )
+
+
+def _checked(answer: object) -> Decision:
+    if not isinstance(answer, Decision):
+        raise TypeError(f"decide returned {type(answer).__name__}, not a Decision")
+    return answer
+
+
+async def _settled(answer: Any, timeout: float) -> Decision:
+    async with asyncio.timeout(timeout):
+        while isinstance(answer, Future) or inspect.isawaitable(answer):
+            answer = await (asyncio.wrap_future(answer) if isinstance(answer, Future) else answer)
+    return _checked(answer)
+
+
+def decide(actor: HookActor, invocation: Invocation, *, timeout: float = 5) -> Decision:
+    """Check the options and get the Decision, be it plain, async or deferred. What the actor raises comes through."""
+    actor.check_options(invocation.options)
+    answer = actor.decide(invocation)
+    return answer if isinstance(answer, Decision) else asyncio.run(_settled(answer, timeout))
+
+
+async def adecide(actor: HookActor, invocation: Invocation, *, timeout: float = 5) -> Decision:
+    """Like `decide`, on the running loop."""
+    actor.check_options(invocation.options)
+    return await _settled(actor.decide(invocation), timeout)

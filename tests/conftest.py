@@ -1,0 +1,41 @@
+import pytest
+
+from hookit_actors import Engine
+from tests.support import catalog
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the seeded and soak tests at full length")
+    parser.addoption("--seed", type=int, default=0, help="start the seeded tests from another seed")
+
+
+@pytest.fixture
+def long(request):
+    return request.config.getoption("--long")
+
+
+@pytest.fixture
+def seed(request):
+    return request.config.getoption("--seed")
+
+
+@pytest.fixture(autouse=True)
+def agent_dir(tmp_path_factory, monkeypatch):
+    """No test sees the real home or agent directory."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.delenv("PI_CODING_AGENT_DIR", raising=False)
+    monkeypatch.delenv("PIHOOKIT_LOG_ENV", raising=False)
+    return home / ".pi" / "agent"
+
+
+@pytest.fixture
+def engine(agent_dir):
+    with Engine() as engine:
+        yield engine
+
+
+@pytest.fixture
+def session_of(engine, tmp_path):
+    """Opens a session in the test's directory, with the given local entries."""
+    return lambda **entries: engine.session(catalog(**entries), cwd=tmp_path)

@@ -1,0 +1,87 @@
+"""Helpers that all the tests share."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from hookit_actors import Catalog, HookRow, RequestAction, ToolCall
+
+ROOT = Path(__file__).parents[1]
+HOOKIT = str(Path(sys.executable).with_name("hookit"))
+CALL = ToolCall("bash", {"command": "ls"}, tool_call_id="c1")
+
+
+def hook(shell="true", event="tool_call", **more):
+    entry = {"description": "a test Hook", "event": event, "default": True, **more}
+    return entry if shell is None else {**entry, "shell": shell}
+
+
+def catalog(**entries):
+    return Catalog.from_dict({"local": entries})
+
+
+def write_catalog(path, **entries):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({"local": entries}))
+    return path
+
+
+def hookit(*arguments, input="", **options):
+    """Run the real command."""
+    command = [HOOKIT, *map(str, arguments)]
+    text = isinstance(input, str)
+    return subprocess.run(command, input=input, capture_output=True, text=text, timeout=60, **options)
+
+
+def codes(outcome):
+    """Each originating result's code, or its cause if it has none."""
+    return [result.cause or result.code for result in outcome.results]
+
+
+def rows(outcome):
+    """Such as "a ok", "a failed", "a interrupt" and "r ok <a"."""
+    lines = []
+    for row in outcome.report.rows if outcome.report else ():
+        what = ("ok" if row.passed else "failed") if isinstance(row, HookRow) else row.action_type
+        lines.append(f"{row.hook_ref} {what}" + (f" <{row.origin.hook_ref}" if row.origin else ""))
+    return [line.replace("local/", "") for line in lines]
+
+
+def effects(outcome):
+    return [
+        f"{effect.hook_ref.removeprefix('local/')} {effect.action.type}"
+        if isinstance(effect, RequestAction)
+        else effect.type
+        for effect in outcome.effects
+    ]
+
+
+def until(condition, seconds=20):
+    """Wait for a condition, and return its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.005)
+    return value
+
+
+def pid_in(path):
+    """Wait until a command has written a pid to the file."""
+    return int(until(lambda: path.exists() and path.read_text().strip()))
+
+
+def processes():
+    """Every process as (pid, parent, state, command line)."""
+    with subprocess.Popen(["ps", "-Aww", "-o", "pid=,ppid=,stat=,args="], stdout=subprocess.PIPE) as ps:
+        lines = [line.decode(errors="replace").split(None, 3) for line in ps.stdout]
+    return [(int(pid), int(parent), state, line) for pid, parent, state, line in lines if int(pid) != ps.pid]
+
+
+def alive(pid):
+    return any(each == pid and not state.startswith("Z") for each, _, state, _ in processes())
+
+
+def children(pid, containing=""):
+    return [each for each, parent, _, line in processes() if parent == pid and containing in line]
