@@ -7,6 +7,7 @@ from hookit_actors._actors.stage import Pipeline, Stage
 from hookit_actors._model.entries import Hook, runs_commands
 from hookit_actors._model.events import weight
 from hookit_actors._model.faults import internal_error
+from hookit_actors._model.filters import Search
 from hookit_actors._model.runs import Ending
 from hookit_actors._rules import environment, matching
 
@@ -49,7 +50,7 @@ class Filter(Stage[Select]):
         hooks: tuple[Hook, ...],
         position: int,
         matches: tuple[Match, ...],
-        searches: tuple[matching.Search, ...],
+        searches: tuple[Search, ...],
     ) -> None:
         def done(ending: Ending, _: float) -> None:
             found = () if ending.code == 1 else ((hooks[position], None if ending.code == 0 else ending),)

@@ -80,8 +80,7 @@ class Ticket(Account):
         if self.verdict is None:
             if KINDS[self.event.name].corrects:
                 self.seat.retries = verdicts.AFRESH
-            verdict = verdicts.fault(self.event.name, cause)
-            self.answer(Outcome(event_outcomes=(verdict.native,), results=(), effects=verdict.feedback))
+            self.answer(Outcome.fault(self.event, cause))
             return
         notice = Present(message=f"Reactive Hooks did not finish: {cause}.", severity="error")
         verdict = attrs.evolve(self.verdict, feedback=(notice, *self.verdict.feedback))

@@ -51,6 +51,10 @@ class Hook:
     def _compile(self) -> tuple[Condition, ...]:
         return compile_filter(self.filter, self.event)
 
+    def may_match_tool(self, name: str) -> bool:
+        """False only if the filter's `toolName` is sure to miss this name. Never slow."""
+        return all(condition.holds(name) for condition in self._conditions if condition.key == "toolName")
+
 
 @attrs.frozen(kw_only=True)
 class Preset:

@@ -13,6 +13,9 @@ from hookit_actors._pattern.pattern import Pattern, compile_pattern
 
 _RESULT_KEYS = ("event", "hookRef", "invocationId", "outcome", "code")
 _OUTCOMES = get_args(OutcomeName)
+_QUICK_PATTERNS = 32  # quick searches add up, so one key gets only so many of them
+
+Search = tuple[tuple[str, ...], str]  # holds if any of the patterns is found in the subject
 
 
 @attrs.frozen
@@ -23,6 +26,19 @@ class Condition:
     path: tuple[str, ...]
     values: frozenset[tuple[bool, Any]]  # see `typed`
     patterns: tuple[Pattern, ...]
+
+    def holds(self, value: Any, *, hurried: bool = False) -> bool | Search:
+        """The answer, or the search that could take long and that a worker must make."""
+        if not isinstance(value, str) or not self.patterns:
+            return isinstance(value, str | int | float | None) and typed(value) in self.values
+        undecided = []
+        for index, pattern in enumerate(self.patterns):
+            found = None if hurried or index >= _QUICK_PATTERNS else pattern.quick_search(value)
+            if found:
+                return True
+            if found is None:
+                undecided.append(pattern.source)
+        return (tuple(undecided), value) if undecided else False
 
 
 def typed(value: object) -> tuple[bool, Any]:

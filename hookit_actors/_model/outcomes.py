@@ -6,8 +6,9 @@ import attrs
 
 from hookit_actors._model.actions import Action
 from hookit_actors._model.codec import by_type_tag, converter
-from hookit_actors._model.jsonvalue import JsonObject
-from hookit_actors._model.kinds import Cause, EventName, OutcomeName
+from hookit_actors._model.events import Event
+from hookit_actors._model.jsonvalue import JsonObject, freeze
+from hookit_actors._model.kinds import KINDS, Cause, EventName, OutcomeName
 from hookit_actors.errors import EventError
 
 
@@ -70,6 +71,15 @@ Effect = RequestAction | Present | RequestCorrectiveTurn
 by_type_tag(Effect)
 
 
+def failure(event: EventName, text: str) -> tuple[EventOutcome, tuple[Effect, ...]]:
+    """The Event's failure kind, and its feedback. The text goes wherever that kind carries it."""
+    outcome = KINDS[event].fails_as
+    if outcome == "report":
+        return EventOutcome(event=event, outcome=outcome), (Present(message=text, severity="error"),)
+    patch = Patch(content=freeze([{"type": "text", "text": text}]), is_error=True) if outcome == "patch" else None
+    return EventOutcome(event=event, outcome=outcome, reason=text, patch=patch), ()
+
+
 @attrs.frozen(kw_only=True)
 class Origin:
     """The result that a reactive Hook answered."""
@@ -125,6 +135,13 @@ class Outcome:
     def __bool__(self) -> bool:
         """Same as `passed`, so that `if session.evaluate(event):` cannot fail open."""
         return self.passed
+
+    @classmethod
+    def fault(cls, event: Event, cause: str) -> "Outcome":
+        """The failing Outcome of an Event that could not be evaluated, such as when its Engine is out of reach."""
+        text = f"The Hook engine could not evaluate this {event.name}, so it fails closed: {cause}."
+        native, feedback = failure(event.name, text)
+        return cls(event_outcomes=(native,), results=(), effects=feedback)
 
     def to_dict(self) -> dict[str, Any]:
         return dict(converter.unstructure(self))

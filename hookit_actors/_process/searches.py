@@ -9,11 +9,11 @@ import time
 from collections.abc import Callable
 
 from hookit_actors._model.faults import logger
+from hookit_actors._model.filters import Search
 from hookit_actors._model.runs import ABORTED, Ending
 from hookit_actors._process.child import Backoff, Child
 from hookit_actors._process.jobs import Account, Job, Slots
 from hookit_actors._process.loop import Loop
-from hookit_actors._rules.matching import Search
 
 _QUICK_SECONDS = 0.02
 _LIMIT_SECONDS = 1.0

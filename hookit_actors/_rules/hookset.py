@@ -3,9 +3,8 @@
 import time
 from collections.abc import Collection, Mapping
 
-from hookit_actors._model.entries import Entry, Hook, Preset, conditions
+from hookit_actors._model.entries import Entry, Hook, Preset
 from hookit_actors._model.events import Event, ToolCall, ToolResult
-from hookit_actors._rules.matching import holds
 
 _MAX_TOOLS = 256
 _MAX_TOOL_NAME = 256
@@ -47,8 +46,7 @@ class HookSet:
         deadline = time.monotonic() + _NARROWING_SECONDS
         more = []
         while examined < len(hooks) and time.monotonic() < deadline:
-            on_name = [condition for condition in conditions(hooks[examined]) if condition.key == "toolName"]
-            if all(holds(condition, event.tool_name) for condition in on_name):
+            if hooks[examined].may_match_tool(event.tool_name):
                 more.append(hooks[examined])
             examined += 1
         if len(self._by_tool) >= _MAX_TOOLS:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import attrs
 
 from hookit_actors._model.entries import Hook
-from hookit_actors._model.jsonvalue import freeze
 from hookit_actors._model.kinds import KINDS, EventName
-from hookit_actors._model.outcomes import Effect, EventOutcome, HookResult, Patch, Present, RequestCorrectiveTurn
+from hookit_actors._model.outcomes import Effect, EventOutcome, HookResult, Present, RequestCorrectiveTurn, failure
 from hookit_actors._model.runs import Ending, Run
 
 _MAX_CORRECTIVE_TURNS = 5
@@ -61,23 +60,11 @@ def failure_text(event: str, runs: Sequence[Run]) -> str:
     return "\n".join(lines)
 
 
-def _failure(event: EventName, text: str, runs: tuple[Run, ...]) -> Verdict:
-    outcome = KINDS[event].fails_as
-    if outcome == "report":
-        return Verdict(EventOutcome(event=event, outcome=outcome), runs, (Present(message=text, severity="error"),))
-    patch = Patch(content=freeze([{"type": "text", "text": text}]), is_error=True) if outcome == "patch" else None
-    return Verdict(EventOutcome(event=event, outcome=outcome, reason=text, patch=patch), runs)
-
-
 def aggregate(event: EventName, runs: tuple[Run, ...]) -> Verdict:
-    if any(run.failed for run in runs):
-        return _failure(event, failure_text(event, runs), runs)
-    return Verdict(_PASSES[event], runs)
-
-
-def fault(event: EventName, cause: str) -> Verdict:
-    """The engine could not judge the Event, so it fails."""
-    return _failure(event, f"The Hook engine could not evaluate this {event}, so it fails closed: {cause}.", ())
+    if not any(run.failed for run in runs):
+        return Verdict(_PASSES[event], runs)
+    native, feedback = failure(event, failure_text(event, runs))
+    return Verdict(native, runs, feedback)
 
 
 def correct(verdict: Verdict, retries: Retries) -> tuple[Verdict, Retries]:
