@@ -1,0 +1,8 @@
+"""`hookit pi`."""
+
+import click
+
+
+@click.group()
+def pi() -> None:
+    """Guard the Pi coding agent."""
