@@ -26,8 +26,8 @@ def trimmed(node: Node, end: int) -> Node:
         case Sequence(items):
             rest = list(items)
             while rest:
-                rest[end] = trimmed(rest[end], end)
-                if rest[end] != Sequence(()):
+                edge = rest[end] = trimmed(rest[end], end)
+                if not isinstance(edge, Sequence) or edge.items:
                     break
                 del rest[end]
             return Sequence(tuple(rest))

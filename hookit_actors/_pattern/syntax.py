@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, NoReturn
 
-MAX_NESTING = 50  # the native engine recurses, and a stack overflow there would end the host
+MAX_NESTING = 50  # parsing and compiling recurse
 _MAX_COUNT = 2**31 - 1
 Ranges = tuple[tuple[int, int], ...]
 
@@ -35,6 +35,7 @@ class Choice(NamedTuple):
 class Group(NamedTuple):
     opening: str  # "(" or a lookaround's; a plain "(?:" leaves no node
     body: Node
+    number: int  # 0 for a lookaround
 
 
 class Repeat(NamedTuple):
@@ -57,7 +58,7 @@ def _merge(ranges: Iterable[tuple[int, int]]) -> Ranges:
     return tuple(merged)
 
 
-def _invert(ranges: Ranges) -> Ranges:
+def invert(ranges: Ranges) -> Ranges:
     edges = zip([-1, *(high for _, high in ranges)], [*(low for low, _ in ranges), 0x10000], strict=True)
     return tuple((after + 1, before - 1) for after, before in edges if before - after > 1)
 
@@ -73,9 +74,9 @@ _SETS: dict[str, Ranges] = {
     "w": ((48, 57), (65, 90), (95, 95), (97, 122)),
     "s": _merge([(9, 13), (0x2000, 0x200A), *_LINE_ENDS, *_SPACES]),
 }
-_SETS |= {name.upper(): _invert(ranges) for name, ranges in _SETS.items()}
+_SETS |= {name.upper(): invert(ranges) for name, ranges in _SETS.items()}
 _CONTROLS = {"b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13}
-_DOT = Chars(_invert(_LINE_ENDS))
+_DOT = Chars(invert(_LINE_ENDS))
 
 _OPENINGS = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]|(\((?:\?<(?![=!])([^>]*+)>|(?!\?)))", re.DOTALL)
 _QUANTIFIER = re.compile(r"(?:([*+?])|\{([0-9]+)(,([0-9]*))?\})(\??)")
@@ -96,7 +97,7 @@ def utf16_units(text: str) -> str:
         high, low = divmod(ord(found[0]) - 0x10000, 0x400)
         return chr(0xD800 + high) + chr(0xDC00 + low)
 
-    return _ASTRAL.sub(pair, text)
+    return text if text.isascii() else _ASTRAL.sub(pair, text)
 
 
 def _count(digits: str) -> int:
@@ -114,6 +115,7 @@ class Parser:
     def __init__(self, source: str) -> None:
         self._text = utf16_units(source)
         self._at = 0
+        self._captures = 0
         self._names = [found[2] and _name(found[2]) for found in _OPENINGS.finditer(self._text) if found[1]]
         self._numbers = {name: number for number, name in enumerate(self._names, 1) if name}
         self.has_backreference = False
@@ -189,10 +191,13 @@ class Parser:
         named = found[1] is not None
         if named and not _name(found[1]).replace("$", "_").isidentifier():
             self._refuse("invalid group name")
+        opening = "(" if named else found[0]
+        self._captures += opening == "("
+        number = self._captures if opening == "(" else 0
         body = self._choice(depth + 1)
         if not self._skip(")"):
             self._refuse("missing ')'")
-        return body if found[0] == "(?:" else Group("(" if named else found[0], body)
+        return body if opening == "(?:" else Group(opening, body, number)
 
     def _backreference(self) -> Backreference | None:
         numbered = _NUMBERED.match(self._text, self._at)
@@ -220,7 +225,7 @@ class Parser:
                 self._refuse("range out of order")
             else:
                 ranges.append((first[0][0], last[0][0]))
-        return Chars(_invert(_merge(ranges)) if negated else _merge(ranges))
+        return Chars(invert(_merge(ranges)) if negated else _merge(ranges))
 
     def _characters(self, *, in_class: bool) -> Ranges:
         escaped = self._skip("\\")

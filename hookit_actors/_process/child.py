@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
-import regress
-
 from hookit_actors._process.channel import Channel
 from hookit_actors._process.loop import Callback, Loop
 
@@ -25,10 +23,9 @@ for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP, signal.S
     signal.signal(number, signal.SIG_DFL)
 sys.modules["hookit_actors"] = package = type(sys)("hookit_actors")
 package.__path__ = [sys.argv[2]]
-sys.path.append(sys.argv[3])
 __import__("hookit_actors._process." + sys.argv[1], fromlist=["main"]).main()
 """
-_PATHS = [str(Path(file).absolute().parents[1]) for file in (__file__, regress.__file__)]
+_PACKAGE = str(Path(__file__).absolute().parents[1])
 _NEEDED_BY_PYTHON = ("PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _sockets: WeakSet[socket.socket] = WeakSet()
 
@@ -54,7 +51,7 @@ class Child:
         with theirs, contextlib.ExitStack() as undo:
             undo.callback(ours.close)
             self._process = subprocess.Popen(
-                [sys.executable, "-S", "-P", "-c", _BOOT, module, *_PATHS],
+                [sys.executable, "-S", "-P", "-c", _BOOT, module, _PACKAGE],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL if stdout is None else stdout,
                 stderr=subprocess.DEVNULL,

@@ -1,15 +1,20 @@
 """The child process that makes searches which could run away. The kernel ends it when its time is up."""
 
+import contextlib
 import marshal
 import os
+import resource
 import signal
 
 from hookit_actors._pattern.pattern import compile_pattern
 
 HEADER = 4  # as in `channel`, whose imports would add half to the time that a restart takes
+_MAX_MEMORY = 2**30
 
 
 def main() -> None:
+    with contextlib.suppress(ValueError, OSError):  # there is a lower limit already, or the system has none
+        resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
     with open(0, "rb") as requests:
         while header := requests.read(HEADER):
             searches, clock, seconds, niceness = marshal.loads(requests.read(int.from_bytes(header)))

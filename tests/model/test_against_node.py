@@ -1,0 +1,142 @@
+"""Patterns and JSON, held against the JavaScript engine that HooKit runs on."""
+
+import json
+import random
+import shutil
+import struct
+import subprocess
+
+import pytest
+
+from hookit_actors._model.jsonvalue import freeze, stringify
+from hookit_actors._pattern.pattern import Pattern
+
+pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+
+ATOMS = [
+    *"aabbc_1 .-é😀\n\ue000",
+    *[r"\d", r"\D", r"\w", r"\W", r"\s", r"\S", r"\n", r"\.", r"\x61", r"\u0061", r"\u{2}", r"\ud83d", r"\ude00", r"\ue03d", r"\0", r"\01", r"\141", r"\8", r"\cJ", r"\c", r"\k", r"\p{L}", r"\-", r"]", r"}", r"{", r"{,1}"],
+    *[r"[ab]", r"[^a]", r"[a-c]", r"[^]", r"[]", r"[\d-a]", r"[\b]", r"[\w-]", r"[--a]", r"[\ud800-\udbff]", r"[😀]", r"[\u0080-\uffff]", r"[^\s]", r"[\c1]", r"[\c]", r"[\1]"],
+    *[r"^", r"$", r"\b", r"\B", r"\1", r"\2", r"\k<n>"],
+]
+QUANTIFIERS = ["", "", "", "", "*", "+", "?", "*?", "+?", "{2}", "{0,2}", "{1,}", "{0}"]
+OPENINGS = ["(", "(", "(?:", "(?=", "(?!", "(?<=", "(?<!"]
+LETTERS = [*"aaabbbc_1 .-é😀😁\n\r\u2028\ufeff٣kpu\\\x01\x08", "\ud83d", "\ude00", "\ue03d", "\U00010000"]
+
+
+def node(script, data):
+    program = f"const data = JSON.parse(require('fs').readFileSync(0, 'utf8')); console.log(JSON.stringify({script}))"
+    done = subprocess.run(["node", "-e", program], input=json.dumps(data).encode(), capture_output=True, check=True)
+    return json.loads(done.stdout)
+
+
+def random_pattern(rng, depth=0):
+    terms = []
+    for _ in range(rng.randint(1, 3)):
+        group = depth < 2 and rng.random() < 0.3
+        atom = f"{rng.choice(OPENINGS)}{random_pattern(rng, depth + 1)})" if group else rng.choice(ATOMS)
+        terms.append(atom + rng.choice(QUANTIFIERS))
+    return "".join(terms) + ("|" + random_pattern(rng, depth + 1) if rng.random() < 0.2 else "")
+
+
+def ours(source, subjects):
+    try:
+        pattern = Pattern(source)
+    except ValueError:
+        return None
+    answers = [pattern.search(subject) for subject in subjects]
+    assert all(pattern.quick_search(s) in (answer, None) for s, answer in zip(subjects, answers, strict=True))
+    return answers
+
+
+def disagreements(cases):
+    script = "data.map(([p, ss]) => { try { const r = new RegExp(p); return ss.map(s => r.test(s)) } catch {} })"
+    theirs = node(script, cases)
+    assert sum(answers is not None and len(set(answers)) == 2 for answers in theirs) > len(cases) / 500
+    return [(case, answers) for case, answers in zip(cases, theirs, strict=True) if ours(*case) != answers]
+
+
+def subjects(rng):
+    return ["".join(rng.choices(LETTERS, k=rng.randint(0, 6))) for _ in range(12)]
+
+
+def test_well_formed_patterns(seed, long):
+    rng = random.Random(seed)
+    sources = [random_pattern(rng) for _ in range(100_000 if long else 5000)]
+    sources = [source.replace("(", "(?<n>", 1) if rng.random() < 0.1 else source for source in sources]
+    assert disagreements([(source, subjects(rng)) for source in sources])[:3] == []
+
+
+def test_captures_and_backreferences(seed, long):
+    rng = random.Random(seed)
+    pieces = [
+        "(a)",
+        "(b)",
+        "(a|b)",
+        "(a*)",
+        "(?:(a)|b)",
+        "((a)|(b))",
+        "(?=(a+))",
+        "(?<=(.))",
+        "(?!(b))",
+        "\\1",
+        "\\2",
+        "a",
+    ]
+    cases = []
+    for _ in range(50_000 if long else 3000):
+        body = "".join(rng.choice(pieces) + rng.choice(QUANTIFIERS) for _ in range(rng.randint(2, 4)))
+        texts = ["".join(rng.choices("ab", k=rng.randint(0, 5))) for _ in range(12)]
+        cases.append((rng.choice(["^", ""]) + body + rng.choice(["$", ""]), texts))
+    assert disagreements(cases)[:3] == []
+
+
+def test_nested_loops(seed, long):
+    rng = random.Random(seed)
+
+    def nested(depth):
+        def term():
+            deeper = depth and rng.random() < 0.6
+            atom = (
+                f"{rng.choice(OPENINGS)}{nested(depth - 1)})" if deeper else rng.choice(["a", "b", "[ab]", "a", "\\1"])
+            )
+            return atom + rng.choice(QUANTIFIERS) * (not atom.startswith("(?<"))
+
+        return "".join(term() for _ in range(rng.randint(1, 2))) + ("|" + nested(0) if rng.random() < 0.15 else "")
+
+    sources = ["^((?:a?){2})+$", "^((?:a+)+){2}b?$", *(f"^{nested(3)}$" for _ in range(30_000 if long else 1500))]
+    texts = ["", "a", "b", "aa", "ab", "ba", "aab"]
+    assert disagreements([(source, texts) for source in sources])[:3] == []
+
+
+def test_the_same_patterns_are_invalid(seed, long):
+    rng = random.Random(seed)
+    pieces = [*"()[]{}|\\^$*+?.-,<>=!:12akcbdu", "(?", "(?<", "{1}", "{2,1}", "(?<n>", "\\k<n>"]
+    sources = {"".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(100_000 if long else 8000)}
+    sources = sorted(source for source in sources if source.count("(?<n>") < 2)  # newer Nodes allow some of those
+    assert disagreements([(source, subjects(rng)) for source in sources])[:3] == []
+
+
+def random_value(rng, depth=0):
+    match rng.randrange(7 if depth < 3 else 5):
+        case 0:
+            return rng.choice([None, True, False, -0.0, 1e21, 1e-7, 1e-6, 123456789012345680000.0, 5e-324])
+        case 1:
+            number = struct.unpack("d", rng.randbytes(8))[0]
+            return number if number - number == 0 else 0.5
+        case 2:
+            return round(rng.uniform(-1, 1) * 10 ** rng.randint(-9, 24), rng.randint(0, 12))
+        case 3:
+            return rng.randint(-(2**53), 2**53)
+        case 4:
+            return "".join(rng.choices([*LETTERS, *'"/\x00\x1f\x7f\t\f'], k=rng.randint(0, 8)))
+        case 5:
+            return [random_value(rng, depth + 1) for _ in range(rng.randint(0, 4))]
+    return {f"k{rng.choice(LETTERS)}": random_value(rng, depth + 1) for _ in range(rng.randint(0, 4))}
+
+
+def test_json_is_written_as_javascript_writes_it(seed, long):
+    rng = random.Random(seed)
+    values = [random_value(rng) for _ in range(100_000 if long else 5000)]
+    values += ["é😀\n" * 50_000, list(range(5000))]  # more than one chunk
+    assert [stringify(freeze(value)).decode() for value in values] == node("data.map(v => JSON.stringify(v))", values)
