@@ -1,0 +1,83 @@
+"""One node, as the driver sees it. All of this runs on the background loop."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Coroutine
+from typing import Any
+
+import attrs
+
+from hookit_actors import EngineError, Outcome, Stats
+from hookit_actors.hosts.ray._background import CLOSED, first_of, spawn
+from hookit_actors.hosts.ray._process import Lost, Process
+
+_SHUNNED_SECONDS = 60
+_logger = logging.getLogger("hookit_actors")
+
+
+class Link:
+    def __init__(self, node: str, options: bytes, max_pending: int) -> None:
+        self.node, self._options, self._max_pending = node, options, max_pending
+        self._process: Process | None = None
+        self._closed = False
+        self._restarts = 0
+        self._shunned_until = 0.0
+        self._held: Counter[object] = Counter()
+        self._evaluations: set[asyncio.Task[Outcome]] = set()
+        self.sessions = 0
+        self.leaving: dict[str | None, asyncio.Task[None]] = {}  # by the id that is not free on the node yet
+
+    @property
+    def load(self) -> tuple[bool, int]:
+        """A node that has just failed comes last, since Ray may list it as alive for a while yet."""
+        return time.monotonic() < self._shunned_until, self.sessions
+
+    def process(self) -> Process:
+        """The engine process. One that is lost is replaced."""
+        if self._closed:
+            raise EngineError(CLOSED)
+        if self._process is None or (self._process.lost and not self._process.node_is_dead):
+            self._process = Process(self.node, self._options, self._max_pending, self._lost)
+        return self._process
+
+    def evaluate(self, owner: object, work: Coroutine[Any, Any, Outcome]) -> asyncio.Task[Outcome] | None:
+        """None past the share that the Engine gives a group, since Ray's own queue has no bound."""
+        if self._held[owner] >= max(1, self._max_pending // 2):
+            work.close()
+            return None
+
+        def release(task: asyncio.Task[Outcome]) -> None:
+            self._evaluations.remove(task)
+            self._held[owner] -= 1
+            if not self._held[owner]:
+                del self._held[owner]
+
+        task = spawn(work)
+        self._held[owner] += 1
+        self._evaluations.add(task)
+        task.add_done_callback(release)
+        return task
+
+    async def stats(self) -> Stats | None:
+        if not (self._process and self._process.running):
+            return None
+        try:
+            stats: Stats = await self._process.call("stats")
+        except Lost:
+            return None
+        return attrs.evolve(stats, restarts=stats.restarts + self._restarts)
+
+    async def close(self, hurry: asyncio.Event) -> None:
+        if self._evaluations:
+            await first_of(spawn(asyncio.wait(set(self._evaluations))), spawn(hurry.wait()))
+        self._closed = True
+        if self._process:
+            await self._process.close(CLOSED, self._evaluations)
+
+    def _lost(self, cause: str) -> None:
+        self._shunned_until = time.monotonic() + _SHUNNED_SECONDS
+        if self._process and self._process.running:
+            self._restarts += 1
+            _logger.warning("The state of its actors, such as budgets, is lost: %s", cause)
