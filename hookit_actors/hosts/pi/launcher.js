@@ -1,0 +1,20 @@
+// Written by `hookit pi`. It tells Pi where hookit-actors is; `hookit pi uninstall` takes it out of Pi.
+const { python, extension } = __PLACES__;
+
+export default async function (pi) {
+  try {
+    (await import(extension)).guard(pi, python);
+  } catch (error) {
+    // Pi would go on unguarded if an extension failed to load in the middle of a session.
+    const reason =
+      `hookit-actors cannot be loaded from ${extension}, so tool calls are blocked: ${error.message.split("\n")[0]}\n` +
+      "If it has moved, run `hookit pi install` again. If it is gone for good, delete hookit-actors.js from " +
+      "the extensions folder in Pi's agent directory.";
+    const tell = (_event, ctx) => (ctx.hasUI ? ctx.ui.notify(reason, "error") : console.error(reason));
+    pi.on("session_start", tell);
+    pi.on("tool_call", () => ({ block: true, reason }));
+    for (const change of ["session_before_switch", "session_before_fork"]) {
+      pi.on(change, (event, ctx) => (tell(event, ctx), { cancel: true }));
+    }
+  }
+}
