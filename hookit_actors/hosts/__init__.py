@@ -1,1 +1,5 @@
-"""Adapters for agent hosts. Each framework is an optional extra."""
+"""Adapters for agent hosts, and what the framework adapters share. Each framework is an optional extra."""
+
+from hookit_actors.hosts._tools import Alias, UnguardedToolError
+
+__all__ = ["Alias", "UnguardedToolError"]
