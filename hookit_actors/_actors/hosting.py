@@ -96,7 +96,7 @@ class Host(Actor, Generic[T]):
             if isinstance(guest, Raised):
                 raise guest.error
             if not isinstance(guest, self._kind):
-                raise TypeError(f"its factory made a {type(guest).__name__}, not a {self._kind.__name__}")
+                raise TypeError(f"its factory made {type(guest).__name__}, which is no {self._kind.__name__}")
             self._note_async(guest)
             self._built.set_result(guest)
         except BaseException as error:

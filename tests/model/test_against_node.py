@@ -13,12 +13,12 @@ from hookit_actors._pattern.pattern import Pattern
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 
-ATOMS = [
-    *"aabbc_1 .-é😀\n\ue000",
-    *[r"\d", r"\D", r"\w", r"\W", r"\s", r"\S", r"\n", r"\.", r"\x61", r"\u0061", r"\u{2}", r"\ud83d", r"\ude00", r"\ue03d", r"\0", r"\01", r"\141", r"\8", r"\cJ", r"\c", r"\k", r"\p{L}", r"\-", r"]", r"}", r"{", r"{,1}"],
-    *[r"[ab]", r"[^a]", r"[a-c]", r"[^]", r"[]", r"[\d-a]", r"[\b]", r"[\w-]", r"[--a]", r"[\ud800-\udbff]", r"[😀]", r"[\u0080-\uffff]", r"[^\s]", r"[\c1]", r"[\c]", r"[\1]"],
-    *[r"^", r"$", r"\b", r"\B", r"\1", r"\2", r"\k<n>"],
-]
+_WRITTEN = r"""
+    \d \D \w \W \s \S \n \. \x61 \u0061 \u{2} \ud83d \ude00 \ue03d \0 \01 \141 \8 \cJ \c \k \p{L} \- ] } { {,1}
+    [ab] [^a] [a-c] [^] [] [\d-a] [\b] [\w-] [--a] [\ud800-\udbff] [😀] [\u0080-\uffff] [^\s] [\c1] [\c] [\1]
+    ^ $ \b \B \1 \2 \k<n>
+"""
+ATOMS = [*"aabbc_1 .-é😀\n\ue000", *_WRITTEN.split()]
 QUANTIFIERS = ["", "", "", "", "*", "+", "?", "*?", "+?", "{2}", "{0,2}", "{1,}", "{0}"]
 OPENINGS = ["(", "(", "(?:", "(?=", "(?!", "(?<=", "(?<!"]
 LETTERS = [*"aaabbbc_1 .-é😀😁\n\r\u2028\ufeff٣kpu\\\x01\x08", "\ud83d", "\ude00", "\ue03d", "\U00010000"]

@@ -1,0 +1,245 @@
+import asyncio
+import queue
+import threading
+from concurrent.futures import Future
+
+import pytest
+
+from hookit_actors import CatalogError, Decision, Engine, EngineError, HookActor, Observer, ToolCall
+from tests.support import CALL, catalog, codes, effects, hook, rows, until
+
+
+def actor_hook(**more):
+    return hook(None, actor="x", **more)
+
+
+def engine_with(decide, **methods):
+    return Engine(actors={"x": type("X", (HookActor,), {"decide": decide, **methods})})
+
+
+def test_an_actor_takes_the_shells_place(tmp_path):
+    seen = []
+
+    def decide(self, invocation):
+        seen.append(invocation)
+        return Decision.fail("Not today.", code=4)
+
+    entries = catalog(
+        a=hook("false"),
+        b=actor_hook(action={"type": "interrupt", "outcome": "block", "code": 4}, **{"with": {"k": [1]}}),
+        c=actor_hook(when="exit 1"),
+        r=actor_hook(event="hook_result", filter={"code": 4}),
+    )
+    with engine_with(decide) as engine:
+        outcome = engine.session(entries, id="s", group="g", cwd=tmp_path).evaluate(CALL, context={"model": "m"})
+    assert (rows(outcome), effects(outcome)) == (
+        ["a failed", "b failed", "b interrupt", "r failed <b"],
+        ["b interrupt", "present"],
+    )
+    assert "Not today." in outcome.native.reason
+    native, reactive = seen
+    assert (native.event, native.session_id, native.group, native.cwd) == (CALL, "s", "g", str(tmp_path))
+    assert (native.options, native.hook.ref, native.context.model) == ({"k": (1,)}, "local/b", "m")
+    assert (native.id, native.earlier) == (outcome.results[1].invocation_id, outcome.results[:1])
+    assert (reactive.event.hook_ref, reactive.earlier) == ("local/b", ())
+
+
+def failed(error):
+    future = Future()
+    future.set_exception(error)
+    return future
+
+
+def raising(error):
+    raise error
+
+
+MISHAPS = [
+    lambda: raising(ValueError(CALL.input["command"] * 3)),
+    lambda: raising(SystemExit()),
+    lambda: raising(asyncio.CancelledError()),
+    lambda: True,
+    lambda: None,
+    lambda: Decision.fail("no", code=0),
+    lambda: failed(KeyboardInterrupt()),
+    lambda: (future := Future(), future.cancel())[0],
+]
+
+
+@pytest.mark.parametrize("asynchronous", [False, True])
+def test_a_mishap_gives_null_and_keeps_the_state(caplog, asynchronous):
+    def decide(self, invocation):
+        self.calls = getattr(self, "calls", 0) + 1
+        return MISHAPS[self.calls - 1]() if self.calls <= len(MISHAPS) else Decision(code=self.calls)
+
+    async def adecide(self, invocation):
+        return decide(self, invocation)
+
+    with engine_with(adecide if asynchronous else decide) as engine:
+        session = engine.session(catalog(a=actor_hook(), b=hook()))
+        outcomes = [session.evaluate(CALL) for _ in range(len(MISHAPS) + 1)]
+    assert [codes(outcome) for outcome in outcomes] == [["error", 0]] * len(MISHAPS) + [[len(MISHAPS) + 1, 0]]
+    assert "ValueError" in caplog.text
+    assert "lslsls" not in caplog.text + outcomes[0].native.reason
+
+
+def test_a_stuck_actor_times_out_and_its_queue_can_be_aborted():
+    release = threading.Event()
+    with engine_with(lambda self, _: release.wait() and Decision.ok()) as engine:
+        session = engine.session(catalog(a=actor_hook(timeout=0.5)))
+        assert codes(session.evaluate(CALL)) == ["timeout"]
+        aborted, waiting = session.submit(CALL), session.submit(CALL)
+        until(lambda: engine.stats().inboxes['actor "x"'] == 2)
+        aborted.abort()
+        assert (codes(aborted.result()), rows(aborted.result())) == (["aborted"], [])
+        release.set()
+        assert waiting.result().passed
+
+
+@pytest.mark.parametrize("ending", ["timeout", "abort", "close"])
+def test_a_deferred_decision_holds_up_nobody_and_is_cancelled(ending):
+    asked = queue.SimpleQueue()
+
+    def decide(self, invocation):
+        asked.put(future := Future())
+        return future
+
+    with engine_with(decide) as engine:
+        slow = engine.session(catalog(a=actor_hook(timeout=0.5 if ending == "timeout" else 60))).submit(CALL)
+        unanswered = asked.get(timeout=20)
+        quick = engine.session(catalog(a=actor_hook(timeout=60))).submit(CALL)
+        asked.get(timeout=20).set_result(Decision.ok())
+        assert quick.result().passed
+        {"abort": slow.abort, "close": engine.close, "timeout": slow.result}[ending]()
+        assert codes(slow.result()) == ["timeout" if ending == "timeout" else "aborted"]
+        until(unanswered.cancelled)
+
+
+def test_an_async_actor_lives_on_one_loop_of_the_engines():
+    loops, cancelled = [], threading.Event()
+
+    def note(self, *_):
+        loops.append(asyncio.get_running_loop())
+
+    async def decide(self, invocation):
+        note(self)
+        try:
+            await asyncio.sleep(invocation.event.input["seconds"])
+        except asyncio.CancelledError:
+            cancelled.set()
+            raise
+        return Decision.ok()
+
+    async def main():
+        async with engine_with(decide, __init__=note, session_closed=note, close=note) as engine:
+            session = engine.session(catalog(a=actor_hook(timeout=60)))
+            slow = session.submit(ToolCall("t", {"seconds": 60}))
+            assert await session.aevaluate(ToolCall("t", {"seconds": 0}))
+            slow.abort()
+            assert codes(await slow) == ["aborted"]
+            assert cancelled.wait(20)
+        return asyncio.get_running_loop()
+
+    assert asyncio.run(main()) not in loops
+    assert (len(loops), len(set(loops))) == (5, 1)
+
+
+def test_a_plain_actor_lives_on_one_thread_and_hears_of_closed_sessions_in_order():
+    calls = []
+
+    def note(name):
+        return lambda self, *_: (
+            calls.append((name, threading.current_thread())) or (Decision.ok() if name == "d" else None)
+        )
+
+    with engine_with(note("d"), __init__=note("init"), session_closed=note("closed"), close=note("close")) as engine:
+        for _ in range(50):
+            with engine.session(catalog(a=actor_hook()), id="same") as session:
+                session.evaluate(CALL)
+    assert [name for name, _ in calls] == ["init", *["d", "closed"] * 50, "close"]
+    assert len({thread for _, thread in calls} - {threading.current_thread()}) == 1
+
+
+def test_names_and_options_are_checked_when_a_session_opens():
+    def check_options(self, options):
+        if options["max"] < 0:
+            raise ValueError("max must not be negative")
+
+    with engine_with(lambda *_: Decision.ok(), check_options=check_options) as engine:
+        entries = catalog(
+            a=hook(None, actor="budgit", default=False), b=actor_hook(**{"with": {"max": -1}}), c=actor_hook()
+        )
+        with pytest.raises(CatalogError) as caught:
+            engine.session(entries)
+        assert [problem.split(": ", 1)[1] for problem in caught.value.problems] == [
+            'local/a: actor: no actor is named "budgit"; did you mean "budget"?',
+            "local/b: with: max must not be negative",
+            "local/c: with: KeyError('max')",
+        ]
+        with pytest.raises(CatalogError, match="no actor is named"):
+            engine.session(catalog(a=hook(None, actor="os:abort")))
+
+
+@pytest.mark.parametrize("factory", [object, HookActor, lambda: 1 / 0, "Budget"])
+def test_a_bad_extension_is_refused_by_name(factory):
+    threads = threading.active_count()
+    with pytest.raises(EngineError, match='actor "mine" cannot be started'):
+        Engine(actors={"mine": factory})
+    with pytest.raises(EngineError, match=r"observer .* cannot be started"):
+        Engine(observers=[factory])
+    assert threading.active_count() <= threads
+
+
+def test_packages_offer_actors_and_the_hosts_own_win(tmp_path, monkeypatch):
+    (tmp_path / "offered.py").write_text(
+        "from hookit_actors import *\nclass Seven(HookActor):\n    def decide(self, _): return Decision(code=7)"
+    )
+    info = tmp_path / "offered-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: offered\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[hookit_actors.actors]\nseven = offered:Seven\nx = offered:Seven\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    own = type("Own", (HookActor,), {"decide": lambda *_: Decision(code=2)})
+    with Engine(actors={"x": own, "budget": own}) as engine:
+        entries = catalog(**{name: hook(None, actor=name) for name in ("seven", "x", "budget")})
+        assert codes(engine.session(entries).evaluate(CALL)) == [7, 2, 2]
+
+
+class Gated(Observer):
+    capacity = 3
+
+    def __init__(self, when_full="drop"):
+        self.when_full, self.gate, self.records = when_full, threading.Event(), []
+
+    def observe(self, record):
+        self.gate.wait()
+        self.records.append(record)
+        raise SystemExit  # and it still gets the next
+
+
+def test_a_full_observer_drops_and_counts():
+    observer, entries = Gated(), catalog(a=hook("exit 0"))
+    with Engine(observers=[lambda: observer]) as engine:
+        session = engine.session(entries, id="s", group="g")
+        outcomes = [session.evaluate(CALL) for _ in range(5)]
+        assert all(outcomes)
+        observer.gate.set()
+    assert [record.outcome for record in observer.records] == outcomes[:3]
+    assert (engine.stats().dropped, engine.stats().observer_errors) == (2, 3)
+    record = observer.records[0]
+    assert (record.session_id, record.group, record.event, record.catalog_digest) == ("s", "g", CALL, entries.digest)
+    assert record.duration > record.queued == 0
+
+
+def test_a_full_audit_trail_fails_new_events_closed_and_loses_none_that_ran(tmp_path):
+    observer = Gated("fail")
+    with Engine(observers=[lambda: observer]) as engine:
+        session = engine.session(catalog(a=hook("until test -e go; do sleep 0.01; done", timeout=60)), cwd=tmp_path)
+        running = [session.submit(CALL) for _ in range(5)]
+        (tmp_path / "go").touch()
+        assert all(pending.result() for pending in running)
+        assert "observer Gated is full" in session.evaluate(CALL).native.reason
+        observer.gate.set()
+        until(lambda: engine.stats().inboxes["observer Gated"] == 0)
+        assert session.evaluate(CALL).passed
+    assert [record.outcome.passed for record in observer.records] == [True] * 6

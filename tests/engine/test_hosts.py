@@ -1,0 +1,157 @@
+"""No session harms the host, and no habit of the host's gives a wrong pass. Each test is a program of its own."""
+
+import signal
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from tests.support import ROOT, alive, pid_in, until
+
+PRELUDE = f"""
+import os, resource, signal, sys, threading, time
+from pathlib import Path
+sys.path.append({str(ROOT)!r})
+from hookit_actors import *
+from tests.support import *
+STUCK = catalog(a=hook("trap '' TERM; echo $$ > pid; exec sleep 60", timeout=60))
+"""
+
+
+def host(source):
+    return [sys.executable, "-W", "error::ResourceWarning", "-c", PRELUDE + textwrap.dedent(source)]
+
+
+def run(source, cwd):
+    done = subprocess.run(host(source), cwd=cwd, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+    return done.stdout.splitlines()
+
+
+@pytest.mark.parametrize(
+    "ending", ["pass", "os._exit(0)", "os.kill(os.getpid(), 9)", "os.fork() or time.sleep(5); os._exit(0)"]
+)
+def test_no_command_outlives_a_host_that_forgets_to_close(tmp_path, ending):
+    subprocess.run(
+        host(f"Engine().session(STUCK).submit(CALL); pid_in(Path('pid')); {ending}"), cwd=tmp_path, timeout=30
+    )
+    until(lambda: not alive(pid_in(tmp_path / "pid")), seconds=4)
+
+
+def test_ctrl_c_aborts_the_evaluation(tmp_path):
+    source = """
+        engine = Engine()
+        try:
+            engine.session(STUCK).evaluate(CALL)
+        except KeyboardInterrupt:
+            until(lambda: not alive(pid_in(Path("pid"))))
+            print(engine.session(catalog(a=hook("exit 3"))).evaluate(CALL).results[0].code, engine.stats().restarts)
+    """
+    with subprocess.Popen(host(source), cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+        pid_in(tmp_path / "pid")
+        process.send_signal(signal.SIGINT)
+        assert process.stdout.read() == "3 0\n"
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        "signal.signal(signal.SIGCHLD, signal.SIG_IGN)",
+        "signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())",
+        "[signal.signal(n, signal.SIG_IGN) for n in (signal.SIGALRM, signal.SIGPROF, signal.SIGTERM)]",
+        "signal.signal(signal.SIGPIPE, signal.SIG_DFL)",
+        "os.close(0)",
+        "threading.Thread(target=reap, daemon=True).start()",
+    ],
+)
+def test_a_hosts_habits_change_no_result(tmp_path, habit):
+    source = f"""
+        def reap():
+            while True:
+                try:
+                    os.wait()
+                except ChildProcessError:
+                    time.sleep(0.01)
+        {habit}
+        entries = catalog(a=hook("exit 3"), b=hook(":", stdin=True), c=hook("kill $$"), d=hook(filter={{"x": "^(a+)+$"}}))
+        with Engine() as engine:
+            print(codes(engine.session(entries).evaluate(ToolCall("t", {{"x": "a" * 50 + "!"}}))))
+    """
+    assert run(source, tmp_path) == ["[3, 0, 'signal', 'timeout']"]
+
+
+def test_a_host_with_few_descriptors(tmp_path):
+    source = """
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+        with Engine() as engine:
+            entries = catalog(a=hook("cat; exit 3", stdin=True, showOutput=True))
+            sessions = [engine.session(entries) for _ in range(100)]
+            hoard = []
+            try:
+                while True:
+                    hoard.append(os.dup(1))
+            except OSError:
+                print(codes(sessions[0].evaluate(CALL)))
+            try:
+                Engine()
+            except EngineError as error:
+                print(error)
+            for fd in hoard:
+                os.close(fd)
+            print({codes(pending.result())[0] for pending in [session.submit(CALL) for session in sessions]})
+    """
+    assert run(source, tmp_path) == ["['not-started']", "the Engine cannot start: Too many open files", "{3}"]
+
+
+def test_use_after_fork_is_an_error_and_leaves_the_parent_alone(tmp_path):
+    source = """
+        with Engine() as engine:
+            session = engine.session(catalog(a=hook("exit 3")))
+            stuck = engine.session(STUCK).submit(CALL)
+            pid_in(Path("pid"))
+            if not os.fork():
+                for use in (lambda: session.evaluate(CALL), lambda: engine.session(STUCK), stuck.result, engine.stats):
+                    try:
+                        use()
+                    except EngineError as error:
+                        print("fork" in str(error))
+                with Engine() as own:
+                    print(codes(own.session(session.catalog).evaluate(CALL)), flush=True)
+                sys.exit()
+            os.wait()
+            print(codes(session.evaluate(CALL)), stuck.done())
+    """
+    assert run(source, tmp_path) == ["True"] * 4 + ["[3]", "[3] False"]
+
+
+def test_several_engines_beside_the_hosts_own_pykka(tmp_path):
+    source = """
+        import asyncio, pykka
+        class Exiting(HookActor):
+            def decide(self, invocation):
+                sys.exit()
+        own = pykka.ThreadingActor.start()
+        async def main():
+            entries = catalog(a=hook(None, actor="x"), b=hook("exit 3"))
+            async with Engine(actors={"x": Exiting}) as first, Engine(actors={"x": Exiting}) as second:
+                print(codes(await first.session(entries, id="a").aevaluate(CALL)), own.is_alive())
+                pykka.ActorRegistry.stop_all()
+                await first.aclose()
+                print(codes(await second.session(entries, id="a").aevaluate(CALL)))
+        asyncio.run(main())
+        print(threading.active_count(), children(os.getpid()))
+    """
+    assert run(source, tmp_path) == ["['error', 3] True", "['error', 3]", "1 []"]
+
+
+def test_the_library_imports_nothing_heavy_and_names_the_platforms(tmp_path):
+    source = """
+        print([name for name in ("click", "asyncio", "filelock", "hookit_actors._cli") if name in sys.modules])
+        sys.platform = "win32"
+        try:
+            Engine()
+        except EngineError as error:
+            print(error)
+    """
+    assert run(source, tmp_path) == ["[]", "hookit-actors runs on Linux and macOS, not on win32"]

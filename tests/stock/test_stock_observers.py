@@ -1,0 +1,96 @@
+import json
+import os
+
+import pytest
+from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics.export import InMemoryMetricReader
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+
+from hookit_actors import Engine, Event, Outcome, ToolResult
+from hookit_actors.stock import AuditLog
+from hookit_actors.stock.otel import OpenTelemetry
+from hookit_actors.testing import make_record
+from tests.support import CALL, catalog, hook, until
+
+SECRET = ToolResult("read", {"path": "SECRET"}, "SECRET")
+LOUD = catalog(a=hook('echo "$PI_TOOL_RESULT"; exit 3', "tool_result", showOutput=True), b=hook("kill -9 $$"))
+
+
+def entries(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def test_the_audit_log_is_private_and_holds_no_payloads_unless_asked(tmp_path):
+    plain, full = tmp_path / "plain", tmp_path / "full"
+    plain.touch(0o644)
+    with Engine(observers=[lambda: AuditLog(plain), lambda: AuditLog(full, payloads=True)]) as engine:
+        outcome = engine.session(LOUD, id="s", group="g").evaluate(SECRET)
+    (entry,) = entries(plain)
+    expected = {"session": "s", "group": "g", "event": "tool_result", "outcome": "patch", "toolName": "read"}
+    assert entry.items() >= expected.items()
+    assert (entry["results"], entry["catalog"]) == (outcome.to_dict()["results"], LOUD.digest)
+    assert "SECRET" not in plain.read_text()
+    assert [path.stat().st_mode & 0o777 for path in (plain, full)] == [0o600] * 2
+    payloads = entries(full)[0]["payloads"]
+    assert (Event.from_dict(payloads["event"]), Outcome.from_dict(payloads["outcome"])) == (SECRET, outcome)
+
+
+@pytest.mark.parametrize(
+    ("left", "kept"),
+    [
+        ('{"version":1}\n{"version":1,"ts":"20', ['{"version":1}']),
+        ('{"version":1}\n{"version":1,"x":"' + "x" * 200_000, ['{"version":1}']),
+        ('{"ver', []),
+        ('{"version":1}', ['{"version":1}']),
+        ("someone's notes", ["someone's notes"]),
+    ],
+    ids=["torn", "long", "only", "whole", "foreign"],
+)
+def test_half_a_line_is_cut_and_nothing_else(tmp_path, left, kept):
+    (tmp_path / "log").write_text(left)
+    log = AuditLog(tmp_path / "log")
+    log.observe(make_record())
+    log.close()
+    *before, last = (tmp_path / "log").read_text().splitlines()
+    assert (before, json.loads(last)["outcome"]) == (kept, "pass")
+
+
+def test_a_full_disk_stops_new_events_and_loses_no_record(tmp_path, monkeypatch):
+    write, full = os.write, True
+
+    def write_until_full(fd, data):
+        if full and bytes(data[:11]) == b'{"version":':
+            write(fd, data[:20])
+            raise OSError(28, "No space left on device")
+        return write(fd, data)
+
+    monkeypatch.setattr(os, "write", write_until_full)
+    monkeypatch.setattr(AuditLog, "capacity", 2)
+    with Engine(observers=[lambda: AuditLog(tmp_path / "log")]) as engine:
+        session = engine.session(catalog())
+        assert [session.evaluate(CALL).passed for _ in range(3)] == [True, True, False]
+        until((tmp_path / "log").read_bytes)
+        full = False
+    assert len(entries(tmp_path / "log")) == 2
+
+
+def test_opentelemetry_with_the_real_sdk():
+    exporter, reader, tracers = InMemorySpanExporter(), InMemoryMetricReader(), TracerProvider()
+    tracers.add_span_processor(SimpleSpanProcessor(exporter))
+    meters = MeterProvider(metric_readers=[reader])
+    with Engine(observers=[lambda: OpenTelemetry(tracer_provider=tracers, meter_provider=meters)]) as engine:
+        session = engine.session(LOUD, id="s")
+        milliseconds = session.evaluate(SECRET).report.rows[0].duration_ms
+        session.evaluate(CALL)
+    patched, killed = exporter.get_finished_spans()
+    assert (patched.name, patched.attributes["hookit.outcome"]) == ("hookit tool_result", "patch")
+    assert (patched.status.is_ok, killed.status.is_ok) == (True, False)
+    assert patched.events[0].attributes == {"hookit.hook": "local/a", "hookit.outcome": "patch", "hookit.code": 3}
+    assert (patched.end_time - patched.start_time) / 1e6 >= milliseconds
+    data = reader.get_metrics_data()
+    points = {each.name: each.data.data_points for each in data.resource_metrics[0].scope_metrics[0].metrics}
+    assert [point.count for point in points["hookit.evaluation.duration"]] == [1, 1]
+    assert [point.attributes.get("hookit.cause") for point in points["hookit.hook.results"]] == [None, "signal"]
+    assert "SECRET" not in patched.to_json() + data.to_json()
