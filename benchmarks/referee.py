@@ -1,0 +1,82 @@
+"""Has a scenario's contenders take turns, and measures each with all its processes."""
+
+import contextlib
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+
+from benchmarks.work import Job, Json
+
+_HERE = Path(__file__).parent
+# The same small environment for all, since its size adds to every spawn.
+_ENVIRONMENT = {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ}
+
+
+def _peak_bytes(process: psutil.Process) -> int:
+    if sys.platform != "linux":
+        return process.memory_info().rss
+    found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(found[1]) * 1024 if found else 0
+
+
+class _Contender:
+    def __init__(self, job: Job, stack: contextlib.ExitStack) -> None:
+        python = [sys.executable, "-m", "benchmarks.contender"]
+        command = ["node", str(_HERE / "node_exec.js")] if job.contender == "node" else python
+        pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+        self._process = stack.enter_context(subprocess.Popen(command, cwd=_HERE.parent, env=_ENVIRONMENT, **pipes))
+        self.job = job
+        self._rounds: list[Json] = []
+        self._ask(job._asdict())
+        if job.warm_up:
+            self._ask({})
+
+    def play(self) -> None:
+        before = self._cpu_seconds()
+        result = self._ask({})
+        self._rounds.append(result | {"cpu": self._cpu_seconds() - before})
+
+    def summary(self) -> Json:
+        samples = sorted(sample for each in self._rounds for sample in each["samples"])
+        return {
+            "events": len(samples),
+            "p50_ms": statistics.median(samples) * 1000,
+            "p99_ms": samples[len(samples) * 99 // 100] * 1000,
+            "events_per_second": statistics.median(len(each["samples"]) / each["seconds"] for each in self._rounds),
+            "cpu_ms_per_event": sum(each["cpu"] for each in self._rounds) / len(samples) * 1000,
+            "peak_mib": self._over_processes(_peak_bytes) / 2**20,
+            **{key: value for key, value in self._rounds[0].items() if key not in ("samples", "seconds", "cpu")},
+        }
+
+    def _ask(self, message: Json) -> Json:
+        self._process.stdin.write(json.dumps(message).encode() + b"\n")
+        self._process.stdin.flush()
+        return json.loads(self._process.stdout.readline() or sys.exit(f"{self.job.contender} failed"))
+
+    def _cpu_seconds(self) -> float:
+        return self._over_processes(lambda process: sum(process.cpu_times()[:4]))  # with those that it has reaped
+
+    def _over_processes(self, measure: Callable[[psutil.Process], float]) -> float:
+        root, total = psutil.Process(self._process.pid), 0.0
+        for process in (root, *root.children(recursive=True)):
+            with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
+                total += measure(process)
+        return total
+
+
+def compete(jobs: dict[str, Job], progress: Callable[[], object]) -> dict[str, Json]:
+    with contextlib.ExitStack() as stack:
+        contenders = {label: _Contender(job, stack) for label, job in jobs.items()}
+        for number in range(max(job.rounds for job in jobs.values())):
+            for contender in list(contenders.values())[:: -1 if number % 2 else 1]:
+                if number < contender.job.rounds:
+                    contender.play()
+                    progress()
+        return {label: contender.summary() for label, contender in contenders.items()}
