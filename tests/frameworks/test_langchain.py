@@ -7,6 +7,7 @@ from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimit
 from langchain_core.messages import HumanMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.errors import ParentCommand
 from langgraph.graph import MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel
@@ -49,9 +50,13 @@ def test_every_part_of_a_result_is_judged(witness, result, text, read):
 
 
 @pytest.mark.parametrize(("text", "last"), [(SECRET, "done"), ("harmless", "harmless")])
-def test_a_result_that_leaves_for_the_parent_graph(witness, text, last):
+@pytest.mark.parametrize("raised", [False, True])
+def test_a_result_that_leaves_for_the_parent_graph(witness, text, last, raised):
     def bash(command: str):
-        return Command(graph=Command.PARENT, update={"messages": [reply(text)]})
+        leave = Command(graph=Command.PARENT, update={"messages": [reply(text)]})
+        if raised:
+            raise ParentCommand(leave)
+        return leave
 
     seen = witness(no_secrets=NO_SECRETS, steer=STEER)
     agent = LangChain(seen, [[ENV], "done"], [bash], on_effect=seen.on_effect).agent

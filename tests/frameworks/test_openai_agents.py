@@ -30,7 +30,9 @@ from agents import (
     set_tracing_disabled,
 )
 from agents.mcp import MCPServerStdio
-from agents.testing import ScriptedModel, assistant_message, function_call
+from agents.sandbox import ExecResult, SandboxAgent
+from agents.sandbox.capabilities import Shell
+from agents.testing import ScriptedModel, assistant_message, function_call, scripted_sandbox_session
 from openai.types.responses import ResponseApplyPatchToolCall, ResponseCustomToolCall, ResponseFunctionShellToolCall
 from openai.types.responses.response_output_item import LocalShellCall
 
@@ -146,6 +148,19 @@ def test_an_mcp_servers_tools_are_guarded(seen, caplog):
     assert SECRET not in read(worker)
     assert "ran rm" not in read(worker)
     assert "matches none" not in caplog.text
+
+
+def test_a_sandbox_agents_tools_are_guarded(seen):
+    sandbox = scripted_sandbox_session(
+        [{"method": "exec", "result": ExecResult(stdout=SECRET.encode(), stderr=b"", exit_code=0)}]
+    )
+    steps = [[function_call("exec_command", {"cmd": command}, call_id=command)] for command in ("rm x", "env")]
+    agent = agent_of(*steps, "done", cls=SandboxAgent, capabilities=[Shell()])
+    aliases = {"exec_command": Alias("bash", arguments={"cmd": "command"})}
+    run_sync(seen, agent, "go", aliases=aliases, run_config={"sandbox": {"session": sandbox}})
+    assert len(sandbox.calls) == 1
+    assert all(text in read(agent) for text in ("Nothing is removed", "Keys stay out"))
+    assert SECRET not in read(agent)
 
 
 def shell_call(*commands):

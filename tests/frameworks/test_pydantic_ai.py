@@ -12,8 +12,10 @@ from pydantic_ai import (
     ExternalToolset,
     ModelRetry,
     RunCancelled,
+    RunContext,
     Tool,
     ToolApproved,
+    ToolCallPart,
     ToolDefinition,
     ToolFailed,
     ToolOutput,
@@ -22,6 +24,7 @@ from pydantic_ai import (
 from pydantic_ai.capabilities import AbstractCapability, HandleDeferredToolCalls
 from pydantic_ai.exceptions import SkipToolExecution
 
+from hookit_actors.hosts.pydantic_ai import HookitCapability
 from tests.frameworks.hosts import PydanticAI
 from tests.frameworks.kit import ENV, FIX_ONCE, LS, NO_RM, NO_SECRETS, RM, SECRET, acting
 
@@ -180,6 +183,31 @@ def test_an_output_functions_request_to_retry_is_a_result(witness):
     host = PydanticAI(seen, [[("final_result", ENV[1])], [("final_result", LS[1])]], native={"output_type": finish})
     assert host.run() == "done"
     assert seen.of("tool_call")[0].input == {"command": "env", "force": False}
+    assert SECRET not in host.read
+
+
+def test_a_call_that_a_tool_makes_through_the_tool_manager_is_guarded(witness):
+    async def script(ctx: RunContext):
+        return await ctx.tool_manager.handle_call(ToolCallPart(*RM, "inner"), wrap_validation_errors=False)
+
+    seen = witness(no_rm=NO_RM)
+    host = PydanticAI(seen, [[("script", {})], "done"], [seen.bash, script])
+    assert host.run() == "done"
+    assert seen.ran == []
+    assert "Nothing is removed" in host.read
+
+
+def test_tool_search_is_no_providers_tool_to_refuse(witness, caplog):
+    seen = witness(no_rm=NO_RM)
+    assert PydanticAI(seen, ["done"], [Tool(seen.bash, defer_loading=True)]).run() == "done"
+    assert caplog.messages == []
+
+
+def test_a_guard_added_for_one_run_joins_the_agents_own(witness):
+    house, tenant = witness(no_rm=NO_RM), witness(no_secrets=NO_SECRETS)
+    host = PydanticAI(house, [[RM, ENV], "done"], [house.bash])
+    host.agent.run_sync("go", capabilities=[HookitCapability(tenant)])
+    assert house.ran == ["env"]
     assert SECRET not in host.read
 
 

@@ -98,7 +98,7 @@ def _copy(tool: T, **changes: object) -> T:
 
 def _lasting_copy(tool: ShellTool | ApplyPatchTool, **changes: object) -> Tool:
     """The SDK resumes a call that waited for approval only with the very same tool."""
-    fields = [getattr(tool, field.name) for field in dataclasses.fields(tool)]
+    fields = [id(tool), *(getattr(tool, field.name) for field in dataclasses.fields(tool))]
     if vars(tool).get("_hookit_copy", [None])[0] != fields:
         vars(tool)["_hookit_copy"] = (fields, _copy(tool, **changes))
     copied: Tool = vars(tool)["_hookit_copy"][1]
