@@ -1,6 +1,5 @@
 """The engine process that Pi's extension starts. It lives until its stdin closes."""
 
-import asyncio
 import functools
 import logging
 import signal
@@ -8,6 +7,8 @@ import sys
 
 from hookit_actors import Engine
 from hookit_actors.hosts.pi._channel import Channel
+from hookit_actors.hosts.pi._policy import Policy
+from hookit_actors.hosts.pi._questions import Questions
 from hookit_actors.hosts.pi._server import Server
 from hookit_actors.stock import Ask
 
@@ -33,14 +34,14 @@ def _end_with_pi() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
 
 
-async def _serve(*, has_ui: bool) -> None:
+def _main() -> None:
+    _end_with_pi()
     channel = Channel()
     logging.getLogger("hookit_actors").addHandler(_Warnings(channel))
-    server = Server(channel)
-    async with Engine(actors={"ask": functools.partial(Ask, server.ask if has_ui else None)}) as engine:
-        await server.serve(engine)
+    questions = Questions(channel)
+    with Engine(actors={"ask": functools.partial(Ask, questions.ask if "--ui" in sys.argv else None)}) as engine:
+        Server(channel, Policy(engine), questions).serve()
 
 
 if __name__ == "__main__":
-    _end_with_pi()
-    asyncio.run(_serve(has_ui="--ui" in sys.argv))
+    _main()

@@ -4,13 +4,11 @@ A request is a line `ID METHOD JSON`, so that one whose JSON is beyond us can st
 is a JSON object with a `type`.
 """
 
-import asyncio
 import contextlib
 import json
 import os
-import sys
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import Iterator
 
 
 class Channel:
@@ -23,14 +21,12 @@ class Channel:
             os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
 
-    async def requests(self) -> AsyncIterator[tuple[int, str, bytes]]:
-        reader = asyncio.StreamReader(limit=sys.maxsize)
-        pipe = os.fdopen(self._input, "rb")
-        await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), pipe)
-        with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
-            while True:
-                number, method, body = (await reader.readuntil()).split(b" ", 2)
-                yield int(number), method.decode(), body
+    def requests(self) -> Iterator[tuple[int, str, bytes]]:
+        with contextlib.suppress(ConnectionError), open(self._input, "rb") as lines:
+            for line in lines:
+                if line.endswith(b"\n"):  # else Pi died in the middle of it
+                    number, method, body = line.split(b" ", 2)
+                    yield int(number), method.decode(), body
 
     def send(self, **message: object) -> None:
         """For any thread."""

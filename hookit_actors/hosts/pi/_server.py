@@ -1,93 +1,72 @@
 """Answering the extension's requests."""
 
-import asyncio
 import json
+import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Any
 
-from hookit_actors import AgentEnd, Engine, Event, EventError, HookitError, Invocation, Pending, ToolCall, ToolResult
+from hookit_actors import AgentEnd, Event, EventError, HookitError, Pending
 from hookit_actors.hosts.pi._channel import Channel
 from hookit_actors.hosts.pi._listing import listing
 from hookit_actors.hosts.pi._policy import Policy
+from hookit_actors.hosts.pi._questions import Questions
 
-_SUBJECT_CHARACTERS = 600
+_BRIEF_SECONDS = 0.005  # most Outcomes come sooner, and are not worth a thread
 
 
 class Server:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._evaluations: dict[int, Pending] = {}
-        self._questions: dict[str, Future[bool]] = {}
-        self._policy: Policy
-
-    async def serve(self, engine: Engine) -> None:
-        """Requests take hold in the order they came. Only the wait for an Outcome overlaps with later ones."""
-        self._policy = Policy(engine)
-        waits: set[asyncio.Task[None]] = set()
-        async for number, method, body in self._channel.requests():
-            try:
-                arguments = _parse(body)
-                if method == "evaluate":
-                    waits.add(wait := asyncio.create_task(self._conclude(number, self._submit(number, **arguments))))
-                    wait.add_done_callback(waits.discard)
-                else:
-                    self._channel.send(type="reply", id=number, result=self._perform(method, arguments))
-            except HookitError as error:
-                self._channel.send(type="reply", id=number, error=str(error))
-
-    def _perform(self, method: str, arguments: dict[str, Any]) -> object:
-        policy = self._policy
-        changes: dict[str, Callable[..., object]] = {
+    def __init__(self, channel: Channel, policy: Policy, questions: Questions) -> None:
+        self._channel, self._policy = channel, policy
+        self._slow: dict[int, Pending] = {}
+        self._changes: dict[str, Callable[..., object]] = {
             "load": policy.load,
             "restore": policy.restore,
             "switch": policy.switch,
             "defaults": policy.follow_defaults,
             "approve": policy.approve,
         }
-        others: dict[str, Callable[..., object]] = {
+        self._methods: dict[str, Callable[..., object]] = self._changes | {
             "review": policy.review,
+            "answer": questions.answer,
             "abort": self._abort,
-            "answer": self._answer,
             "ping": lambda: None,
         }
-        if method not in changes:
-            return others[method](**arguments)
-        result = changes[method](**arguments)
-        self._channel.send(type="state", state=listing(policy))
-        return result
 
-    def _submit(self, number: int, *, event: dict[str, Any], context: dict[str, Any]) -> bool:
-        """True if Events of this name and tool are sure to pass without a trace, until the state next changes."""
+    def serve(self) -> None:
+        """Requests take hold in the order they came. Only the wait for an Outcome overlaps with later ones."""
+        for number, method, body in self._channel.requests():
+            try:
+                if method == "evaluate":
+                    self._evaluate(number, **_parse(body))
+                    continue
+                result = self._methods[method](**_parse(body))
+                if method in self._changes:
+                    self._channel.send(type="state", state=listing(self._policy))
+                self._channel.send(type="reply", id=number, result=result)
+            except HookitError as error:
+                self._channel.send(type="reply", id=number, error=str(error))
+
+    def _evaluate(self, number: int, *, event: dict[str, Any], context: dict[str, Any]) -> None:
         session, native = self._policy.session(), Event.from_dict(event)
-        self._evaluations[number] = session.submit(native, context=context)
-        # Even with no Hook, an `agent_end` counts: it starts the corrective turns afresh.
-        return not (isinstance(native, AgentEnd) or self._policy.watches(native.name, event.get("toolName")))
+        # Events that no Hook can match need not be sent again until the state changes. An `agent_end` always counts,
+        # since one that passes starts the corrective turns afresh.
+        unwatched = not (isinstance(native, AgentEnd) or self._policy.watches(native.name, event.get("toolName")))
+        pending = session.submit(native, context=context)
 
-    async def _conclude(self, number: int, unwatched: bool) -> None:
-        outcome = await self._evaluations[number]
-        del self._evaluations[number]
-        self._channel.send(type="reply", id=number, result={"outcome": outcome.to_dict(), "unwatched": unwatched})
+        def reply(timeout: float | None = None) -> None:
+            result = {"outcome": pending.result(timeout).to_dict(), "unwatched": unwatched}
+            self._slow.pop(number, None)
+            self._channel.send(type="reply", id=number, result=result)
+
+        try:
+            reply(_BRIEF_SECONDS)
+        except TimeoutError:
+            self._slow[number] = pending
+            threading.Thread(target=reply, daemon=True).start()
 
     def _abort(self, *, id: int) -> None:
-        if pending := self._evaluations.get(id):
+        if pending := self._slow.get(id):
             pending.abort()
-
-    async def ask(self, question: str, invocation: Invocation) -> bool:
-        """The `ask` actor's callback. It runs on that actor's loop."""
-        answer = self._questions[invocation.id] = Future()
-        answer.set_running_or_notify_cancel()  # so that a late answer finds it open, never cancelled
-        details = [f"Asked by {invocation.hook.ref}", *_subject(invocation.event)]
-        self._channel.send(type="ask", id=invocation.id, question=question, details=details)
-        try:
-            return await asyncio.wrap_future(answer)
-        finally:
-            del self._questions[invocation.id]
-            self._channel.send(type="withdraw", id=invocation.id)
-
-    def _answer(self, *, id: str, approved: bool) -> None:
-        if answer := self._questions.get(id):
-            answer.set_result(approved)
 
 
 def _parse(body: bytes) -> Any:
@@ -95,18 +74,3 @@ def _parse(body: bytes) -> Any:
         return json.loads(body)
     except RecursionError as error:
         raise EventError("the Event is nested too deep") from error
-
-
-def _subject(event: Event) -> list[str]:
-    """What a person is asked about, a line for each field."""
-    fields = event.to_dict()
-    name = fields.pop("event")
-    if isinstance(event, ToolCall | ToolResult):
-        name, fields = f"{name} {event.tool_name}", fields["input"]
-    lines, room = [name], _SUBJECT_CHARACTERS
-    texts = [f"{key}: {value if isinstance(value, str) else json.dumps(value)}" for key, value in fields.items()]
-    for text in sorted(texts, key=len):  # a long `content` must not push `path` out of sight
-        if room > 0:
-            lines.append(f"  {text[:room]}")
-        room -= len(text)
-    return lines + [f"  … and {-room:,} more characters, not shown"] * (room < 0)

@@ -59,7 +59,9 @@ export class Bridge {
     if (this.#engine) return this.#engine;
     this.#losses = this.#losses.filter(({ at }) => performance.now() - at < LOSS_WINDOW_MS);
     if (this.#losses.length >= MAX_LOSSES) {
-      throw new Lost(`${this.#losses.at(-1).error.message}, and is left alone after ${MAX_LOSSES} failures in a minute`);
+      throw new Lost(
+        `${this.#losses.at(-1).error.message}, and is left alone after ${MAX_LOSSES} failures in a minute`,
+      );
     }
     const where = situation(ctx);
     this.#engine = new EngineProcess(this.#python, ctx.hasUI, {
@@ -106,5 +108,7 @@ function situation(ctx) {
 
 function storedChoices(ctx) {
   const branch = ctx.sessionManager.getBranch();
-  return branch.filter(({ type, customType }) => type === "custom" && customType === CHOICE_ENTRY).map(({ data }) => data);
+  return branch
+    .filter(({ type, customType }) => type === "custom" && customType === CHOICE_ENTRY)
+    .map(({ data }) => data);
 }

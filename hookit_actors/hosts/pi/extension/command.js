@@ -1,9 +1,9 @@
 // The `/hooks` command, and the changes that it and its panel can make.
 import { CHOICE_ENTRY } from "./bridge.js";
-import { Panel, whyEnabled } from "./panel.js";
-import { Review } from "./review.js";
+import { Pager } from "./pager.js";
+import { Panel } from "./panel.js";
 import { printable } from "./text.js";
-import { isEnabled, tally, tell, trouble } from "./ui.js";
+import { isEnabled, tally, tell, trouble, whyEnabled } from "./ui.js";
 
 const USAGE = "Usage: /hooks [list | on REF | off REF | defaults | reload | approve]";
 const VERBS = ["list", "on", "off", "defaults", "reload", "approve"];
@@ -56,8 +56,12 @@ class Controls {
 
   async list() {
     await this.#request("ping");
-    const lines = this.state.entries.map((entry) => `${entry.ref} (${entry.kind}) is ${whyEnabled(entry)}: ${entry.command}`);
-    return [...trouble(this.state), ...this.state.notices, `Hooks: ${tally(this.state)}`, ...lines].map(printable).join("\n");
+    const lines = this.state.entries.map(
+      (entry) => `${entry.ref} (${entry.kind}) is ${whyEnabled(entry)}: ${entry.command}`,
+    );
+    return [...trouble(this.state), ...this.state.notices, `Hooks: ${tally(this.state)}`, ...lines]
+      .map(printable)
+      .join("\n");
   }
 
   /** Without `on`, the entry is turned over. */
@@ -90,7 +94,9 @@ class Controls {
     const body = `${text}\n\n${WARNING}`;
     const yes =
       mode === "tui"
-        ? await ui.custom((tui, theme, _keys, done) => new Review(title, body, { tui, theme, done }))
+        ? await ui.custom(
+            (tui, theme, _keys, done) => new Pager(title, body, { tui, theme, done }, { approving: true }),
+          )
         : await ui.confirm(title, body);
     if (yes !== true) return "Not approved; nothing has changed.";
     await this.#request("approve");

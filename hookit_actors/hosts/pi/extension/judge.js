@@ -11,6 +11,7 @@ export class Judge {
   #bridge;
   #reports;
   #toldFault;
+  #patience = ABORT_PATIENCE_MS;
 
   constructor(pi, bridge, reports) {
     this.#pi = pi;
@@ -20,6 +21,7 @@ export class Judge {
 
   runStarted() {
     this.#toldFault = undefined;
+    this.#patience = ABORT_PATIENCE_MS;
   }
 
   /** What Pi's handler returns. It never throws: Pi would let a result or a session change through. */
@@ -32,7 +34,8 @@ export class Judge {
       // A session change is the user's doing, and no part of the run that it may interrupt.
       const signal = kind.byUser ? undefined : ctx.signal;
       const aborted = event.aborted ? AbortSignal.abort() : signal;
-      const verdict = await unlessAbandoned(this.#evaluate(event, ctx, signal, record), aborted);
+      const verdict = await unlessAbandoned(this.#evaluate(event, ctx, signal, record), aborted, this.#patience);
+      if (!verdict) this.#patience = 0; // for the rest of this run, or the waits would add up
       if (verdict?.outcome === "pass") return undefined;
       reason = verdict ? verdict.reason : "The run was aborted before the Hooks had answered.";
     } catch (error) {
@@ -64,11 +67,11 @@ const keyOf = (event) => `${event.type} ${event.toolName ?? ""}`;
  * Pi can neither abort nor quit while a handler waits, and reactive Hooks ignore an abort. So shortly after one
  * this gives up and resolves to undefined. The work goes on, and its Effects are delivered when it ends.
  */
-function unlessAbandoned(work, signal) {
+function unlessAbandoned(work, signal, patience) {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
     let timer;
-    const countDown = () => (timer = setTimeout(resolve, ABORT_PATIENCE_MS));
+    const countDown = () => (timer = setTimeout(resolve, patience));
     if (signal.aborted) countDown();
     else signal.addEventListener("abort", countDown);
     work.then(resolve, reject).finally(() => {

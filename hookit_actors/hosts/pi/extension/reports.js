@@ -36,7 +36,8 @@ export class Reports {
     // A session change that is asked for in the middle of a wave may yet be cancelled.
     if (!(kind.byUser && this.#wave?.running)) this.endWave();
     const start = performance.now();
-    return (rows) => rows.length && this.#store({ type: "event", durationMs: since(start), segment: { ...segment, rows } });
+    return (rows) =>
+      rows.length && this.#store({ type: "event", durationMs: since(start), segment: { ...segment, rows } });
   }
 
   endWave() {

@@ -10,6 +10,11 @@ export function tell(ctx, text, severity = "error") {
 
 export const isEnabled = (entry) => entry.direct || entry.presets.length > 0;
 
+export function whyEnabled({ direct, presets }) {
+  const reasons = [...(direct ? ["directly"] : []), ...presets.map((ref) => `by ${ref}`)];
+  return reasons.length ? `on ${reasons.join(" and ")}` : "off";
+}
+
 export function tally({ entries }) {
   const hooks = entries.filter(({ kind }) => kind !== "preset");
   return `${hooks.filter(isEnabled).length} of ${hooks.length} enabled`;
@@ -39,7 +44,8 @@ export function showStatus(ctx, state, fault = undefined) {
 }
 
 function status(state) {
-  const [problem] = state.problems;
+  // The line is short, and a long path would push the cause off it.
+  const problem = state.problems[0]?.replace(/^\/.*?\/(?=[^/]+\/hookit\.json: )/, "…/");
   if (problem) return ["error", `${state.loaded ? `${tally(state)}, ` : ""}Catalog error: ${problem}`];
   if (state.awaitsApproval) return ["warning", `${tally(state)}, project file awaits approval`];
   return [state.entries.some(isEnabled) ? "accent" : "dim", tally(state)];

@@ -1,17 +1,19 @@
-// Reading a project file before approving it. Pi's own dialog does not scroll, so padding could hide a Hook there.
+// Long text, such as a project file to approve. Pi's own dialog does not scroll, so padding could hide a Hook there.
 import { matchesKey, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
 const OTHER_LINES = 10;
 
-export class Review {
+export class Pager {
   #title;
   #text;
   #screen;
+  #approving;
   #top = 0;
   #height = 1;
   #seenAll = false;
 
-  constructor(title, text, screen) {
+  constructor(title, text, screen, { approving = false } = {}) {
+    this.#approving = approving;
     this.#title = title;
     this.#text = text;
     this.#screen = screen;
@@ -22,7 +24,7 @@ export class Review {
   handleInput(data) {
     const is = (...keys) => keys.some((key) => matchesKey(data, key));
     if (is("escape", "ctrl+c", "n")) return this.#screen.done(false);
-    if (is("y") && this.#seenAll) return this.#screen.done(true);
+    if (is("y") && this.#approving && this.#seenAll) return this.#screen.done(true);
     if (is("up", "down")) this.#top += is("up") ? -1 : 1;
     if (is("pageUp", "pageDown", "space")) this.#top += is("pageUp") ? -this.#height : this.#height;
     this.#screen.tui.requestRender();
@@ -37,10 +39,12 @@ export class Review {
     const shown = lines.slice(this.#top, this.#top + this.#height);
     const end = this.#top + shown.length;
     this.#seenAll ||= end === lines.length;
-    const place = shown.length < lines.length ? `lines ${this.#top + 1}–${end} of ${lines.length} · ↑↓ space scroll · ` : "";
-    const keys = `${place}${this.#seenAll ? "y approve" : "read to the end to approve"} · esc cancel`;
+    const place =
+      shown.length < lines.length ? `lines ${this.#top + 1}–${end} of ${lines.length} · ↑↓ space scroll · ` : "";
+    const approval = this.#seenAll ? "y approve" : "read to the end to approve";
+    const keys = place + (this.#approving ? `${approval} · esc cancel` : "esc back");
     const rule = theme.fg("border", "─".repeat(width));
-    const body = [...title, ...shown, "", theme.fg("dim", keys)];
+    const body = [...title, ...shown, "", ...wrapped(theme.fg("dim", keys))];
     return [rule, ...body.map((line) => truncateToWidth(` ${line}`, width, "…")), rule];
   }
 }
