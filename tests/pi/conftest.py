@@ -1,10 +1,9 @@
 import contextlib
 import os
-import shutil
 
 import pytest
 
-from tests.pi.driver import NODE, PI, Bench
+from tests.pi.driver import NODE, PI, TMUX, Bench
 
 
 def _need(present, what):
@@ -26,4 +25,4 @@ def pi(pi_cache, agent_dir, tmp_path):
 
 @pytest.fixture
 def tmux():
-    _need(shutil.which("tmux"), "tmux is not installed")
+    _need(TMUX, "tmux is not installed")

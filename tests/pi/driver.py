@@ -13,7 +13,7 @@ from tests.support import ROOT, children, hookit, until, write_catalog
 NODE = ROOT / ".venv/pi/bin/node"
 PI = ROOT / ".venv/pi/node_modules/.bin/pi"
 MODEL = Path(__file__).with_name("model.js")
-TMUX_PATH = f"/usr/bin:/bin:{Path(shutil.which('tmux') or '/bin/tmux').parent}"
+TMUX = shutil.which("tmux") or shutil.which("tmux", path=ROOT / ".venv/pi/tmux/bin")
 
 
 def bash(command, id=None):
@@ -176,11 +176,9 @@ class Terminal:
 
     def _tmux(self, *arguments, check=True):
         # A socket's path is short, so it is given from the home.
-        command = ["tmux", "-u", "-f", "/dev/null", "-S", "tmux.sock", *map(str, arguments)]
-        env = self._bench.env | {"PATH": TMUX_PATH}
-        return subprocess.run(
-            command, env=env, cwd=self._bench.home, check=check, capture_output=True, text=True
-        ).stdout
+        command = [TMUX, "-u", "-f", "/dev/null", "-S", "tmux.sock", *map(str, arguments)]
+        place = {"env": self._bench.env, "cwd": self._bench.home}
+        return subprocess.run(command, check=check, capture_output=True, text=True, **place).stdout
 
     def __enter__(self):
         return self

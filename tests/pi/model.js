@@ -13,7 +13,10 @@ export default function (pi) {
     const [calls, ...rest] = JSON.parse(readFileSync(file("script.json"), "utf8"));
     writeFileSync(file("script.json"), JSON.stringify(rest));
     if (!calls) return fauxAssistantMessage("All done.");
-    return fauxAssistantMessage(calls.map(([name, input, id]) => fauxToolCall(name, input, { id })), { stopReason: "toolUse" });
+    return fauxAssistantMessage(
+      calls.map(([name, input, id]) => fauxToolCall(name, input, { id })),
+      { stopReason: "toolUse" },
+    );
   };
   faux.setResponses([answer]);
   pi.registerProvider(faux.provider);
@@ -22,7 +25,11 @@ export default function (pi) {
   pi.registerCommand("goto", { handler: async (id, ctx) => void (await ctx.navigateTree(id)) });
   const odd = {
     empty: () => ({ details: {} }),
-    details: () => ({ content: [{ type: "text", text: "s3cret" }], details: { raw: "s3cret" }, structuredContent: "s3cret" }),
+    details: () => ({
+      content: [{ type: "text", text: "s3cret" }],
+      details: { raw: "s3cret" },
+      structuredContent: "s3cret",
+    }),
     huge: () => ({ content: [{ type: "text", text: "s3cret".repeat(6 * 2 ** 20) }], details: {} }),
     unwritable: () => ({ content: [{ type: "text", text: "s3cret", size: 1n }], details: {} }),
     nested: async (ctx) => (await ctx.executeTool("bash", { command: "touch inner" })).result,
