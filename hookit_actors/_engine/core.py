@@ -46,7 +46,7 @@ class Core:
         self._closing = threading.Lock()
         self._done = threading.Event()
         self.numbers = itertools.count(1)
-        self.runner = Runner(inherited(ambient, "base_env"), max_commands)
+        self.runner = Runner(inherited(ambient, "the ambient environment (base_env)"), max_commands)
         self._ledger = Ledger(max_pending, self._watchers)
         self._registry = Registry(self.runner.loop)
         self._pipeline = Pipeline(self.runner, self._registry.deciders)

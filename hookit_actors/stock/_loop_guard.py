@@ -1,21 +1,28 @@
 """The `loop-guard` actor."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hookit_actors import Decision, HookActor, HookResultEvent, Invocation, ToolCall, ToolResult
 from hookit_actors.stock._options import check, whole_number
 
 _DEFAULT_MAX = 3
+_MAX_VALUES = 2000
+
+
+def _leaves(value: Any, path: int = 0) -> Iterator[object]:
+    if isinstance(value, Mapping | tuple):
+        yield path, isinstance(value, tuple), len(value)
+        for key, item in enumerate(value) if isinstance(value, tuple) else value.items():
+            yield from _leaves(item, hash((path, key)))
+    else:
+        yield (path, value) if isinstance(value, str) else (path, None, repr(value).removesuffix(".0"))
 
 
 def _fingerprint(value: Any) -> int:
-    """Blind to the order of keys. Python salts the hash of text, so a model cannot aim for a collision."""
-    if isinstance(value, Mapping):
-        return hash(frozenset((key, _fingerprint(item)) for key, item in value.items()))
-    if isinstance(value, tuple):
-        return hash(tuple(map(_fingerprint, value)))
-    return hash((value,) if isinstance(value, str) else ("scalar", repr(value).removesuffix(".0")))
+    """Blind to the order of keys, and brief even for a huge input, since all sessions wait for this actor."""
+    return hash(frozenset(itertools.islice(_leaves(value), _MAX_VALUES)))
 
 
 class LoopGuard(HookActor):

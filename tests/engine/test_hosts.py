@@ -74,7 +74,8 @@ def test_a_hosts_habits_change_no_result(tmp_path, habit):
                 except ChildProcessError:
                     time.sleep(0.01)
         {habit}
-        entries = catalog(a=hook("exit 3"), b=hook(":", stdin=True), c=hook("kill $$"), d=hook(filter={{"x": "^(a+)+$"}}))
+        runaway = hook(filter={{"x": "^(a+)+$"}})
+        entries = catalog(a=hook("exit 3"), b=hook(":", stdin=True), c=hook("kill $$"), d=runaway)
         with Engine() as engine:
             print(codes(engine.session(entries).evaluate(ToolCall("t", {{"x": "a" * 50 + "!"}}))))
     """

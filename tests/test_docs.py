@@ -1,0 +1,79 @@
+"""The manual's examples run, and its links lead somewhere. Each host's page is run by that host's tests."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+import hookit_actors
+from hookit_actors import Catalog, ToolResult
+from tests.support import ROOT, hookit
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    assert found
+    return found
+
+
+def python(*arguments):
+    done = subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/embedding.md", "docs/custom-actors.md"])
+def test_python_examples(page):
+    python("-c", "\n".join(blocks(page, "python")))
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/writing-hooks.md", "docs/custom-actors.md"])
+def test_catalog_examples(engine, page):
+    for block in blocks(page, "json"):
+        assert engine.session(Catalog.from_dict(json.loads(block))).hooks
+
+
+def test_the_example_that_withholds_a_result(engine):
+    session = engine.session(Catalog.from_dict(json.loads(blocks("docs/writing-hooks.md", "json")[1])))
+    texts = ["x" * 300_000, "x" * 300_000 + "BEGIN RSA PRIVATE KEY"]
+    assert [session.evaluate(ToolResult("read", {}, text)).passed for text in texts] == [True, False]
+
+
+def test_the_readmes_first_command():
+    arguments = re.search(r"\.venv/bin/hookit (run .*)", blocks("README.md", "sh")[0])[1]
+    done = hookit(*arguments.split(), cwd=ROOT)
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "4 pass, 1 block, 1 patch" in done.stdout
+    assert "local/coach asks for message" in done.stdout
+
+
+def test_the_multi_tenant_host():
+    output = python("docs/examples/multi_tenant.py")
+    for said in (
+        "acme-1: ls -> pretend output",
+        "acme-1: rm notes.txt -> - local/thrifty",
+        "globex-1: git push --force -> - local/no-force-push",
+        "initech: Catalog refused",
+        "8 Evaluations",
+    ):
+        assert said in output
+
+
+def test_the_api_page_names_everything_public():
+    text = (ROOT / "docs/api.md").read_text()
+    assert [name for name in hookit_actors.__all__ if not re.search(rf"`(await )?{name}\b", text)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
