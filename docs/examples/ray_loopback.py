@@ -77,7 +77,7 @@ def cluster() -> Iterator[Any]:
     nodes = Cluster(initialize_head=True, head_node_args={**NODE, "include_dashboard": False})
     try:
         nodes.add_node(**NODE)
-        ray.init(address=nodes.address, _node_ip_address="127.0.0.1", logging_level="ERROR")
+        ray.init(address=nodes.address, _node_ip_address="127.0.0.1", logging_level="ERROR", log_to_driver=False)
         yield nodes
     finally:
         ray.shutdown()

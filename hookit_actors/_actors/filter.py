@@ -34,7 +34,7 @@ class Filter(Stage[Select]):
                 return
             try:
                 answer = matching.match(hooks[position], fields)
-            except BaseException as error:  # a panic in the native engine is no Exception
+            except BaseException as error:
                 matches.append((hooks[position], Ending.unstarted("error", internal_error(error, "its filter"))))
                 continue
             if isinstance(answer, tuple):

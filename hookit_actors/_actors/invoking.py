@@ -3,8 +3,11 @@
 import os
 from collections.abc import Callable
 
+import attrs
+
 from hookit_actors._actors.messages import Invoke
 from hookit_actors._actors.stage import Stage, StageName
+from hookit_actors._actors.tickets import Step
 from hookit_actors._model.entries import BUILT_IN
 from hookit_actors._model.extensions import Invocation
 from hookit_actors._model.faults import logger
@@ -35,6 +38,7 @@ class _Invoking(Stage[Invoke]):
             return Ending.unstarted("not-started", f"could not start: {obstacle}")
         env = environment.command_environment(ticket.seat.env, briefing, hook, message.id)
         stdin = briefing.stdin if hook.stdin else None
+        keep_output = keep_output or ticket.seat.trace is not None
         command = Command(environment.encode(text), os.fsencode(ticket.seat.cwd), env, hook.timeout, stdin, keep_output)
         self.pipeline.runner.commands.run(ticket, command, self._reply(message))
         return None
@@ -44,7 +48,10 @@ class _Invoking(Stage[Invoke]):
 
     def _conclude(self, message: Invoke, ending: Ending | None) -> None:
         """Go on to the next Hook. With no Ending, this one leaves no trace."""
-        runs = message.runs
+        runs, trace = message.runs, message.round.ticket.seat.trace
+        if ending and trace is not None:
+            trace.append(Step("result", message.round.event, message.hook.ref, message.id, ending))
+            ending = ending if message.hook.show_output else attrs.evolve(ending, output="")
         if ending:
             runs += (verdicts.conclude(message.hook, message.id, ending, message.seconds),)
         self.pipeline.invoke(message.round, message.matches, message.briefing, runs, message.position + 1)
@@ -56,6 +63,8 @@ class Precondition(_Invoking):
         ending = message.ending or self._run(message, hook.when or "true")
         if ending is None:
             return
+        if seat.trace is not None:
+            seat.trace.append(Step("when", message.round.event, hook.ref, message.id, ending))
         if ending.code in _MISSING_PROGRAM and hook.ref not in seat.warned:
             seat.warned |= {hook.ref}
             logger.warning(

@@ -4,17 +4,30 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from typing import Literal
 
 import attrs
 
 from hookit_actors._model.events import Event
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.outcomes import Outcome, Present
+from hookit_actors._model.runs import Ending
 from hookit_actors._process.fairness import Lane
 from hookit_actors._process.jobs import Account
 from hookit_actors._process.loop import Loop
 from hookit_actors._rules import reactions, verdicts
 from hookit_actors._rules.environment import Environment
+
+
+@attrs.frozen
+class Step:
+    """How an Invocation's Precondition ended, or the Invocation itself."""
+
+    kind: Literal["when", "result"]
+    event: Event
+    hook_ref: str
+    invocation_id: str
+    ending: Ending
 
 
 @attrs.define(eq=False)
@@ -30,6 +43,7 @@ class Seat:
     retries: verdicts.Retries = verdicts.AFRESH
     warned: frozenset[str] = frozenset()  # Hooks whose `when` gave 126 or 127
     closed: bool = False
+    trace: list[Step] | None = None  # for `hookit explain`; while it is set, every command's output is kept
 
 
 class Ticket(Account):

@@ -1,1 +1,1 @@
-"""Reading, validating, merging and approving Catalog files."""
+"""Reading, validating, merging, approving and editing Catalog files."""

@@ -5,7 +5,7 @@ import json
 import os
 from pathlib import Path
 
-from hookit_actors._catalog.files import StrPath, agent_directory, is_missing, read_text
+from hookit_actors._catalog.files import StrPath, agent_directory, is_missing, read_text, write_text
 from hookit_actors._model.text import printable
 from hookit_actors.errors import CatalogError
 
@@ -43,17 +43,12 @@ class Approval:
         return stored["content"]
 
     def store(self, content: str) -> None:
-        import safer
-
         record = {"version": _FORMAT, "project": self.project, "content": content}
         try:
             self._stored.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with safer.open(self._stored, "w", temp_file=True) as file:
-                file.write(json.dumps(record, indent=2) + "\n")
-                file.flush()
-                os.fsync(file.fileno())  # type: ignore[attr-defined]
         except OSError as error:
             raise CatalogError(f"{printable(self._stored)}: cannot be written: {error.strerror}") from error
+        write_text(self._stored, json.dumps(record, indent=2) + "\n")
 
     def remove(self) -> bool:
         try:

@@ -16,6 +16,7 @@ from hookit_actors.errors import CatalogError
 StrPath = str | os.PathLike[str]
 MAX_FILE_BYTES = 16 * 2**20
 _SYNTAX_ERROR = re.compile(r"offset (\d+): (.*)")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _HINTS = {
     "Invalid escape character in string.": ' A backslash is doubled in JSON: the pattern \\d is written "\\\\d".',
     "Missing a name for object member.": " A name stands in straight double quotes.",
@@ -39,12 +40,29 @@ def is_missing(path: StrPath) -> bool:
 def read_text(path: StrPath) -> str:
     try:
         with open(path, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise CatalogError(f"{printable(path)}: is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
-        return data.decode(json.detect_encoding(data))
+            return decode_text(file.read(MAX_FILE_BYTES + 1), path)
     except OSError as error:
         raise CatalogError(f"{printable(path)}: cannot be read: {error.strerror}") from error
+
+
+def write_text(path: StrPath, text: str) -> None:
+    """All or nothing. An existing file keeps its mode, and a link stays a link."""
+    import safer
+
+    try:
+        with safer.open(path, "wb", temp_file=True) as file:
+            file.write(text.encode(errors="backslashreplace"))  # which is how JSON writes a lone surrogate
+            file.flush()
+            os.fsync(file.fileno())  # type: ignore[attr-defined]
+    except OSError as error:
+        raise CatalogError(f"{printable(path)}: cannot be written: {error.strerror}") from error
+
+
+def decode_text(data: bytes, path: StrPath) -> str:
+    if len(data) > MAX_FILE_BYTES:
+        raise CatalogError(f"{printable(path)}: is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    try:
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise CatalogError(
@@ -76,6 +94,11 @@ def duplicate_keys(value: Any, place: tuple[str, ...] = ()) -> Iterator[str]:
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(member, dict | list):
                 yield from duplicate_keys(member, (*place, str(key)))
+
+
+def has_comments(text: str) -> bool:
+    """For a text that parses."""
+    return "/" in _STRING.sub("", text)
 
 
 def parse(text: str, label: str) -> Any:

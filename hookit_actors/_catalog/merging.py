@@ -12,6 +12,10 @@ from hookit_actors._model.text import printable, quoted, suggestion
 from hookit_actors.errors import CatalogError
 
 _TOP_LEVEL = ("$schema", "repos", "local")
+_STRAY_ENTRY = (
+    '; an entry goes inside one: {"local": {…}}. '
+    "If this is a flat file of a Hook repository, pass it as --source OWNER/REPO=PATH"
+)
 
 
 def _header_problems(document: JsonObject) -> Iterator[str]:
@@ -37,6 +41,7 @@ class Merger:
         self.entries: dict[str, Entry] = {}
         self.written: dict[str, JsonObject] = {}  # each entry as its file has it
         self.origins: dict[str, str] = {}
+        self.seen: list[tuple[str, str, JsonObject]] = []  # each sound entry with its origin, replaced ones too
         self.problems: list[str] = []
 
     def add_file(self, path: StrPath) -> None:
@@ -57,6 +62,9 @@ class Merger:
     def add(self, document: Any, origin: str, *, project: bool = False) -> None:
         self.problems += (f"{printable(origin)}: {problem}" for problem in self._take(document, origin, project))
 
+    def add_entry(self, source: str, name: str, data: Any, origin: str) -> None:
+        self.add({source: {name: data}}, origin)
+
     def _take(self, document: Any, origin: str, project: bool) -> Iterator[str]:
         if not isinstance(document, Mapping):
             yield f"must be an object, not {kind_of(document)}"
@@ -73,7 +81,7 @@ class Merger:
                 continue
             if source != "local" and not REPOSITORY.fullmatch(source):
                 stray = isinstance(entries, Mapping) and "description" in entries
-                hint = '; an entry goes inside one: {"local": {…}}' if stray else suggestion(source, _TOP_LEVEL)
+                hint = _STRAY_ENTRY if stray else suggestion(source, _TOP_LEVEL)
                 yield f"{quoted(source)}: is not a Source (local or owner/repo){hint}"
             elif not isinstance(entries, Mapping):
                 yield f"{printable(source)}: must be an object, not {kind_of(entries)}"
@@ -92,6 +100,7 @@ class Merger:
                 yield from (f"{printable(ref)}: {problem}" for problem in entry)
             else:
                 self.entries[ref], self.written[ref], self.origins[ref] = entry, data, origin
+                self.seen.append((origin, ref, data))
 
     def finish(self) -> None:
         for ref, entry in self.entries.items():

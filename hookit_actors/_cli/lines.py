@@ -9,9 +9,10 @@ from typing import Any, NoReturn
 import attrs
 
 from hookit_actors import Context, Event, EventError
+from hookit_actors._cli.terminal import complain
 from hookit_actors._model.codec import kind_of
 from hookit_actors._model.events import over_limit
-from hookit_actors._model.jsonvalue import MAX_BYTES, MAX_DEPTH
+from hookit_actors._model.jsonvalue import MAX_BYTES, MAX_DEPTH, JsonObject
 
 _ONE_PER_LINE = "write each Event as one object on one line (JSON Lines); `jq -c` converts"
 
@@ -23,6 +24,7 @@ class EventLine:
     event: Event
     session: str | None
     context: Context
+    case: JsonObject  # the fields that make it a test case, unchecked
 
 
 @attrs.frozen
@@ -30,6 +32,9 @@ class BadLine:
     number: int
     message: str
     size = 0
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"error": {"line": self.number, "message": self.message}}
 
 
 def open_events(path: str) -> io.BufferedReader:
@@ -68,10 +73,13 @@ def event_line(number: int, size: int, data: Any) -> EventLine:
     session, context = data.get("session"), data.get("context")
     if not isinstance(session, str | None):
         raise EventError(f"session: must be a string, not {kind_of(session)}")
-    return EventLine(number, size, event, session, Context.from_dict({} if context is None else context))
+    case = {key: data[key] for key in ("name", "env", "expect") if key in data}
+    return EventLine(number, size, event, session, Context.from_dict({} if context is None else context), case)
 
 
 def read_lines(stream: io.BufferedReader) -> Iterator[EventLine | BadLine]:
+    if stream.isatty():
+        complain("notice", "Reading Events from the terminal, one JSON object per line. End with Ctrl-D.")
     file = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape")
     for number in itertools.count(1):
         try:

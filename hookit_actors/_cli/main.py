@@ -15,8 +15,20 @@ from hookit_actors.errors import HookitError
 
 # Each is imported only when it is used, to keep start-up short.
 _COMMANDS = {
-    "run": "hookit_actors._cli.run:run",
+    "init": "hookit_actors._cli.init:init",
     "trust": "hookit_actors._cli.trust:trust",
+    "list": "hookit_actors._cli.listing:list_",
+    "enable": "hookit_actors._cli.switch:enable",
+    "disable": "hookit_actors._cli.switch:disable",
+    "check": "hookit_actors._cli.check:check",
+    "explain": "hookit_actors._cli.explain:explain",
+    "test": "hookit_actors._cli.test:test",
+    "run": "hookit_actors._cli.run:run",
+    "install": "hookit_actors._cli.install:install",
+    "update": "hookit_actors._cli.install:update",
+    "remove": "hookit_actors._cli.install:remove",
+    "schema": "hookit_actors._cli.schema:schema",
+    "pi": "hookit_actors._cli.pi:pi",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports these signals
 
@@ -58,7 +70,14 @@ class _Warnings(logging.Handler):
 @click.group(cls=_Hookit, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hookit-actors", message="%(package)s %(version)s")
 def hookit() -> None:
-    """Run and manage Hooks: policies for coding agents."""
+    """Run and manage Hooks: policies for coding agents.
+
+    \b
+    Examples:
+      hookit init
+      hookit list
+      hookit check && hookit test
+    """
 
 
 def main() -> None:

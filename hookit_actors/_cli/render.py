@@ -1,10 +1,11 @@
 """An Outcome, for people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from click import style
 
 from hookit_actors import Event, HookRow, Message, Outcome, RequestAction, RequestCorrectiveTurn, ToolCall, ToolResult
+from hookit_actors._cli.lines import BadLine, EventLine
 from hookit_actors._model.outcomes import Effect, Row
 from hookit_actors._model.text import printable
 
@@ -31,27 +32,39 @@ def _row(row: Row) -> str:
     return f"{lead}{mark} {printable(row.hook_ref)}" + style(f"  {row.duration_ms:.1f} ms{reacted}", dim=True)
 
 
-def _block(label: str, text: str) -> Iterator[str]:
+def block(label: str, text: str) -> Iterator[str]:
     for index, line in enumerate(text.split("\n")):
         yield style("│ " + label * (index == 0), dim=True) + printable(line.expandtabs())
 
 
 def _effect(effect: Effect) -> Iterator[str]:
     if not isinstance(effect, RequestAction):
-        yield from _block("corrective turn: " * isinstance(effect, RequestCorrectiveTurn), effect.message)
+        yield from block("corrective turn: " * isinstance(effect, RequestCorrectiveTurn), effect.message)
     elif isinstance(effect.action, Message):
-        yield from _block("message: ", effect.action.message)
+        yield from block("message: ", effect.action.message)
 
 
 def verdict(name: str) -> str:
     return style(f"{name:<7}", fg="green" if name == "pass" else "red", bold=name != "pass")
 
 
-def render(event: Event, outcome: Outcome, place: str) -> str:
-    details = [_row(row) for row in outcome.report.rows] if outcome.report else []
+def feedback(outcome: Outcome) -> Iterator[str]:
+    """What the model or the user would be told."""
     if outcome.native.reason:
-        details += _block("", outcome.native.reason)
+        yield from block("", outcome.native.reason)
     for effect in outcome.effects:
-        details += _effect(effect)
-    head = f"{verdict(outcome.native.outcome)} {subject(event)}  {style(printable(place), dim=True)}"
-    return "\n".join([head, *(_INDENT + line for line in details)])
+        yield from _effect(effect)
+
+
+def headed(line: EventLine, outcome: Outcome, details: Iterable[str]) -> str:
+    place = f"(line {line.number}" + (f", {line.session[:40]})" if line.session else ")")
+    head = f"{verdict(outcome.native.outcome)} {subject(line.event)}  {style(printable(place), dim=True)}"
+    return "\n".join([head, *(_INDENT + detail for detail in details)])
+
+
+def render(line: EventLine, outcome: Outcome) -> str:
+    return headed(line, outcome, [*map(_row, outcome.report.rows if outcome.report else ()), *feedback(outcome)])
+
+
+def render_bad(line: BadLine) -> str:
+    return f"{verdict('error')} line {line.number}: {printable(line.message)}"

@@ -10,31 +10,24 @@ from typing import Any
 
 import click
 
-from hookit_actors import Catalog, Engine, Outcome
+from hookit_actors import Engine, Outcome
 from hookit_actors._cli import options
 from hookit_actors._cli.lines import BadLine, EventLine, open_events, read_lines
-from hookit_actors._cli.render import render, verdict
+from hookit_actors._cli.render import render, render_bad
 from hookit_actors._cli.replay import Replay
-from hookit_actors._cli.terminal import complain, counted
-from hookit_actors._model.text import printable
-
-
-def _nothing_enabled(catalog: Catalog) -> str:
-    if not catalog.entries:
-        return "No Hook is enabled. Pass --config FILE, or write .pi/hookit.json and approve it with `hookit trust`."
-    return f'No Hook is enabled. Give one "default": true, or pass --enable {next(iter(catalog.entries))}.'
+from hookit_actors._cli.terminal import counted
 
 
 def _as_json(item: tuple[EventLine, Outcome] | BadLine) -> str:
-    data = {"error": {"line": item.number, "message": item.message}} if isinstance(item, BadLine) else item[1].to_dict()
+    data = item.to_dict() if isinstance(item, BadLine) else item[1].to_dict()
     return json.dumps(data, separators=(",", ":"))
 
 
 def _for_people(item: tuple[EventLine, Outcome] | BadLine) -> str:
     if isinstance(item, BadLine):
-        return f"{verdict('error')} line {item.number}: {printable(item.message)}"
+        return render_bad(item)
     line, outcome = item
-    return render(line.event, outcome, f"(line {line.number}" + (f", {line.session[:40]})" if line.session else ")"))
+    return render(line, outcome)
 
 
 @click.command()
@@ -67,8 +60,7 @@ def run(
       echo '{"event": "tool_call", "toolName": "bash", "input": {"command": "ls"}}' | hookit run --json
     """
     catalog = options.open_catalog(configs, cwd)
-    if not catalog.enabled_hooks(enable or None):
-        complain("notice", _nothing_enabled(catalog))
+    enabled = options.choice(catalog, enable)
     stream = open_events(events)
     if audit:
         from hookit_actors.stock import AuditLog
@@ -78,10 +70,8 @@ def run(
     started = time.monotonic()
     # The reading window bounds the queue, and a replay has no caller who would rather be refused than wait.
     with Engine(actors=actors, observers=observers, max_queue_time=math.inf) as engine:
-        open_session = functools.partial(engine.session, catalog, cwd=cwd, enabled=enable or None)
+        open_session = functools.partial(engine.session, catalog, cwd=cwd, enabled=enabled)
         shared = open_session()  # now, so that an unknown actor is an error before any line is read
-        if stream.isatty():
-            complain("notice", "Reading Events from the terminal, one JSON object per line. End with Ctrl-D.")
         for item in Replay(read_lines(stream), lambda id_: shared if id_ is None else open_session(id=id_)):
             tally["error" if isinstance(item, BadLine) else item[1].native.outcome] += 1
             click.echo(_as_json(item) if as_json else _for_people(item))

@@ -32,7 +32,11 @@ class Link:
     @property
     def load(self) -> tuple[bool, int]:
         """A node that has just failed comes last, since Ray may list it as alive for a while yet."""
-        return time.monotonic() < self._shunned_until, self.sessions
+        return not self._running and time.monotonic() < self._shunned_until, self.sessions
+
+    @property
+    def _running(self) -> bool:
+        return self._process is not None and self._process.running
 
     def process(self) -> Process:
         """The engine process. One that is lost is replaced."""
@@ -61,10 +65,10 @@ class Link:
         return task
 
     async def stats(self) -> Stats | None:
-        if not (self._process and self._process.running):
+        if not self._running:
             return None
         try:
-            stats: Stats = await self._process.call("stats")
+            stats: Stats = await self.process().call("stats")
         except Lost:
             return None
         return attrs.evolve(stats, restarts=stats.restarts + self._restarts)
@@ -78,6 +82,6 @@ class Link:
 
     def _lost(self, cause: str) -> None:
         self._shunned_until = time.monotonic() + _SHUNNED_SECONDS
-        if self._process and self._process.running:
+        if self._running:
             self._restarts += 1
-            _logger.warning("The state of its actors, such as budgets, is lost: %s", cause)
+            _logger.warning("Actors have lost their state, such as budgets: %s", cause)

@@ -1,0 +1,156 @@
+"""The JSON Schema of a Catalog file. Fields and their types come from the model.
+
+`hookit.schema.json` beside this file is the output of `hookit schema`.
+"""
+
+from typing import Any, Literal, get_args, get_origin
+
+import attrs
+
+from hookit_actors._catalog.entries import NAME, REFERENCE, REPOSITORY
+from hookit_actors._model.actions import ACTIONS
+from hookit_actors._model.codec import json_fields, without_none
+from hookit_actors._model.entries import Hook, Preset
+from hookit_actors._model.events import HookResultEvent
+from hookit_actors._model.jsonvalue import JsonObject
+from hookit_actors._model.kinds import KINDS, OutcomeName
+
+Schema = dict[str, Any]
+_TYPES: dict[Any, str] = {str: "string", bool: "boolean", int: "integer", float: "number", JsonObject: "object"}
+_NOT_BLANK = {"pattern": r"\S"}
+_SCALAR = {"type": ["string", "number", "boolean", "null"]}
+_CODE = {"type": ["number", "null"]}
+_OUTCOME = {"enum": list(get_args(OutcomeName))}
+_HELP = {
+    "description": "What the entry is for. The model reads it when a Hook fails.",
+    "event": "The Event that the Hook judges.",
+    "filter": "Every key must match. A string is a JavaScript regular expression; a list means any of its members.",
+    "when": "A command. The Hook applies only if it exits with 0.",
+    "shell": "The command that decides: exit 0 passes, anything else fails.",
+    "action": "What to ask of the host when this Hook has a certain result.",
+    "default": "Whether the entry is enabled in a session that has made no choice of its own.",
+    "timeout": "Seconds for each of the Hook's commands.",
+    "showOutput": "Add the end of a failing shell's output to the failure's text.",
+    "stdin": "Give the commands the Event as JSON on stdin. Needed for Events of 128 KiB or more.",
+    "retries": "How many corrective turns a failure of this agent_end Hook may ask for.",
+    "actor": "The custom actor that decides, in place of a shell.",
+    "with": "The actor's options.",
+    "preset": "The Hooks that this Preset enables: local/name or owner/repo/name.",
+    "outcome": "The outcomes of this Hook for which the Action is requested.",
+    "code": "The exit codes for which the Action is requested; null is a command that could not finish.",
+}
+
+
+def _text(pattern: str) -> Schema:
+    return {"type": "string", "pattern": f"^(?:{pattern})$"}
+
+
+def _one_or_many(member: Schema, **more: int) -> Schema:
+    return {"anyOf": [member, {"type": "array", "items": member, **more}]}
+
+
+def _includes(member: Schema) -> Schema:
+    return {"if": {"type": "array"}, "then": {"contains": member}, "else": member}
+
+
+def _has(**fields: Schema | bool) -> Schema:
+    return {"properties": fields, "required": list(fields)}
+
+
+def _given(condition: Schema, **fields: Schema | bool) -> Schema:
+    return {"if": condition, "then": {"properties": fields}}
+
+
+def _object(cls: type, more: dict[str, Schema], required: tuple[str, ...] = ()) -> Schema:
+    """`more` has what a field's type does not tell, and the fields that the class lacks."""
+    fields = {"with" if key == "options" else key: field for key, field in json_fields(cls).items() if key != "ref"}
+    properties: dict[str, Schema] = {}
+    for key in {**fields, **more}:
+        kind: Any = without_none(fields[key].type) if key in fields else None
+        properties[key] = {"description": _HELP[key]} if key in _HELP else {}
+        if kind in _TYPES:
+            properties[key]["type"] = _TYPES[kind]
+        elif get_origin(kind) is Literal:
+            properties[key]["enum"] = list(get_args(kind))
+        properties[key] |= more.get(key, {})
+    needed = [key for key, field in fields.items() if field.default is attrs.NOTHING]
+    return {"type": "object", "properties": properties, "required": [*required, *needed], "additionalProperties": False}
+
+
+def _action() -> Schema:
+    selector = {"outcome": _one_or_many(_OUTCOME, minItems=1), "code": _one_or_many(_CODE, minItems=1)}
+    texts = {"message": {"message": _NOT_BLANK}, "emit-custom-event": {"name": _NOT_BLANK}}
+    passes, zero = {"const": "pass"}, {"const": 0}
+    return {
+        "anyOf": [
+            _object(cls, {"type": {"const": name}, **selector, **texts.get(name, {})}, ("type", "outcome"))
+            for name, cls in ACTIONS.items()
+        ],
+        "allOf": [
+            _given(_has(sendAs={"const": "user"}), delivery={"not": {"const": "nextTurn"}}, triggerTurn=False),
+            _given(_has(delivery={"const": "nextTurn"}), triggerTurn={"const": False}),
+            _given({"not": _has(outcome=_includes(passes))}, code=_includes({"not": zero})),
+            _given({"not": _has(outcome=_includes({"not": passes}))}, code=_includes(zero)),
+        ],
+    }
+
+
+def _hook() -> Schema:
+    more: dict[str, Schema] = {
+        "filter": {"additionalProperties": _one_or_many(_SCALAR)},
+        "shell": _NOT_BLANK,
+        "action": _action(),
+        "timeout": {"exclusiveMinimum": 0, "maximum": 3600},
+        "retries": {"minimum": 1, "maximum": 20},
+        "actor": _NOT_BLANK,
+    }
+    result_filter = {
+        "propertyNames": {"enum": ["event", *json_fields(HookResultEvent)]},
+        "properties": {"outcome": _one_or_many(_OUTCOME), "code": _one_or_many(_CODE)},
+    }
+    possible = [
+        _given(
+            _has(event={"const": name}),
+            action={"properties": {"outcome": _one_or_many({"enum": ["pass", kind.fails_as]})}},
+        )
+        for name, kind in KINDS.items()
+    ]
+    return _object(Hook, more) | {
+        "anyOf": [{"required": [key]} for key in ("shell", "action", "actor")],
+        "dependencies": {
+            "with": ["actor"],
+            "actor": {"properties": {"shell": False}},
+            "retries": {"properties": {"event": {"const": "agent_end"}}},
+        },
+        "allOf": [_given(_has(event={"const": "hook_result"}), filter=result_filter), *possible],
+    }
+
+
+def schema() -> Schema:
+    source = {"$ref": "#/definitions/source"}
+    members = {"type": "array", "items": _text(REFERENCE.pattern), "uniqueItems": True}
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "hookit.json",
+        "type": "object",
+        "properties": {
+            "$schema": {"type": "string"},
+            "repos": {"type": "array", "items": _text(REPOSITORY.pattern), "uniqueItems": True},
+            "local": source,
+        },
+        "patternProperties": {_text(REPOSITORY.pattern)["pattern"]: source},
+        "additionalProperties": False,
+        "definitions": {
+            "source": {
+                "type": "object",
+                "propertyNames": _text(NAME.pattern),
+                "additionalProperties": {
+                    "if": {"required": ["preset"]},
+                    "then": {"$ref": "#/definitions/preset"},
+                    "else": {"$ref": "#/definitions/hook"},
+                },
+            },
+            "hook": _hook(),
+            "preset": _object(Preset, {"preset": members}),
+        },
+    }

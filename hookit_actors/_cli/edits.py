@@ -1,0 +1,92 @@
+"""What the commands that edit a Catalog file share."""
+
+import functools
+import json
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
+
+import click
+
+from hookit_actors import Catalog, CatalogError
+from hookit_actors._catalog.approvals import Approval
+from hookit_actors._catalog.editing import CatalogFile, Change, CommentedFile
+from hookit_actors._cli import options
+from hookit_actors._cli.terminal import complain, say
+from hookit_actors._model.text import printable, quoted, suggestion
+
+
+def editor(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command `files`: the one that the user named, or else the project's and the global one."""
+
+    @click.option("--global", "global_", is_flag=True, help="Edit the global file.")
+    @click.option("--config", metavar="FILE", help="Edit this file.")
+    @options.cwd_option
+    @functools.wraps(command)
+    def with_files(global_: bool, config: str | None, cwd: str, **rest: Any) -> None:
+        if global_ and config:
+            raise click.UsageError("--global and --config each name the file to edit; give one of them")
+        approval = Approval(cwd, None)
+        files = [CatalogFile(approval.project_file, approval), CatalogFile(approval.global_file)]
+        if config:  # if that is the project's file, its approval must keep up
+            files = [each for each in [*files, CatalogFile(config)] if each.is_at(config)][:1]
+        try:
+            command(files=files[global_:], **rest)
+        except CommentedFile as refusal:
+            for line in _by_hand(refusal.changes):
+                say(line)
+            raise
+
+    return with_files
+
+
+def _by_hand(changes: Sequence[Change]) -> Iterator[str]:
+    for source in dict.fromkeys(change.ref.rpartition("/")[0] for change in changes if change.remote):
+        yield f'See that "repos" lists {json.dumps(source)}.'
+    for change in changes:
+        source, _, name = map(json.dumps, change.ref.rpartition("/"))
+        if change.after is None:
+            yield f"In {source}, delete {name}."
+        elif change.remote is None:
+            yield f'In {source}, give {name} this field: "default": {json.dumps(change.after["default"])}'
+        else:
+            yield f"In {source}, paste this" + (" over the entry of that name:" if change.before else ":")
+            yield from f"{name}: {json.dumps(change.after, indent=2)},".split("\n")
+
+
+def _named(word: str, refs: Collection[str]) -> list[str]:
+    if word in refs:
+        return [word]
+    found = [ref for ref in refs if word in ref.rsplit("/", 1)]
+    if len({ref.rpartition("/")[0] for ref in found}) > 1:
+        raise CatalogError(f"{quoted(word)} could be {printable(' or '.join(found))}; give the whole reference")
+    return found
+
+
+def locate(words: Sequence[str], files: Sequence[CatalogFile]) -> dict[CatalogFile, list[str]]:
+    """The entries meant by references, by bare names, by a Source, or by a Source and names as `install` takes them."""
+    holders = {ref: file for file in reversed(files) for ref in file.entries()}
+    if len(words) > 1 and words[0] in {ref.rpartition("/")[0] for ref in holders}:
+        scoped = [word if "/" in word else f"{words[0]}/{word}" for word in words[1:]]
+        words = words if scoped == list(words[1:]) else scoped
+    places: dict[CatalogFile, list[str]] = {}
+    for word in words:
+        if not (refs := _named(word, holders)):
+            hint = suggestion(word, holders if "/" in word else [ref.rpartition("/")[2] for ref in holders])
+            raise CatalogError(f"{quoted(word)} is not in {printable(' or '.join(str(f.path) for f in files))}{hint}")
+        for ref in refs:
+            places.setdefault(holders[ref], []).append(ref)
+    return {file: list(dict.fromkeys(refs)) for file, refs in places.items()}
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not (yes or click.confirm(printable(question))):
+        raise click.ClickException("Nothing has changed.")
+
+
+def commit(edits: dict[CatalogFile, list[Change]]) -> dict[CatalogFile, Catalog]:
+    """Apply the changes, unless some file would refuse its own. Returns each file's Catalog as it now is."""
+    catalogs = {file: file.preview(changes) for file, changes in edits.items()}
+    for file, changes in edits.items():
+        if notice := file.apply(changes):
+            complain("notice", notice)
+    return catalogs
