@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from hookit_actors import Engine
@@ -7,6 +9,11 @@ from tests.support import catalog
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="run the seeded and soak tests at full length")
     parser.addoption("--seed", type=int, default=0, help="start the seeded tests from another seed")
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, and the programs that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

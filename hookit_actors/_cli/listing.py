@@ -65,4 +65,5 @@ def list_(configs: Sequence[str], sources: options.Sources, cwd: str, as_json: b
         say_entries([(r["enabled"], r["ref"], _remark(r), r["description"]) for r in rows if r["file"] == file])
         say()
     hooks = counted(sum("event" in row for row in rows), "Hook")
-    say(f"{len(catalog.enabled_hooks())} of {hooks} enabled." if rows else "No Hooks. `hookit init` writes a few.")
+    advice = "" if rows or catalog.notices else " `hookit init` writes a few."
+    say(f"{len(catalog.enabled_hooks())} of {hooks} enabled.{advice}")

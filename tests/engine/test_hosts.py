@@ -148,7 +148,7 @@ def test_several_engines_beside_the_hosts_own_pykka(tmp_path):
 
 def test_the_library_imports_nothing_heavy_and_names_the_platforms(tmp_path):
     source = """
-        print([name for name in ("click", "asyncio", "filelock", "hookit_actors._cli") if name in sys.modules])
+        print([name for name in ("click", "asyncio", "safer", "hookit_actors._cli") if name in sys.modules])
         sys.platform = "win32"
         try:
             Engine()

@@ -85,7 +85,9 @@ sys.stdin.read()
 
 @pytest.mark.parametrize("status", [0, -signal.SIGKILL], ids=["exits", "is killed"])
 def test_no_command_outlives_a_host_that_never_closes(cluster, tmp_path, status):
-    with subprocess.Popen([sys.executable, "-c", HOST, cluster.address, tmp_path], stdin=subprocess.PIPE, cwd=ROOT) as host:
+    with subprocess.Popen(
+        [sys.executable, "-c", HOST, cluster.address, tmp_path], stdin=subprocess.PIPE, cwd=ROOT
+    ) as host:
         until((tmp_path / "pid").exists, 60)
         command = pid_in(tmp_path / "pid")
         if status:

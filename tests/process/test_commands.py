@@ -20,25 +20,43 @@ def managed(tmp_path):
 
 def test_the_whole_environment_table(engine, tmp_path):
     context = {
-        "sessionId": "s", "sessionFile": "f", "sessionName": "n\ud800", "leafId": "l", "provider": "p",
-        "model": "m", "reasoningLevel": "r", "mode": "tui", "projectTrusted": True,
-        "contextTokens": 10**22, "contextWindow": 50.0, "contextPercent": 1e-7,
+        "sessionId": "s",
+        "sessionFile": "f",
+        "sessionName": "n\ud800",
+        "leafId": "l",
+        "provider": "p",
+        "model": "m",
+        "reasoningLevel": "r",
+        "mode": "tui",
+        "projectTrusted": True,
+        "contextTokens": 10**22,
+        "contextWindow": 50.0,
+        "contextPercent": 1e-7,
     }
     event = ToolResult("t", {"2": 10**22, "1": [float("nan"), "\ud83d" + "\ude00"]}, [], tool_call_id="c")
     engine.session(catalog(a=hook(DUMP, "tool_result")), cwd=tmp_path, id="x").evaluate(event, context=context)
     assert managed(tmp_path) == {
-
-            "PI_HOOK_REF": "local/a",
-            "PI_HOOK_EVENT": "tool_result",
-            "PI_EVENT": "tool_result",
-            "PI_CWD": str(tmp_path)
-        ,
-        "PI_TOOL_NAME": "t", "PI_TOOL_CALL_ID": "c", "PI_TOOL_RESULT": "", "PI_TOOL_IS_ERROR": "false",
+        "PI_HOOK_REF": "local/a",
+        "PI_HOOK_EVENT": "tool_result",
+        "PI_EVENT": "tool_result",
+        "PI_CWD": str(tmp_path),
+        "PI_TOOL_NAME": "t",
+        "PI_TOOL_CALL_ID": "c",
+        "PI_TOOL_RESULT": "",
+        "PI_TOOL_IS_ERROR": "false",
         "PI_TOOL_INPUT": '{"2":10000000000000000000000,"1":[null,"😀"]}',
-        "PI_SESSION_ID": "s", "PI_SESSION_FILE": "f", "PI_SESSION_NAME": "n\ufffd", "PI_SESSION_LEAF_ID": "l",
-        "PI_PROVIDER": "p", "PI_MODEL": "m", "PI_REASONING_LEVEL": "r", "PI_MODE": "tui",
-        "PI_PROJECT_TRUSTED": "true", "PI_CONTEXT_TOKENS": "10000000000000000000000",
-        "PI_CONTEXT_WINDOW": "50", "PI_CONTEXT_PERCENT": "1e-7",
+        "PI_SESSION_ID": "s",
+        "PI_SESSION_FILE": "f",
+        "PI_SESSION_NAME": "n\ufffd",
+        "PI_SESSION_LEAF_ID": "l",
+        "PI_PROVIDER": "p",
+        "PI_MODEL": "m",
+        "PI_REASONING_LEVEL": "r",
+        "PI_MODE": "tui",
+        "PI_PROJECT_TRUSTED": "true",
+        "PI_CONTEXT_TOKENS": "10000000000000000000000",
+        "PI_CONTEXT_WINDOW": "50",
+        "PI_CONTEXT_PERCENT": "1e-7",
     }
 
 
@@ -50,8 +68,12 @@ def test_layers_of_environment(tmp_path, monkeypatch):
         session = engine.session(entries, cwd=tmp_path, env={"PI_B": "own", "PI_TOOL_NAME": "forged"})
         assert session.evaluate(SessionBeforeSwitch("new"), context={"contextPercent": float("inf"), "mode": ""}).passed
     assert {name: value for name, value in managed(tmp_path).items() if "HOOK_EVENT" not in name} == {
-        "PI_A": "base", "PI_B": "own", "PI_HOOK_REF": "local/a", "PI_EVENT": "session_before_switch",
-        "PI_CWD": str(tmp_path), "PI_EVENT_PAYLOAD": '{"event":"session_before_switch","reason":"new"}',
+        "PI_A": "base",
+        "PI_B": "own",
+        "PI_HOOK_REF": "local/a",
+        "PI_EVENT": "session_before_switch",
+        "PI_CWD": str(tmp_path),
+        "PI_EVENT_PAYLOAD": '{"event":"session_before_switch","reason":"new"}',
     }
 
 
@@ -99,7 +121,10 @@ def test_stdin_carries_the_whole_event(session_of, tmp_path, count):
         json.loads((tmp_path / "when").read_text()) == json.loads((tmp_path / "shell").read_text()) == event.to_dict()
     )
     assert json.loads((tmp_path / "reactive").read_text()) == {
-        "event": "hook_result", "hookRef": "local/stalled", "outcome": "patch", "code": None,
+        "event": "hook_result",
+        "hookRef": "local/stalled",
+        "outcome": "patch",
+        "code": None,
         "invocationId": outcome.results[2].invocation_id,
     }
 
