@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import click
 
@@ -70,7 +71,7 @@ def _carry_out(plans: Sequence[Plan], yes: bool) -> None:
 def _show_offer(plan: Plan, source: str, as_json: bool) -> None:
     offer = plan.offer(source)
     complain("warning", *offer.problems)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"ref": (ref := f"{source}/{name}"), "installed": ref in plan.installed}
         | {key: entry[key] for key in ("description", "event", "preset") if key in entry}
         for name, entry in offer.entries.items()

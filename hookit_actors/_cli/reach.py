@@ -66,7 +66,8 @@ def dead_filter(hook: Hook, refs: Sequence[str], other_tools: Sequence[str]) -> 
         if "hookRef" in keys and not any(map(keys["hookRef"].holds, refs)):
             yield 'filter."hookRef": matches no Hook of a Native Event in the Catalog'
         return
-    subject, specimens = hook.event, [{"event": hook.event, **each} for each in _EVENTS.get(hook.event, [{}])]
+    subject: str = hook.event
+    specimens = [{"event": hook.event, **each} for each in _EVENTS.get(hook.event, [{}])]
     if hook.event in ("tool_call", "tool_result"):
         if any(map(hook.may_match_tool, other_tools)):
             return
