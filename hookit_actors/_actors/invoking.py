@@ -1,23 +1,30 @@
 """The Precondition and Shell stages: does this Hook apply, and what does it decide?"""
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterable
+from itertools import takewhile
 
 import attrs
 
-from hookit_actors._actors.messages import Invoke
+from hookit_actors._actors.messages import Invoke, Match
 from hookit_actors._actors.stage import Stage, StageName
 from hookit_actors._actors.tickets import Step
-from hookit_actors._model.entries import BUILT_IN
+from hookit_actors._model.entries import BUILT_IN, Hook
 from hookit_actors._model.extensions import Invocation
 from hookit_actors._model.faults import logger
-from hookit_actors._model.runs import ABORTED, Ending
+from hookit_actors._model.runs import ABORTED, Ending, new_invocation_id
 from hookit_actors._model.text import printable
-from hookit_actors._process.commands import Command
+from hookit_actors._process.batches import Batch, Command, Endings
 from hookit_actors._rules import environment, verdicts
 
 _BUILT_IN_ENDINGS = {text: Ending(code) for text, code in BUILT_IN.items()}
 _MISSING_PROGRAM = (126, 127)
+_MAX_FOLLOWERS = 15
+
+
+def _only_runs_a_command(match: Match) -> bool:
+    hook, failure = match
+    return not (failure or hook.when or hook.actor or hook.stdin or hook.shell in BUILT_IN)
 
 
 class _Invoking(Stage[Invoke]):
@@ -26,7 +33,9 @@ class _Invoking(Stage[Invoke]):
     def recover(self, message: Invoke, cause: str) -> None:
         self._conclude(message, Ending.unstarted("error", cause))
 
-    def _run(self, message: Invoke, text: str, *, keep_output: bool = False) -> Ending | None:
+    def _run(
+        self, message: Invoke, text: str, *, keep_output: bool = False, followers: Iterable[Hook] = ()
+    ) -> Ending | None:
         """The command's Ending if that is known at once. If not, this stage is told later."""
         hook, ticket, briefing = message.hook, message.round.ticket, message.briefing
         if ticket.stopped:
@@ -36,25 +45,36 @@ class _Invoking(Stage[Invoke]):
         assert briefing
         if obstacle := environment.obstacle(briefing, hook):
             return Ending.unstarted("not-started", f"could not start: {obstacle}")
-        env = environment.command_environment(ticket.seat.env, briefing, hook, message.id)
-        stdin = briefing.stdin if hook.stdin else None
-        keep_output = keep_output or ticket.seat.trace is not None
-        command = Command(environment.encode(text), os.fsencode(ticket.seat.cwd), env, hook.timeout, stdin, keep_output)
-        self.pipeline.runner.commands.run(ticket, command, self._reply(message))
-        return None
+        seat = ticket.seat
 
-    def _reply(self, message: Invoke) -> Callable[[Ending, float], None]:
-        return lambda ending, seconds: self.pipeline.tell(self.name, message.after(ending, seconds))
+        def command(hook: Hook, text: str, id_: str, keep_output: bool) -> Command:
+            variables, keep_output = environment.invocation_variables(hook, id_), keep_output or seat.trace is not None
+            return Command(environment.encode(text), variables, hook.timeout, hook.stdin, keep_output)
+
+        ids, commands = [], [command(hook, text, message.id, keep_output)]
+        for follower in () if briefing.uncarried else followers:
+            ids.append(new_invocation_id())
+            commands.append(command(follower, follower.shell or "true", ids[-1], follower.show_output))
+
+        def reply(endings: Endings) -> None:
+            others = tuple([(id_, *ending) for id_, ending in zip(ids, endings[1:], strict=False)])
+            self.pipeline.tell(self.name, message.after(*endings[0], others))
+
+        batch = Batch(os.fsencode(seat.cwd), {**seat.env, **briefing.variables}, briefing.stdin, commands)
+        self.pipeline.runner.commands.run(ticket, batch, reply)
+        return None
 
     def _conclude(self, message: Invoke, ending: Ending | None) -> None:
         """Go on to the next Hook. With no Ending, this one leaves no trace."""
-        runs, trace = message.runs, message.round.ticket.seat.trace
-        if ending and trace is not None:
-            trace.append(Step("result", message.round.event, message.hook.ref, message.id, ending))
-            ending = ending if message.hook.show_output else attrs.evolve(ending, output="")
-        if ending:
-            runs += (verdicts.conclude(message.hook, message.id, ending, message.seconds),)
-        self.pipeline.invoke(message.round, message.matches, message.briefing, runs, message.position + 1)
+        runs, position, trace = message.runs, message.position, message.round.ticket.seat.trace
+        for id_, end, seconds in ((message.id, ending, message.seconds), *message.followers):
+            hook, position = message.matches[position][0], position + 1
+            if end and trace is not None:
+                trace.append(Step("result", message.round.event, hook.ref, id_, end))
+                end = end if hook.show_output else attrs.evolve(end, output="")
+            if end:
+                runs += (verdicts.conclude(hook, id_, end, seconds),)
+        self.pipeline.invoke(message.round, message.matches, message.briefing, runs, position)
 
 
 class Precondition(_Invoking):
@@ -86,8 +106,12 @@ class Shell(_Invoking):
             self._conclude(message, message.ending)
         elif hook.actor:
             self._consult(message, hook.actor)
-        elif ending := self._run(message, hook.shell or "true", keep_output=hook.show_output):
-            self._conclude(message, ending)
+        else:
+            # Every Hook runs whatever came of the last, so the next ones' commands need not wait for us.
+            later = message.matches[message.position + 1 : message.position + 1 + _MAX_FOLLOWERS]
+            followers = (follower for follower, _ in takewhile(_only_runs_a_command, later))
+            if ending := self._run(message, hook.shell or "true", keep_output=hook.show_output, followers=followers):
+                self._conclude(message, ending)
 
     def _consult(self, message: Invoke, actor: str) -> None:
         round_, seat = message.round, message.round.ticket.seat
@@ -101,4 +125,8 @@ class Shell(_Invoking):
             cwd=seat.cwd,
             earlier=tuple(run.result for run in message.runs),
         )
-        self.pipeline.deciders[actor].consult(round_.ticket, invocation, self._reply(message))
+        self.pipeline.deciders[actor].consult(
+            round_.ticket,
+            invocation,
+            lambda ending, seconds: self.pipeline.tell("Shell", message.after(ending, seconds)),
+        )

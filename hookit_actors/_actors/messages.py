@@ -69,15 +69,17 @@ class Invoke(Message):
     id: str
     seconds: float = 0.0
     ending: Ending | None = None
+    followers: tuple[tuple[str, Ending, float], ...] = ()  # the next Hooks' Invocations, which ran in its Batch
 
     @property
     def hook(self) -> Hook:
         return self.matches[self.position][0]
 
-    def after(self, ending: Ending | None, seconds: float = 0.0) -> "Invoke":
-        return Invoke(
-            self.round, self.matches, self.briefing, self.runs, self.position, self.id, self.seconds + seconds, ending
-        )
+    def after(
+        self, ending: Ending | None, seconds: float = 0.0, followers: tuple[tuple[str, Ending, float], ...] = ()
+    ) -> "Invoke":
+        progress = self.round, self.matches, self.briefing, self.runs, self.position
+        return Invoke(*progress, self.id, self.seconds + seconds, ending, followers)
 
 
 @attrs.frozen

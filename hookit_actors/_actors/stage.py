@@ -1,7 +1,6 @@
 """What the stages have in common: they never die, and they know where an Evaluation goes next."""
 
 import contextlib
-import uuid
 from collections.abc import Mapping
 from typing import Any, Generic, Literal, TypeVar
 
@@ -9,7 +8,7 @@ from hookit_actors._actors.base import Actor
 from hookit_actors._actors.deciders import Decider
 from hookit_actors._actors.messages import Aggregate, Invoke, Match, Message, Round
 from hookit_actors._model.faults import internal_error
-from hookit_actors._model.runs import Run
+from hookit_actors._model.runs import Run, new_invocation_id
 from hookit_actors._process.runner import Runner
 from hookit_actors._rules.environment import Briefing
 
@@ -45,7 +44,7 @@ class Pipeline:
             self.tell("Aggregator", Aggregate(round_, runs))
             return
         hook, failure = matches[position]
-        message = Invoke(round_, matches, briefing, runs, position, str(uuid.uuid4()), ending=failure)
+        message = Invoke(round_, matches, briefing, runs, position, new_invocation_id(), ending=failure)
         self.tell("Precondition" if hook.when and not failure else "Shell", message)
 
 

@@ -3,11 +3,11 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Literal
 
 import attrs
 
+from hookit_actors._actors.promise import Promise
 from hookit_actors._model.events import Event
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.outcomes import Outcome, Present
@@ -49,7 +49,7 @@ class Seat:
 class Ticket(Account):
     """One caller's claim to exactly one Outcome."""
 
-    __slots__ = ("_answered", "_on_answer", "digest", "ended", "event", "future", "seat", "since", "verdict")
+    __slots__ = ("_answered", "_on_answer", "digest", "ended", "event", "promise", "seat", "since", "verdict")
 
     def __init__(
         self, seat: Seat, event: Event, digest: str, max_queued: float, on_answer: Callable[["Ticket", Outcome], None]
@@ -57,7 +57,7 @@ class Ticket(Account):
         super().__init__(seat.lane, max_queued)
         self.seat, self.event, self.digest, self._on_answer = seat, event, digest, on_answer
         self.since = time.monotonic()
-        self.future: Future[Outcome] = Future()
+        self.promise = Promise()
         self.verdict: verdicts.Verdict | None = None  # set at the freeze
         self.ended = False
         self._answered = threading.Lock()
@@ -87,7 +87,7 @@ class Ticket(Account):
             try:
                 self._on_answer(self, outcome)
             finally:
-                self.future.set_result(outcome)
+                self.promise.keep(outcome)
 
     def fail(self, cause: str) -> None:
         """Before the freeze the Event fails closed. After it the Verdict stands, without the reactions."""

@@ -20,10 +20,10 @@ class Pending:
     def result(self, timeout: float | None = None) -> Outcome:
         """Wait for the Outcome. After `timeout` seconds this raises TimeoutError, and the Evaluation goes on."""
         self._core.check_process()
-        return self._ticket.future.result(timeout)
+        return self._ticket.promise.wait(timeout)
 
     def done(self) -> bool:
-        return self._ticket.future.done()
+        return self._ticket.promise.outcome is not None
 
     def abort(self) -> None:
         """Kill the running command and fail the Hooks that are left. There is still an Outcome."""
@@ -47,9 +47,9 @@ class Pending:
         except asyncio.CancelledError:
             self.abort()
             raise
-        return self._ticket.future.result()
+        return self._ticket.promise.wait()
 
 
 def when_done(pending: Pending, callback: Callable[[], object]) -> None:
     """Private, since the callback runs on a stage."""
-    pending._ticket.future.add_done_callback(lambda _: callback())
+    pending._ticket.promise.then(callback)

@@ -1,10 +1,25 @@
 """The engine's private account of an Invocation."""
 
+import os
+import random
+
 import attrs
 
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.kinds import Cause
 from hookit_actors._model.outcomes import HookResult
+
+_random = random.Random()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_random.seed)
+
+
+def new_invocation_id() -> str:
+    """A UUID4. `uuid.uuid4` makes a system call, and in a busy host getting the GIL back takes 5 ms."""
+    digits = f"{_random.getrandbits(128):032x}"
+    return (
+        f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{'89ab'[int(digits[16], 16) % 4]}{digits[17:20]}-{digits[20:]}"
+    )
 
 
 @attrs.frozen

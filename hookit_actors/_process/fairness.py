@@ -33,10 +33,9 @@ class Shares:
 
     def change(self, lane: Lane, by: int) -> None:
         self.held += by
-        for counts, key in zip((self._groups, self._sessions), lane, strict=True):
-            counts[key] = counts.get(key, 0) + by
-            if not counts[key]:
-                del counts[key]
+        for counts, key in ((self._groups, lane[0]), (self._sessions, lane[1])):
+            if count := counts.pop(key, 0) + by:
+                counts[key] = count
 
 
 class FairQueue(Generic[T]):

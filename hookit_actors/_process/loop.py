@@ -38,6 +38,7 @@ class Loop:
         self.bell.setblocking(False)
         self._turn = threading.Lock()  # held by whoever runs callbacks
         self._bell_lock = threading.Lock()
+        self._keys: dict[int, selectors.SelectorKey] = {}
         self._ready: deque[Callback] = deque()
         self._timers: list[tuple[float, int, Timer]] = []
         self._order = itertools.count()
@@ -75,22 +76,22 @@ class Loop:
 
     def watch(self, fd: int, *, read: Callback | None = None, write: Callback | None = None) -> None:
         """Replace the descriptor's callbacks. With none, it is no longer watched."""
-        if fd in self._selector.get_map():
+        if self._keys.pop(fd, None):
             self._selector.unregister(fd)
         if events := (selectors.EVENT_READ if read else 0) | (selectors.EVENT_WRITE if write else 0):
-            self._selector.register(fd, events, (read, write))
+            self._keys[fd] = self._selector.register(fd, events, (read, write))
 
     def stop(self) -> None:
         self._running = False
 
     def run(self) -> None:
-        watched = self._selector.get_map()
         with self._turn:
             while self._running:
                 for key, events in self._sleep():
-                    for callback, event in zip(key.data, (selectors.EVENT_READ, selectors.EVENT_WRITE), strict=True):
-                        if events & event and watched.get(key.fd) is key:
-                            self._run(callback)
+                    if events & selectors.EVENT_READ and self._keys.get(key.fd) is key:
+                        self._run(key.data[0])
+                    if events & selectors.EVENT_WRITE and self._keys.get(key.fd) is key:
+                        self._run(key.data[1])
                 for _ in range(len(self._ready)):
                     self._run(self._ready.popleft())
                 self._run_timers()

@@ -12,11 +12,18 @@ from collections.abc import Mapping
 
 SHELL = b"/bin/sh"
 _SPARES = 8
+# Only SIGPIPE needs it, but libc makes a second system call for each signal that is not named.
+_SIGNALS = tuple(map(int, signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}))
 _MAX_SCRIPT = 32 * 1024  # fits a pipe, so handing it over never waits
 # The shell or the loader reads these as it starts, so exporting them later is not the same.
 _EXPORTABLE = re.compile(
     rb"(?!IFS$|OPTIND$|PPID$|PS\d$|LINENO$|OLDPWD$|_$|MAIL|LD_|LC_|LANG|GLIBC_|MALLOC_)[A-Za-z_]\w*"
 )
+
+
+@functools.lru_cache(256)
+def _exportable(names: tuple[bytes, ...]) -> bool:
+    return all(map(_EXPORTABLE.fullmatch, names))
 
 
 def _quote(text: bytes) -> bytes:
@@ -26,7 +33,6 @@ def _quote(text: bytes) -> bytes:
 class Shells:
     def __init__(self, ambient: Mapping[bytes, bytes]) -> None:
         self._ambient = ambient
-        self._null = os.open(os.devnull, os.O_RDWR)
         self._spares: dict[int, int] = {}  # pid: the pipe to its stdin
         old = ambient.get(b"OLDPWD")
         self._undo_cd = b"unset OLDPWD" if old is None else b"OLDPWD=" + _quote(old)
@@ -36,11 +42,8 @@ class Shells:
     ) -> int:
         """The pid of a shell that runs the command and leads a new process group."""
         os.chdir(cwd)
-        try:
-            pid = self._hand_over(command, cwd, env) if self._spares and stdin is None and output is None else None
-            return pid or self._spawn([b"-c", command], {**self._ambient, **env, b"PWD": cwd}, stdin, output)
-        finally:
-            os.chdir("/")
+        pid = self._hand_over(command, cwd, env) if self._spares and stdin is None and output is None else None
+        return pid or self._spawn([b"-c", command], {**self._ambient, **env, b"PWD": cwd}, stdin, output)
 
     def add_spare(self) -> bool:
         """False if no more are wanted, or none can be had."""
@@ -80,18 +83,18 @@ class Shells:
         return os.WIFEXITED(os.waitpid(probe, 0)[1])
 
     def _spawn(self, arguments: list[bytes], env: Mapping[bytes, bytes], stdin: int | None, output: int | None) -> int:
-        sources = (stdin or self._null, output or self._null, output or self._null)
+        pipes = enumerate((stdin, output, output)) if stdin or output else ()  # the rest is our own /dev/null
         return os.posix_spawn(
             SHELL,
             [SHELL, *arguments],
             env,
-            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate(sources)],
+            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in pipes if source],
             setpgroup=0,
-            setsigdef=(signal.SIGPIPE,),
+            setsigdef=_SIGNALS,
         )
 
     def _hand_over(self, command: bytes, cwd: bytes, env: Mapping[bytes, bytes]) -> int | None:
-        if command.startswith((b"-", b"+")) or not all(map(_EXPORTABLE.fullmatch, env)):
+        if command.startswith((b"-", b"+")) or not _exportable(tuple(env)):
             return None
         exports = b" ".join([name + b"=" + _quote(value) for name, value in env.items()])
         # The braces make the shell read all of it before it runs any.

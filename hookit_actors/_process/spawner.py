@@ -1,13 +1,15 @@
 """The child process that starts, feeds, times and reaps commands.
 
 Out here they are safe from the host's GIL, SIGCHLD handling and descriptors, and they end even if the host is killed.
-Descriptor 0 is the channel. Descriptor 1 is a table of process groups by slot, for the host to kill if we die.
+We are given the channel as stdin, and as stdout a table with a ROW for each slot, for the host to read if we die.
 """
 
 import contextlib
 import os
 import signal
 import socket
+import struct
+import time
 from typing import Any
 
 from hookit_actors._process.channel import Channel
@@ -15,10 +17,11 @@ from hookit_actors._process.fairness import FairQueue, Lane
 from hookit_actors._process.loop import Loop, Timer
 from hookit_actors._process.shells import Shells
 
-PID_BYTES = 4
+ROW = struct.Struct("II")  # the process group to kill, and how many of the batch's commands may have started
 OUTPUT_CHARACTERS = 2000
 _OUTPUT_BYTES = 4 * OUTPUT_CHARACTERS + 4
 _KILL_AFTER = 0.25
+_BATCH_SECONDS = 0.02  # past this the rest goes back to the host, so that others get their turn at the slot
 # Spares are replaced in a lull, where that slows no Event down.
 _LULL_AFTER_START = 0.010
 _LULL_AFTER_END = 0.002
@@ -34,9 +37,12 @@ def signal_group(pid: int, number: int) -> bool:
 
 
 class _Command:
-    def __init__(self, slot: int, lane: Lane, order: tuple[Any, ...]) -> None:
-        self.slot, self.lane, self.order = slot, lane, order
+    """The command of a batch that comes after those that have `endings`."""
+
+    def __init__(self, slot: int, lane: Lane, batch: tuple[Any, ...], endings: tuple[Any, ...] = ()) -> None:
+        self.slot, self.lane, self.batch, self.endings = slot, lane, batch, endings
         self.pid = 0
+        self.started_at = 0.0
         self.timer = Timer()
         self.stdin: int | None = None
         self.unfed = memoryview(b"")
@@ -49,7 +55,11 @@ class _Command:
 class _Spawner:
     def __init__(self) -> None:
         self.loop = Loop(on_error=lambda _: os._exit(70))  # the host then kills our commands and fails them closed
-        self._host = Channel(self.loop, socket.socket(fileno=0), self._receive, self._leave)
+        self._host = Channel(self.loop, socket.socket(fileno=os.dup(0)), self._receive, self._leave)
+        self._table = os.dup(1)
+        with open(os.devnull, "r+b") as null:  # for commands to inherit
+            for standard in range(3):
+                os.dup2(null.fileno(), standard)
         self._leaving = False
         self._shells: Shells | None = None
         self._waiting: FairQueue[_Command] = FairQueue()
@@ -63,31 +73,39 @@ class _Spawner:
 
     def _receive(self, message: Any) -> None:
         match message:
-            case ("run", slot, lane, order):
-                command = self._by_slot[slot] = _Command(slot, lane, order)
-                self._waiting.put(lane, command)
-                self._starter.cancel()
-                self._starter = self.loop.call_later(0, self._start_next)
+            case ("run", slot, lane, batch):
+                self._enqueue(_Command(slot, lane, batch))
             case ("feed", slot, chunk) if slot in self._by_slot:
                 self._feed(self._by_slot[slot], chunk)
             case ("abort", slot) if slot in self._by_slot:
                 self._stop(self._by_slot[slot], "aborted")
             case ("ambient", environment):
                 self._shells = Shells(environment)
+                self._host.send("ready")
+
+    def _enqueue(self, command: _Command) -> None:
+        self._by_slot[command.slot] = command
+        if not self._waiting:
+            self._starter.cancel()
+            self._starter = self.loop.call_later(0, self._start_next)
+        self._waiting.put(command.lane, command)
 
     def _start_next(self) -> None:
         """One at a time, so that exits and other groups' commands are seen in between."""
         if command := self._waiting.take():
-            self._start(command, *command.order)
-            self._restock_after(_LULL_AFTER_START)
+            self._start(command)
         if self._waiting:
             self._starter = self.loop.call_later(0, self._start_next)
+        elif command and command.pid:
+            self._restock_after(_LULL_AFTER_START)
 
-    def _start(
-        self, command: _Command, text: bytes, cwd: bytes, env: Any, timeout: float, fed: bool, heard: bool
-    ) -> None:
+    def _start(self, command: _Command) -> None:
         assert self._shells
+        cwd, shared, commands = command.batch
+        text, own, timeout, fed, heard = commands[len(command.endings)]
         stdin = output = None
+        self._record(command, 0)
+        command.started_at = time.monotonic()
         try:
             if fed:
                 stdin, command.stdin = os.pipe()
@@ -95,7 +113,7 @@ class _Spawner:
             if heard:
                 command.output, output = os.pipe()
                 os.set_blocking(command.output, False)
-            command.pid = self._shells.start(text, cwd, env, stdin, output)
+            command.pid = self._shells.start(text, cwd, shared | own, stdin, output)
         except (OSError, ValueError) as error:
             where = "its directory: " if getattr(error, "filename", None) == cwd else ""
             self._end(command, "not-started", where + (getattr(error, "strerror", None) or str(error)))
@@ -103,13 +121,16 @@ class _Spawner:
         finally:
             for end in filter(None, (stdin, output)):
                 os.close(end)
-        os.pwrite(1, command.pid.to_bytes(PID_BYTES), command.slot * PID_BYTES)
+        self._record(command, command.pid)
         self._by_pid[command.pid] = command
         command.timer = self.loop.call_later(timeout, lambda: self._stop(command, "timeout"))
         if command.stdin:
             self._host.send(("hungry", command.slot))
         if command.output:
             self.loop.watch(command.output, read=lambda: self._listen(command))
+
+    def _record(self, command: _Command, pid: int) -> None:
+        os.pwrite(self._table, ROW.pack(pid, len(command.endings) + 1), command.slot * ROW.size)
 
     def _feed(self, command: _Command, chunk: bytes | memoryview) -> None:
         """Stdin comes a chunk at a time, so that a large Event neither fills our memory nor clogs the channel."""
@@ -178,9 +199,13 @@ class _Spawner:
         self._close(command.output)
         del self._by_slot[command.slot]
         self._by_pid.pop(command.pid, None)
-        os.pwrite(1, bytes(PID_BYTES), command.slot * PID_BYTES)
+        self._record(command, 0)
         output = command.tail.decode(errors="replace")[-OUTPUT_CHARACTERS:]
-        self._host.send(("ended", command.slot, how, detail, output))
+        endings = (*command.endings, (time.monotonic() - command.started_at if command.pid else 0, how, detail, output))
+        if how == "exit" and len(endings) < len(command.batch[2]) and sum(e[0] for e in endings) < _BATCH_SECONDS:
+            self._enqueue(_Command(command.slot, command.lane, command.batch, endings))
+            return
+        self._host.send(("ended", command.slot, endings))
         self._restock_after(_LULL_AFTER_END)
         self._exit_if_done()
 
@@ -189,6 +214,7 @@ class _Spawner:
         self._restocker = self.loop.call_later(delay, self._restock)
 
     def _restock(self) -> None:
+        os.chdir("/")  # hold on to no session's directory
         if self._shells and not self._waiting and self._shells.add_spare():
             self._restock_after(0)
 

@@ -143,11 +143,8 @@ def obstacle(briefing: Briefing, hook: Hook) -> str | None:
     return f'{causes}, which an environment cannot carry; with "stdin": true the Hook reads the Event from stdin'
 
 
-def command_environment(additions: Environment, briefing: Briefing, hook: Hook, invocation_id: str) -> Environment:
-    """What goes on top of the ambient environment."""
+def invocation_variables(hook: Hook, invocation_id: str) -> dict[bytes, bytes]:
     return {
-        **additions,
-        **briefing.variables,
         b"PI_HOOK_REF": encode(hook.ref),
         b"PI_HOOK_EVENT": hook.event.encode(),
         b"PI_HOOK_INVOCATION_ID": invocation_id.encode(),

@@ -2,8 +2,9 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Mapping
 from typing import Any
+
+from immutabledict import immutabledict
 
 from hookit_actors._model.entries import Hook, conditions
 from hookit_actors._model.events import Event, ToolCall, ToolResult, payload
@@ -12,18 +13,22 @@ from hookit_actors._model.jsonvalue import JsonObject
 
 MISSING: Any = object()
 _INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
+_COPIED_KEYS = 64
+_OBJECTS = (dict, immutabledict, ChainMap)
 _QUICK_KEYS = 6  # quick searches add up, so one Hook gets only so many of them
 
 
 def candidate(event: Event) -> JsonObject:
     if isinstance(event, ToolCall | ToolResult):
-        return ChainMap({"toolName": event.tool_name}, event.input)  # type: ignore[arg-type]  # never written to
+        if len(event.input) > _COPIED_KEYS:
+            return ChainMap({"toolName": event.tool_name}, event.input)  # type: ignore[arg-type]  # never written to
+        return {**event.input, "toolName": event.tool_name}
     return payload(event)
 
 
 def look_up(value: Any, path: tuple[str, ...]) -> Any:
     for step in path:
-        if isinstance(value, Mapping):
+        if isinstance(value, _OBJECTS):
             value = value.get(step, MISSING)
         elif isinstance(value, tuple) and step == "length":
             value = len(value)

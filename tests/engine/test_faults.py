@@ -214,9 +214,11 @@ def test_a_long_run_leaks_nothing(tmp_path, seed, long):
                     rng.choice(submitted).abort()
                     assert all("error" not in codes(pending.result()) for pending in submitted)
             gc.collect()
-            (spawner,) = map(psutil.Process, children(os.getpid(), " spawner "))
-            until(lambda: all(child.status() != "zombie" for child in spawner.children()) and spawner.num_fds() < 20)
-            return len(gc.get_objects()), psutil.Process().memory_info().rss + spawner.memory_info().rss
+            spawners = [psutil.Process(pid) for pid in children(os.getpid(), " spawner ")]
+            until(lambda: all(child.status() != "zombie" for each in spawners for child in each.children()))
+            until(lambda: all(each.num_fds() < 20 for each in spawners))
+            largest = max(each.memory_info().rss for each in spawners)
+            return len(gc.get_objects()), psutil.Process().memory_info().rss + largest
 
         warm, later = load(50 if long else 5), load(450 if long else 20)
         assert later[0] - warm[0] < 2000

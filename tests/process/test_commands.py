@@ -204,3 +204,53 @@ def test_the_environment_log(tmp_path):
         log.unlink()
         os.mkfifo(log)  # a failure to log changes nothing
         assert codes(session.evaluate(CALL)) == [0, 0]
+
+
+def test_commands_that_follow_each_other_keep_their_own_terms(session_of, tmp_path):
+    note = 'echo "$PI_HOOK_REF $PI_HOOK_INVOCATION_ID $(wc -c)" >> log'
+    entries = {
+        "fed": hook(f"{note}; exit 1", stdin=True),
+        "loud": hook(f"{note}; echo heard; exit 2", showOutput=True),
+        "quiet": hook(f"{note}; echo secret; exit 3"),
+        "killed": hook(f"{note}; kill -9 $$"),
+        **{f"more{number}": hook(note) for number in range(40)},
+    }
+    outcome = session_of(**entries, late=hook("sleep 60", timeout=0.05), last=hook("exit 4")).evaluate(CALL)
+    assert codes(outcome) == [1, 2, 3, "signal", *[0] * 40, "timeout", 4]
+    assert ("heard" in outcome.native.reason, "secret" in outcome.native.reason) == (True, False)
+    noted = [line.split() for line in (tmp_path / "log").read_text().splitlines()]
+    assert [line[:2] for line in noted] == [[each.hook_ref, each.invocation_id] for each in outcome.results[:-2]]
+    assert [line[2] != "0" for line in noted] == [True] + [False] * 43
+
+
+def test_a_lost_spawner_fails_what_may_have_started_and_the_rest_runs_once(session_of, tmp_path):
+    shells = {"a": "echo a >> log", "b": "echo b >> log; kill -9 $PPID", "c": "echo c >> log; exit 3"}
+    first, *rest = codes(session_of(**{name: hook(text) for name, text in shells.items()}).evaluate(CALL))
+    assert (first in (0, "error"), rest, (tmp_path / "log").read_text()) == (True, ["error", 3], "a\nb\nc\n")
+
+
+def test_a_slow_command_gives_up_the_slot_before_the_next(tmp_path):
+    slow = catalog(a=hook("echo $$ > pid; sleep 0.03; until test -e go; do sleep 0.01; done"), b=hook("echo b >> log"))
+    with Engine(max_commands=1) as engine:
+        first = engine.session(slow, cwd=tmp_path).submit(CALL)
+        pid_in(tmp_path / "pid")
+        other = engine.session(catalog(c=hook("echo c >> log")), cwd=tmp_path).submit(CALL)
+        until(lambda: engine.stats().queued_commands)
+        (tmp_path / "go").touch()
+        assert (first.result().passed, other.result().passed) == (True, True)
+    assert (tmp_path / "log").read_text() == "c\nb\n"
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="one core gets one spawner")
+def test_a_busy_engine_takes_on_another_spawner_and_loses_each_alone(engine, tmp_path):
+    entries = catalog(a=hook("echo $PPID > $PI_SESSION_ID; until test -e go; do sleep 0.1; done", timeout=60))
+    held = {}
+    while len(set(held.values())) < 2:
+        assert len(held) < 200
+        session = engine.session(entries, cwd=tmp_path, id=str(len(held)))
+        pending = session.submit(CALL)
+        held[pending] = pid_in(tmp_path / session.id)
+    os.kill(held[pending], 9)
+    assert codes(pending.result()) == ["error"]
+    (tmp_path / "go").touch()
+    assert [codes(each.result()) for each in held] == [[0]] * (len(held) - 1) + [["error"]]
