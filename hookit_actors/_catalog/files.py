@@ -119,4 +119,5 @@ def parse(text: str, label: str) -> Any:
         place = f"line {len(lines)}, column {len(lines[-1]) + 1}"
         character = text[sum(map(len, lines)) + len(lines) - 1 :][:1]
         odd = "" if character.isascii() else f" Found U+{ord(character):04X}, which JSON allows only inside a string."
+        odd += " Found a backtick; leave out the Markdown fence." * (character == "`")
         raise CatalogError(f"{label}: {place}: {found[2]}{odd or _HINTS.get(found[2], '')}") from error

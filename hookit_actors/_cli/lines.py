@@ -55,6 +55,8 @@ def _parse(text: str) -> Any:
     except UnicodeEncodeError as error:
         raise EventError(f"column {error.start + 1}: is not UTF-8") from error
     except json.JSONDecodeError as error:
+        if text.startswith(("//", "/*", "#", "```")):
+            raise EventError("is a comment or a Markdown fence, and JSON Lines has neither") from error
         if error.pos >= len(text) or not text.startswith("{"):
             raise EventError(
                 f"is not a whole Event: cut short, or spread over several lines; {_ONE_PER_LINE}"

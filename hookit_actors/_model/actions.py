@@ -39,7 +39,7 @@ class EmitCustomEvent:
     type: Literal["emit-custom-event"] = attrs.field(default="emit-custom-event", init=False, repr=False)
     name: str = attrs.field(metadata=rule(str.strip, "must not be blank"))
     data: Any = attrs.field(default=None, converter=freeze)
-    _null_data: bool = attrs.field(default=False, repr=False)  # a listener can tell `null` from no data
+    _null_data: bool = attrs.field(default=False, repr=False, alias="_null_data")  # a listener can tell null from none
 
 
 Action = Interrupt | Shutdown | Compact | Message | EmitCustomEvent
@@ -49,7 +49,7 @@ _write_custom_event = unstructure_fn(EmitCustomEvent)
 
 @converter.register_structure_hook
 def _read_event(data: JsonObject, _: object) -> EmitCustomEvent:
-    return EmitCustomEvent(name=data["name"], data=data.get("data"), null_data=data.get("data", ...) is None)
+    return EmitCustomEvent(name=data["name"], data=data.get("data"), _null_data=data.get("data", ...) is None)
 
 
 @converter.register_unstructure_hook

@@ -35,7 +35,7 @@ class Batch(NamedTuple):
 
 class BatchJob(Job):
     def __init__(self, account: Account, batch: Batch, done: Callable[[Endings], object]) -> None:
-        endings: Endings = []
+        endings: Endings = []  # stays empty if the Job ends before it reaches a spawner
         super().__init__(account, lambda ending, seconds: done(endings or [(ending, seconds)]))
         self.batch, self._endings = batch, endings
         self.fed = 0

@@ -62,6 +62,7 @@ def test_files_as_people_save_them(tmp_path, content):
         (b'{"local": {"a": {"filter": {"x": 1, "x": 2}}}}', 'local/a: filter: "x" is a duplicate key'),
         (b'{"local": {"a": {"timeout": NaN}}}', "column 29"),
         (b"{} {}", "column 4"),
+        (b"```json\n{}\n```", "Markdown fence"),
         (b"[]", "must be an object, not a list"),
         (b"[" * 100_000, "nested more than 200"),
         (b'{"a":' * 300 + b"1" + b"}" * 300, "nested more than 200"),

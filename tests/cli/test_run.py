@@ -60,6 +60,7 @@ def test_each_bad_line_is_named_and_the_rest_go_on(config):
         f"[{LINE}]": "JSON array",
         "{": "spread over several lines",
         '{"event": tool_call}': "column 11",
+        "// why": "a comment",
         "7": "must be an object",
         LINE.replace('"ls"', "NaN"): "NaN",
         LINE.replace('"ls"', "9" * 5000): "digits",

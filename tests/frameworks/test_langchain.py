@@ -1,6 +1,7 @@
 """The ways to run a tool, or to return its result, that only LangChain has."""
 
 import asyncio
+import json
 
 import pytest
 from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimitMiddleware
@@ -16,6 +17,7 @@ from hookit_actors import EngineError
 from hookit_actors.hosts import UnguardedToolError
 from tests.frameworks.hosts import LangChain
 from tests.frameworks.kit import ENV, FIX_ONCE, LS, NO_RM, NO_SECRETS, RM, SECRET, acting
+from tests.support import ROOT
 
 THREAD = {"configurable": {"thread_id": "a"}}
 STEER = acting("tool_call", "message", message="careful", delivery="steer")
@@ -104,6 +106,15 @@ def test_what_a_failed_run_held_goes_to_the_host_at_the_next(witness):
     with pytest.raises(ConnectionError):
         host.agent.invoke({"messages": "go"}, THREAD)
     host.script[1] = "done"
+    host.agent.invoke({"messages": "again"}, THREAD)
+    assert seen.effects == ["message"]
+
+
+def test_a_checkpoint_of_the_first_release_keeps_its_messages(witness):
+    seen = witness()
+    host = LangChain(seen, ["done"], [seen.bash], native={"checkpointer": InMemorySaver()}, on_effect=seen.on_effect)
+    stored = json.loads((ROOT / "tests/formats/langgraph-state.json").read_text())
+    host.agent.update_state(THREAD, stored, as_node="model")
     host.agent.invoke({"messages": "again"}, THREAD)
     assert seen.effects == ["message"]
 

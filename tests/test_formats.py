@@ -1,0 +1,70 @@
+"""What users stored with a release opens in every later one. The files in `formats/` are never changed, only added to.
+
+Pi's transcript and LangGraph's checkpoint are opened by those hosts' tests.
+"""
+
+import json
+import shutil
+
+from hookit_actors import Catalog, Outcome
+from hookit_actors._catalog.editing import CatalogFile
+from hookit_actors._catalog.installing import Plan
+from hookit_actors._catalog.remotes import Remote
+from tests.support import ROOT, hookit
+
+FORMATS = ROOT / "tests/formats"
+CONFIG = ("--config", FORMATS / "hookit.json", "--cwd", "/")
+VARYING = {"ts", "invocationId", "durationMs", "queuedMs", "PI_EVENT_PAYLOAD", "reason", "message", "text"}
+
+
+def lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def keeps(new, old):
+    """A later release may add fields, and reword its messages."""
+    if isinstance(old, dict):
+        return all(key in new and (key in VARYING or keeps(new[key], value)) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(keeps, new, old))
+    return new == old
+
+
+def test_a_catalog_and_its_cases():
+    done = hookit("test", "--json", *CONFIG, FORMATS / "cases.jsonl")
+    assert (done.returncode, json.loads(done.stdout)["passed"]) == (0, 6)
+
+
+def test_an_approval():
+    assert Catalog.discover("/srv/shop", agent_dir=FORMATS / "agent") == Catalog.load(FORMATS / "hookit.json")
+
+
+def test_receipts_of_installed_entries(tmp_path):
+    file = shutil.copytree(FORMATS / "installed", tmp_path / "copy") / "hookit.json"
+    file.write_text(file.read_text().replace('"true"', '"false"', 1))
+    plan = Plan(CatalogFile(file))
+    assert plan.remote("acme/policies") == Remote("acme/policies", "https://github.com/acme/mirror.git", "v1")
+    assert (plan.edited("acme/policies/a"), plan.edited("acme/policies/b")) == (True, False)
+
+
+def test_outcomes_are_read_whole():
+    stored = lines((FORMATS / "outcomes.jsonl").read_text())
+    assert [Outcome.from_dict(each).to_dict() for each in stored] == stored
+
+
+def test_outcomes_and_logs_are_still_written_so(tmp_path, agent_dir, monkeypatch):
+    monkeypatch.setenv("PIHOOKIT_LOG_ENV", "true")
+    audit = shutil.copy(FORMATS / "audit.jsonl", tmp_path / "audit.jsonl")
+    done = hookit("run", "--json", *CONFIG, "--audit", audit, FORMATS / "cases.jsonl")
+    assert keeps(lines(done.stdout), lines((FORMATS / "outcomes.jsonl").read_text()))
+    earlier = (FORMATS / "audit.jsonl").read_text()
+    assert audit.read_text().startswith(earlier)
+    env_log = "".join(path.read_text() for path in agent_dir.glob(".hook-env-log/*"))
+    for new, old in (
+        (audit.read_text().removeprefix(earlier), earlier),
+        (env_log, (FORMATS / "env-log.jsonl").read_text()),
+    ):
+        assert len(lines(new)) == len(lines(old))
+        for entry in lines(old):  # sessions run side by side, so the order varies
+            entry.pop("session", None)
+            assert any(keeps(each, entry) for each in lines(new)), entry

@@ -1,0 +1,85 @@
+"""Everything public is a promise. `public_api.txt` may gain lines and optional arguments, and lose nothing.
+
+To write it anew: python -m tests.test_public_api > tests/public_api.txt
+"""
+
+import importlib
+import inspect
+import pkgutil
+import typing
+
+import attrs
+import click
+
+import hookit_actors
+from hookit_actors._cli.main import hookit
+from tests.support import ROOT
+
+# The host makes these with `Engine.session`, `Catalog.load` and the like, never by calling the class.
+NOT_CONSTRUCTED = {
+    "Catalog",
+    "Hook",
+    "Preset",
+    "Session",
+    "Pending",
+    "RaySession",
+    "RayPending",
+    "StreamedRun",
+    "Stats",
+}
+
+
+def modules(package=hookit_actors):
+    yield package
+    for found in pkgutil.iter_modules(getattr(package, "__path__", [])):
+        if not found.name.startswith("_"):
+            yield from modules(importlib.import_module(f"{package.__name__}.{found.name}"))
+
+
+def signature(function):
+    bare = [each.replace(annotation=each.empty) for each in inspect.signature(function).parameters.values()]
+    text = str(inspect.Signature([each for each in bare if each.name != "self" and each.name[0] != "_"]))
+    return text + " async" * inspect.iscoroutinefunction(function)
+
+
+def members(cls):
+    ours = [base for base in cls.__mro__ if base.__module__.startswith("hookit_actors")]
+    theirs = {name for base in cls.__mro__ if base not in ours for name in vars(base)}  # a framework's own promise
+    fields = {field.name for field in attrs.fields(cls)} if attrs.has(cls) else set()
+    protocols = {"__enter__", "__aenter__", "__await__", "__bool__"}
+    for name in sorted({name for base in ours for name in vars(base)} - theirs | fields):
+        if not name.startswith("_") or name in protocols:
+            member = getattr(cls, name, None)
+            yield name + (signature(member) if inspect.isroutine(member) else "")
+
+
+def python_lines():
+    for module in modules():
+        for name in module.__all__:
+            value, path = getattr(module, name), f"{module.__name__}.{name}"
+            if inspect.isclass(value):
+                own = inspect.isfunction(value.__init__) and name not in NOT_CONSTRUCTED
+                bases = "".join(f" < {base.__name__}" for base in value.__bases__ if base is not object)
+                yield path + (signature(value.__init__) if own else "") + bases
+                yield from (f"{path}.{member}" for member in members(value))
+            elif inspect.isfunction(value):
+                yield path + signature(value)
+            else:
+                yield f"{path} = {' | '.join(each.__name__ for each in typing.get_args(value))}"
+
+
+def command_lines(command=hookit, path="hookit"):
+    yield path
+    for each in command.params:
+        name = each.name.upper() if isinstance(each, click.Argument) else " ".join(each.opts)
+        yield f"{path} {name}" + " VALUE" * (isinstance(each, click.Option) and not each.is_flag)
+    for name in command.list_commands(None) if isinstance(command, click.Group) else ():
+        yield from command_lines(command.get_command(None, name), f"{path} {name}")
+
+
+def test_the_public_surface_is_what_was_promised():
+    assert [*python_lines(), *command_lines()] == (ROOT / "tests/public_api.txt").read_text().splitlines()
+
+
+if __name__ == "__main__":
+    print(*python_lines(), *command_lines(), sep="\n")
