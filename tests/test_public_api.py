@@ -10,6 +10,7 @@ import typing
 
 import attrs
 import click
+import pytest
 
 import hookit_actors
 from hookit_actors._cli.main import hookit
@@ -78,6 +79,7 @@ def command_lines(command=hookit, path="hookit"):
 
 
 def test_the_public_surface_is_what_was_promised():
+    pytest.importorskip("ray")
     assert [*python_lines(), *command_lines()] == (ROOT / "tests/public_api.txt").read_text().splitlines()
 
 
