@@ -26,6 +26,12 @@ def _peak_bytes(process: psutil.Process) -> int:
     return int(found[1]) * 1024 if found else 0
 
 
+def _machine_seconds() -> tuple[float, float]:
+    """CPU time that a hypervisor withheld from this machine, and the time that it ran."""
+    times = psutil.cpu_times()
+    return getattr(times, "steal", 0.0), times.user + times.system
+
+
 class _Contender:
     def __init__(self, job: Job, stack: contextlib.ExitStack) -> None:
         python = [sys.executable, "-m", "benchmarks.contender"]
@@ -34,25 +40,29 @@ class _Contender:
         self._process = stack.enter_context(subprocess.Popen(command, cwd=_HERE.parent, env=_ENVIRONMENT, **pipes))
         self.job = job
         self._rounds: list[Json] = []
+        self._spent: list[list[float]] = []
         self._ask(job._asdict())
         if job.warm_up:
             self._ask({})
 
     def play(self) -> None:
-        before = self._cpu_seconds()
-        result = self._ask({})
-        self._rounds.append(result | {"cpu": self._cpu_seconds() - before})
+        before = self._cpu_seconds(), *_machine_seconds()
+        self._rounds.append(self._ask({}))
+        after = self._cpu_seconds(), *_machine_seconds()
+        self._spent.append([now - then for now, then in zip(after, before, strict=True)])
 
     def summary(self) -> Json:
         samples = sorted(sample for each in self._rounds for sample in each["samples"])
+        cpu, stolen, ran = map(sum, zip(*self._spent, strict=True))
         return {
             "events": len(samples),
             "p50_ms": statistics.median(samples) * 1000,
             "p99_ms": samples[len(samples) * 99 // 100] * 1000,
             "events_per_second": statistics.median(len(each["samples"]) / each["seconds"] for each in self._rounds),
-            "cpu_ms_per_event": sum(each["cpu"] for each in self._rounds) / len(samples) * 1000,
+            "cpu_ms_per_event": cpu / len(samples) * 1000,
+            "steal": stolen and stolen / (stolen + ran),
             "peak_mib": self._over_processes(_peak_bytes) / 2**20,
-            **{key: value for key, value in self._rounds[0].items() if key not in ("samples", "seconds", "cpu")},
+            **{key: value for key, value in self._rounds[0].items() if key not in ("samples", "seconds")},
         }
 
     def _ask(self, message: Json) -> Json:

@@ -49,12 +49,13 @@ def _figure(value: float) -> str:
 
 
 def tables(results: Json) -> Iterator[str]:
-    yield "| Scenario | Job | p50 ms | p99 ms | Events/s | CPU ms/Event | Peak MiB |\n|---|---|--:|--:|--:|--:|--:|"
+    yield "| Scenario | Job | p50 ms | p99 ms | Events/s | CPU ms/Event | Peak MiB | Steal |"
+    yield "|---|---|--:|--:|--:|--:|--:|--:|"
     for name, jobs in results.items():
         for label, job in jobs.items():
             figures = (_figure(job[key]) for key in ("p50_ms", "p99_ms", _RATE, "cpu_ms_per_event", "peak_mib"))
             refused = f", {job['refused']:.0%} refused" if job.get("refused") else ""
-            yield f"| {name} | {NAMES.get(label, label)}{refused} | {' | '.join(figures)} |"
+            yield f"| {name} | {NAMES.get(label, label)}{refused} | {' | '.join(figures)} | {job['steal']:.0%} |"
     yield "\n| Work | Measured | Target | Holds |\n|---|---|---|---|"
     for each in targets(results):
         measured = _figure(each["value"]) + each["unit"]
