@@ -39,9 +39,9 @@ class _Worker:
 
 class _Lane:
     def __init__(
-        self, loop: Loop, workers: int, limit: tuple[int, float, int], overran: Callable[[_Job], object]
+        self, loop: Loop, workers: int, limit: tuple[int, float, int], unanswered: Callable[[_Job, Ending], object]
     ) -> None:
-        self._loop, self._limit, self._overran = loop, limit, overran
+        self._loop, self._limit, self._unanswered = loop, limit, unanswered
         self.slots: Slots[_Job] = Slots(loop, workers, self._start)
         self.backoff = Backoff()
         self._workers: list[_Worker] = []
@@ -53,8 +53,9 @@ class _Lane:
                 self.slots.postpone(job, delay)
                 return
             self._workers.append(worker := _Worker(self._loop, self))
+        job.started_at = time.monotonic()  # before the worker can start its own timer
         worker.child.send((job.searches, *self._limit))
-        worker.job, job.started_at = job, time.monotonic()
+        worker.job = job
         job.set_timer(self._loop.call_later(_WORKER_PATIENCE, lambda: self.lost(worker)))
 
         def abort() -> None:
@@ -75,15 +76,13 @@ class _Lane:
         # The time tells whether it was its timer, since a host that ignores SIGCHLD cannot read a status.
         self._dismiss(worker)
         job = worker.job
-        if job and job.started_at and time.monotonic() - job.started_at >= self._limit[1]:
-            job.stop = None
-            self._overran(job)
-        else:
+        overran = job and job.started_at and time.monotonic() - job.started_at >= self._limit[1]
+        if not overran:
             logger.warning("A process that matches filters was lost.")
             self.backoff.died()
-            if job:
-                job.finish(_LOST)
         if job:
+            job.stop = None
+            self._unanswered(job, _TIMED_OUT if overran else _LOST)
             self.slots.release(job)
 
     def _dismiss(self, worker: _Worker) -> None:
@@ -100,8 +99,9 @@ class Searches:
 
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
-        slow = _Lane(loop, 4, (int(signal.ITIMER_REAL), _LIMIT_SECONDS, 10), lambda job: job.finish(_TIMED_OUT))
-        quick = _Lane(loop, 2, (int(signal.ITIMER_PROF), _QUICK_SECONDS, -20), slow.slots.add)
+        slow = _Lane(loop, 4, (int(signal.ITIMER_REAL), _LIMIT_SECONDS, 10), _Job.finish)
+        # A timer of CPU time counts in ticks and can look early, so whatever ended a quick search, it starts over.
+        quick = _Lane(loop, 2, (int(signal.ITIMER_PROF), _QUICK_SECONDS, -20), lambda job, _: slow.slots.add(job))
         self.lanes = (quick, slow)
 
     def run(self, account: Account, searches: tuple[Search, ...], done: Callable[[Ending, float], object]) -> None:

@@ -18,7 +18,7 @@ from hookit_actors._actors.concluding import Aggregator, Reaction
 from hookit_actors._actors.filter import Filter
 from hookit_actors._actors.invoking import Precondition, Shell
 from hookit_actors._actors.scribe import Scribe
-from hookit_actors._process import commands
+from hookit_actors._process import commands, searches
 from hookit_actors._rules import matching, reactions, verdicts
 from tests.support import CALL, alive, catalog, children, codes, effects, hook, pid_in, until
 
@@ -112,6 +112,20 @@ def test_a_lost_spawner_fails_and_kills_its_commands_and_is_replaced(engine, ses
     assert codes(pending.result()) == ["error", 3 if blow == signal.SIGKILL else "aborted"]
     until(lambda: not alive(pid))
     assert (pid_in(tmp_path / "pid"), engine.stats().restarts) == (pid, 1)
+
+
+def test_a_search_that_a_quick_worker_drops_starts_over(monkeypatch):
+    monkeypatch.setattr(searches, "_QUICK_SECONDS", 60)
+    with Engine() as engine:
+        session = engine.session(catalog(a=hook("false", filter={"x": "^(a+)+$"})))
+        event = ToolCall("t", {"x": "a" * 50})
+        assert codes(session.evaluate(event)) == [1]
+        (worker,) = children(os.getpid(), "searcher")
+        os.kill(worker, signal.SIGSTOP)
+        pending = session.submit(event)
+        until(lambda: engine.stats().running_searches)
+        os.kill(worker, signal.SIGKILL)
+        assert codes(pending.result()) == [1]
 
 
 def test_children_that_cannot_start_fail_closed(session_of, monkeypatch):
