@@ -81,15 +81,18 @@ def _overrides(cls: type) -> dict[str, Any]:
     }
 
 
-@converter.register_unstructure_hook_factory(attrs.has)
 def unstructure_fn(cls: type) -> Callable[[Any], dict[str, Any]]:
     return make_dict_unstructure_fn(cls, converter, _cattrs_include_init_false=True, **_overrides(cls))
 
 
-@converter.register_structure_hook_factory(attrs.has)
 def structure_fn(cls: type) -> Callable[[Any, Any], Any]:
     given = {name: rule for name, rule in _overrides(cls).items() if attrs.fields_dict(cls)[name].init}
     return make_dict_structure_fn(cls, converter, **given)
+
+
+# Not as decorators, which return None in cattrs 25.
+converter.register_unstructure_hook_factory(attrs.has, unstructure_fn)
+converter.register_structure_hook_factory(attrs.has, structure_fn)
 
 
 def by_type_tag(union: Any) -> dict[str, type]:
