@@ -13,11 +13,11 @@ runs a Hook, after every call. The calls alternate between two tools:
 
 import argparse
 import json
-import math
 import subprocess
 import tempfile
 from pathlib import Path
 
+from benchmarks.measuring import percentiles
 from hookit_actors.hosts.pi._launcher import standalone
 
 _INSTALLED = Path(__file__).parents[1] / ".venv" / "pi"
@@ -100,8 +100,7 @@ def _samples(calls: int) -> dict[str, list[float]]:
 
 
 def _percentiles(values: list[float]) -> dict[str, float]:
-    ordered = sorted(values)
-    return {f"p{rank}_ms": round(ordered[math.ceil(len(ordered) * rank / 100) - 1], 4) for rank in (50, 99)}
+    return {f"p{rank}_ms": round(value, 4) for rank, value in percentiles(values).items()}
 
 
 def measure(*, calls: int, warm_up: int) -> dict:

@@ -16,7 +16,6 @@ figures. The sessions are on the node that the driver is not connected to. The C
 import argparse
 import asyncio
 import json
-import math
 import os
 import tempfile
 import time
@@ -25,6 +24,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.measuring import cpu_seconds, percentiles
 from docs.examples import ray_loopback
 from hookit_actors import Catalog, Engine, ToolCall
 from hookit_actors.stock import Budget
@@ -57,8 +57,7 @@ def _check(outcome, case):
 
 
 def _percentiles(seconds):
-    ordered = sorted(seconds)
-    return {f"p{rank}": round(1000 * ordered[math.ceil(rank / 100 * len(ordered)) - 1], 3) for rank in (50, 99)}
+    return {f"p{rank}": round(1000 * value, 3) for rank, value in percentiles(seconds).items()}
 
 
 def _latency(sessions, case, events):
@@ -75,17 +74,6 @@ def _latency(sessions, case, events):
     return {name: _percentiles(seconds[warm_up:]) for name, seconds in samples.items()}
 
 
-def _cpu_seconds(process):
-    """With that of its descendants, living or reaped."""
-    total = 0.0
-    for each in (process, *process.children(recursive=True)):
-        try:
-            total += sum(each.cpu_times()[:4])
-        except psutil.NoSuchProcess:
-            continue
-    return total
-
-
 def _throughput(sessions, engine_process, case, seconds):
     async def keep_busy(session):
         events = 0
@@ -97,14 +85,14 @@ def _throughput(sessions, engine_process, case, seconds):
     async def all_busy():
         return sum(await asyncio.gather(*map(keep_busy, sessions)))
 
-    node, driver, start = _cpu_seconds(engine_process), time.process_time(), time.perf_counter()
+    node, driver, start = cpu_seconds(engine_process.pid), time.process_time(), time.perf_counter()
     events = asyncio.run(all_busy())
     elapsed, driver = time.perf_counter() - start, time.process_time() - driver
     return {
         "events": events,
         "events_per_second": round(events / elapsed),
         "driver_cpu_ms_each": round(1000 * driver / events, 3),
-        "node_cpu_ms_each": round(1000 * (_cpu_seconds(engine_process) - node) / events, 3),
+        "node_cpu_ms_each": round(1000 * (cpu_seconds(engine_process.pid) - node) / events, 3),
     }
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.measuring import cpu_seconds, over_processes
 from benchmarks.work import Job, Json
 
 _HERE = Path(__file__).parent
@@ -46,9 +47,9 @@ class _Contender:
             self._ask({})
 
     def play(self) -> None:
-        before = self._cpu_seconds(), *_machine_seconds()
+        before = cpu_seconds(self._process.pid), *_machine_seconds()
         self._rounds.append(self._ask({}))
-        after = self._cpu_seconds(), *_machine_seconds()
+        after = cpu_seconds(self._process.pid), *_machine_seconds()
         self._spent.append([now - then for now, then in zip(after, before, strict=True)])
 
     def summary(self) -> Json:
@@ -61,7 +62,7 @@ class _Contender:
             "events_per_second": statistics.median(len(each["samples"]) / each["seconds"] for each in self._rounds),
             "cpu_ms_per_event": cpu / len(samples) * 1000,
             "steal": stolen and stolen / (stolen + ran),
-            "peak_mib": self._over_processes(_peak_bytes) / 2**20,
+            "peak_mib": over_processes(self._process.pid, _peak_bytes) / 2**20,
             **{key: value for key, value in self._rounds[0].items() if key not in ("samples", "seconds")},
         }
 
@@ -69,16 +70,6 @@ class _Contender:
         self._process.stdin.write(json.dumps(message).encode() + b"\n")
         self._process.stdin.flush()
         return json.loads(self._process.stdout.readline() or sys.exit(f"{self.job.contender} failed"))
-
-    def _cpu_seconds(self) -> float:
-        return self._over_processes(lambda process: sum(process.cpu_times()[:4]))  # with those that it has reaped
-
-    def _over_processes(self, measure: Callable[[psutil.Process], float]) -> float:
-        root, total = psutil.Process(self._process.pid), 0.0
-        for process in (root, *root.children(recursive=True)):
-            with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
-                total += measure(process)
-        return total
 
 
 def compete(jobs: dict[str, Job], progress: Callable[[], object]) -> dict[str, Json]:
