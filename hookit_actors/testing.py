@@ -4,7 +4,6 @@ import asyncio
 import inspect
 import os
 import time
-import uuid
 from collections.abc import Iterable
 from concurrent.futures import Future
 from typing import Any
@@ -15,7 +14,7 @@ from hookit_actors._model.events import Event, ToolCall
 from hookit_actors._model.extensions import Decision, HookActor, Invocation, Record
 from hookit_actors._model.jsonvalue import JsonObject, freeze
 from hookit_actors._model.outcomes import HookResult
-from hookit_actors._model.runs import Ending
+from hookit_actors._model.runs import Ending, new_invocation_id
 from hookit_actors._rules import reactions, verdicts
 
 __all__ = ["adecide", "decide", "make_invocation", "make_record"]
@@ -34,7 +33,7 @@ def make_invocation(
 ) -> Invocation:
     hook = Hook(ref=ref, description="", event=event.name, actor="test", options=freeze(options or {}))
     return Invocation(
-        id=str(uuid.uuid4()),
+        id=new_invocation_id(),
         hook=hook,
         event=event,
         context=context or Context(),
@@ -47,7 +46,7 @@ def make_invocation(
 
 def make_record(event: Event = _CALL, *, code: int = 0, session_id: str = "test", group: str | None = None) -> Record:
     """The Record of an Evaluation in which one Hook ended with `code`."""
-    run = verdicts.conclude(make_invocation(event).hook, str(uuid.uuid4()), Ending(code), 0.001)
+    run = verdicts.conclude(make_invocation(event).hook, new_invocation_id(), Ending(code), 0.001)
     return Record(
         session_id=session_id,
         group=group,

@@ -5,20 +5,21 @@ from collections.abc import Sequence
 import click
 
 from hookit_actors import Preset
-from hookit_actors._catalog.editing import CatalogFile, Change
+from hookit_actors._catalog.editing import CatalogFile, Change, Written
 from hookit_actors._cli import edits
 from hookit_actors._cli.listing import enabled_by
 from hookit_actors._cli.terminal import complain, say
+
+
+def _switched(ref: str, old: Written, on: bool) -> Change:
+    return Change(ref, old, old if old.get("default", False) == on else {**old, "default": on})
 
 
 def _switch(words: Sequence[str], files: Sequence[CatalogFile], on: bool) -> None:
     planned: dict[CatalogFile, list[Change]] = {}
     for file, refs in edits.locate(words, files).items():
         entries = file.entries()
-        planned[file] = [
-            Change(ref, old, old if old.get("default", False) == on else {**old, "default": on})
-            for ref, old in zip(refs, map(entries.__getitem__, refs), strict=True)
-        ]
+        planned[file] = [_switched(ref, entries[ref], on) for ref in refs]
     for file, catalog in edits.commit(planned).items():
         reasons = enabled_by(catalog)
         for change in planned[file]:

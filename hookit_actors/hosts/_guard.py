@@ -113,7 +113,7 @@ class Guard:
     def interruption(self) -> str | None:
         """Words for it, if a Hook has asked to stop the run."""
         for effect in self.held:
-            if isinstance(effect, RequestAction) and isinstance(effect.action, Interrupt | Shutdown):
+            if isinstance(effect, RequestAction) and _interrupts(effect):
                 return f"The run was interrupted by the Hook {effect.hook_ref}."
         return None
 
