@@ -3,7 +3,7 @@
 To write it anew: python -m tests.test_public_api > tests/public_api.txt
 """
 
-import importlib
+import importlib.util
 import inspect
 import pkgutil
 import typing
@@ -16,6 +16,8 @@ import hookit_actors
 from hookit_actors._cli.main import hookit
 from tests.support import ROOT
 
+HAS_RAY = importlib.util.find_spec("ray") is not None
+PROMISED = (ROOT / "tests/public_api.txt").read_text().splitlines()
 # The host makes these with `Engine.session`, `Catalog.load` and the like, never by calling the class.
 NOT_CONSTRUCTED = {
     "Catalog",
@@ -33,7 +35,7 @@ NOT_CONSTRUCTED = {
 def modules(package=hookit_actors):
     yield package
     for found in pkgutil.iter_modules(getattr(package, "__path__", [])):
-        if not found.name.startswith("_"):
+        if not found.name.startswith("_") and (found.name != "ray" or HAS_RAY):
             yield from modules(importlib.import_module(f"{package.__name__}.{found.name}"))
 
 
@@ -78,9 +80,18 @@ def command_lines(command=hookit, path="hookit"):
         yield from command_lines(command.get_command(None, name), f"{path} {name}")
 
 
+def is_rays(line):
+    return line.startswith("hookit_actors.hosts.ray.")
+
+
 def test_the_public_surface_is_what_was_promised():
-    pytest.importorskip("ray")
-    assert [*python_lines(), *command_lines()] == (ROOT / "tests/public_api.txt").read_text().splitlines()
+    found = [*python_lines(), *command_lines()]
+    assert [line for line in found if not is_rays(line)] == [line for line in PROMISED if not is_rays(line)]
+
+
+@pytest.mark.skipif(not HAS_RAY, reason="Ray is not installed")
+def test_rays_public_surface_is_what_was_promised():
+    assert list(filter(is_rays, python_lines())) == list(filter(is_rays, PROMISED))
 
 
 if __name__ == "__main__":
