@@ -1,6 +1,6 @@
 """What the bridge adds to a tool call that no Hook matches, inside the real Pi, next to one Node `exec`.
 
-    tests/pi/install
+    tests/hosts/pi/install
     python -m benchmarks.pi_bridge [--tiny]
 
 Pi calls extensions in order, so a probe on either side of ours times all that it does for a call: `tool_call`,
@@ -118,7 +118,7 @@ def main() -> None:
     parser.add_argument("--tiny", action="store_true", help="only show that it runs")
     tiny = parser.parse_args().tiny
     if not all(path.exists() for path in _PI):
-        raise SystemExit("Pi is not installed; run tests/pi/install")
+        raise SystemExit("Pi is not installed; run tests/hosts/pi/install")
     print(json.dumps(measure(calls=3, warm_up=1) if tiny else measure(calls=200, warm_up=10), indent=2))
 
 

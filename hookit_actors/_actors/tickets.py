@@ -13,7 +13,7 @@ from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.outcomes import Outcome, Present
 from hookit_actors._model.runs import Ending
 from hookit_actors._process.fairness import Lane
-from hookit_actors._process.jobs import Account
+from hookit_actors._process.jobs import JobOwner
 from hookit_actors._process.loop import Loop
 from hookit_actors._rules import reactions, verdicts
 from hookit_actors._rules.environment import Environment
@@ -46,7 +46,7 @@ class Seat:
     trace: list[Step] | None = None  # for `hookit explain`; while it is set, every command's output is kept
 
 
-class Ticket(Account):
+class Ticket(JobOwner):
     """One caller's claim to exactly one Outcome."""
 
     __slots__ = ("_answered", "_on_answer", "digest", "ended", "event", "promise", "seat", "since", "verdict")

@@ -2,9 +2,8 @@
 
 import functools
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
-from weakref import WeakValueDictionary
 
 import attrs
 from immutabledict import immutabledict
@@ -12,10 +11,9 @@ from immutabledict import immutabledict
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.files import StrPath, is_missing
 from hookit_actors._catalog.merging import Merger
-from hookit_actors._model.entries import Entry, Hook
+from hookit_actors._model.entries import Entry, Hook, Preset
 from hookit_actors._model.jsonvalue import JsonObject, json_chunks, thaw
 from hookit_actors._model.text import quoted, suggestion
-from hookit_actors._rules.hookset import HookSet, expand
 from hookit_actors.errors import CatalogError
 
 Choice = frozenset[str] | None
@@ -35,7 +33,6 @@ class Catalog:
     """What the user should be told, such as that the project file awaits approval."""
 
     _written: Mapping[str, JsonObject]
-    _hook_sets: WeakValueDictionary[object, HookSet] = attrs.field(init=False, factory=WeakValueDictionary)
 
     @classmethod
     def load(cls, path: StrPath, /, *more: StrPath) -> "Catalog":
@@ -116,10 +113,12 @@ def choose(catalog: Catalog, enabled: Iterable[str] | None) -> Choice:
     return frozenset(refs)
 
 
-def hook_set(catalog: Catalog, choice: Choice, required: Catalog | None) -> HookSet:
-    found = catalog._hook_sets.get((choice, required))
-    if found is None:
-        first = required.enabled_hooks() if required else ()
-        found = HookSet(first + expand(catalog.entries, choice), catalog.digest)
-        catalog._hook_sets[choice, required] = found
-    return found
+def expand(entries: Mapping[str, Entry], choice: Collection[str] | None) -> tuple[Hook, ...]:
+    """The Hooks that a choice of entries enables, in order. None stands for the defaults."""
+    hooks: dict[str, Hook] = {}
+    for ref, entry in entries.items():
+        if entry.default if choice is None else ref in choice:
+            for member in map(entries.get, entry.preset) if isinstance(entry, Preset) else [entry]:
+                if isinstance(member, Hook):
+                    hooks.setdefault(member.ref, member)
+    return tuple(hooks.values())

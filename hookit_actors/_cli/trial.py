@@ -11,14 +11,14 @@ from hookit_actors._cli.lines import EventLine
 from hookit_actors._model.codec import expect
 from hookit_actors._model.filters import Search
 from hookit_actors._model.runs import Ending
-from hookit_actors._process.jobs import Account
+from hookit_actors._process.jobs import JobOwner
 from hookit_actors._rules.environment import Environment, inherited
 
 
 def search(engine: Engine, wanted: Search) -> Ending:
     """By the Engine's workers and under their time limit. The code is 0 if found, 1 if not, and None if it ran away."""
     answer: SimpleQueue[Ending] = SimpleQueue()
-    engine._core.runner.searches.run(Account((0, 0), math.inf), (wanted,), lambda ending, _: answer.put(ending))
+    engine._core.runner.searches.run(JobOwner((0, 0), math.inf), (wanted,), lambda ending, _: answer.put(ending))
     return answer.get()
 
 

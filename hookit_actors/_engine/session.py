@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from hookit_actors._actors.tickets import Seat
-from hookit_actors._catalog.catalog import Catalog, Choice, choose, hook_set
+from hookit_actors._catalog.catalog import Catalog, Choice, choose
 from hookit_actors._engine.admission import Limits
 from hookit_actors._engine.core import Core
+from hookit_actors._engine.hook_sets import hook_set
 from hookit_actors._engine.pending import Pending
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook

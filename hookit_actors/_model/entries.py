@@ -45,6 +45,7 @@ class Hook:
     actor: str | None = attrs.field(default=None, metadata=rule(str.strip, "must not be blank"))
     options: JsonObject = EMPTY  # `with` in the file
     _selector: Selector | None = attrs.field(default=None, repr=False)
+    _project: str | None = attrs.field(default=None, repr=False)
     _conditions: tuple[Condition, ...] = attrs.field(init=False, repr=False, eq=False)
 
     @_conditions.default
@@ -76,6 +77,11 @@ def conditions(hook: Hook) -> tuple[Condition, ...]:
 
 def selector(hook: Hook) -> Selector | None:
     return hook._selector
+
+
+def own_project(hook: Hook) -> str | None:
+    """For a project file's Hook, the folder that holds its `.pi`. Other Hooks have the session's project."""
+    return hook._project
 
 
 def runs_commands(hook: Hook) -> bool:

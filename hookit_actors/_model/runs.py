@@ -30,7 +30,10 @@ class Ending:
     cause: Cause | None = None
     detail: str = ""  # for the failure's text; a plain exit needs none
     started: bool = True
-    output: str = ""
+    output: str = ""  # the end of a command's stdout and stderr
+    output_is_cut: bool = False
+    stdout: str = ""  # the start of its stdout alone
+    stdout_is_cut: bool = False
 
     @classmethod
     def unstarted(cls, cause: Cause, detail: str) -> "Ending":

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from hookit_actors._model.runs import ABORTED, Ending
-from hookit_actors._process.jobs import Account, Job
+from hookit_actors._process.jobs import Job, JobOwner
 
 Endings = list[tuple[Ending, float]]  # each with its seconds
 _PASSED = Ending(0)
@@ -34,9 +34,9 @@ class Batch(NamedTuple):
 
 
 class BatchJob(Job):
-    def __init__(self, account: Account, batch: Batch, done: Callable[[Endings], object]) -> None:
+    def __init__(self, owner: JobOwner, batch: Batch, done: Callable[[Endings], object]) -> None:
         endings: Endings = []  # stays empty if the Job ends before it reaches a spawner
-        super().__init__(account, lambda ending, seconds: done(endings or [(ending, seconds)]))
+        super().__init__(owner, lambda ending, seconds: done(endings or [(ending, seconds)]))
         self.batch, self._endings = batch, endings
         self.fed = 0
 

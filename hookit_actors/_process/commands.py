@@ -12,7 +12,7 @@ from hookit_actors._model.faults import logger
 from hookit_actors._model.runs import Ending
 from hookit_actors._process.batches import Batch, BatchJob, Endings, ending_of
 from hookit_actors._process.child import Backoff, Child
-from hookit_actors._process.jobs import Account, Slots
+from hookit_actors._process.jobs import JobOwner, Slots
 from hookit_actors._process.loop import Loop
 from hookit_actors._process.spawner import ROW, signal_group
 
@@ -46,7 +46,7 @@ class _Spawner:
 
     def start(self, job: BatchJob) -> None:
         slot, batch = self._free[-1] if self._free else len(self.running), job.batch
-        self._child.send(("run", slot, job.account.lane, (batch.cwd, batch.env, list(map(tuple, batch.commands)))))
+        self._child.send(("run", slot, job.owner.lane, (batch.cwd, batch.env, list(map(tuple, batch.commands)))))
         self.running[slot] = job
         del self._free[-1:]
         job.started_at = time.monotonic()
@@ -106,9 +106,9 @@ class Commands:
         self.spawners: list[_Spawner] = []
         self._hiring = False
 
-    def run(self, account: Account, batch: Batch, done: Callable[[Endings], object]) -> None:
+    def run(self, owner: JobOwner, batch: Batch, done: Callable[[Endings], object]) -> None:
         """For any thread."""
-        job = BatchJob(account, batch, done)
+        job = BatchJob(owner, batch, done)
         # Starting the first spawner takes a moment, which a stage does not have.
         (self._loop.call if self.spawners else self._loop.call_soon)(lambda: self.slots.add(job))
 

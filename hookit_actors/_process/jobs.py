@@ -12,7 +12,7 @@ from hookit_actors._process.loop import Callback, Loop, Timer
 QUEUED_TOO_LONG = Ending.unstarted("not-started", "could not start: the engine is overloaded (max_queue_time)")
 
 
-class Account:
+class JobOwner:
     """Whose work it is, how long that Evaluation has queued so far, and whether it was aborted."""
 
     __slots__ = ("job", "lane", "max_queued", "queued", "stopped_at")
@@ -32,18 +32,18 @@ class Job:
 
     grace = 0.0  # how long after an abort it may still end by itself
 
-    def __init__(self, account: Account, done: Callable[[Ending, float], object]) -> None:
-        self.account = account
+    def __init__(self, owner: JobOwner, done: Callable[[Ending, float], object]) -> None:
+        self.owner = owner
         self.timer = Timer()
         self.stop: Callback | None = None  # set by whoever holds the Job and needs a say in aborting it
         self.started_at: float | None = None
         self.finished = False
         self._done = done
-        account.job = self
+        owner.job = self
 
     def heed_abort(self, loop: Loop) -> None:
-        if self.account.stopped and self.account.stopped_at is not None:
-            remaining = self.account.stopped_at + self.grace - time.monotonic()
+        if self.owner.stopped and self.owner.stopped_at is not None:
+            remaining = self.owner.stopped_at + self.grace - time.monotonic()
             if remaining > 0:
                 loop.call_later(remaining, self._abort)
             else:
@@ -63,7 +63,7 @@ class Job:
         if not self.finished:
             self.finished, self.stop = True, None
             self.timer.cancel()
-            self.account.job = None
+            self.owner.job = None
             self._done(ending, time.monotonic() - self.started_at if self.started_at else 0.0)
 
 
@@ -80,32 +80,32 @@ class Slots(Generic[J]):
         self._draining = False
 
     def add(self, job: J) -> None:
-        account = job.account
+        owner = job.owner
         job.heed_abort(self._loop)
         if job.finished:
             return
-        if self.shares.may_take(account.lane):
+        if self.shares.may_take(owner.lane):
             self._run(job)
             return
         entry = (job, time.monotonic())
 
         def leave(ending: Ending) -> None:
-            self.waiting.remove(account.lane, entry)
-            account.queued += time.monotonic() - entry[1]
+            self.waiting.remove(owner.lane, entry)
+            owner.queued += time.monotonic() - entry[1]
             job.finish(ending)
 
-        self.waiting.put(account.lane, entry)
+        self.waiting.put(owner.lane, entry)
         job.stop = lambda: leave(ABORTED)
-        job.set_timer(self._loop.call_later(account.max_queued - account.queued, lambda: leave(QUEUED_TOO_LONG)))
+        job.set_timer(self._loop.call_later(owner.max_queued - owner.queued, lambda: leave(QUEUED_TOO_LONG)))
 
     def release(self, job: J) -> None:
-        self.shares.change(job.account.lane, -1)
+        self.shares.change(job.owner.lane, -1)
         if self._draining:
             return
         self._draining = True
         try:
             while self.shares.held < self.shares.capacity and (entry := self.waiting.take(self.shares)):
-                entry[0].account.queued += time.monotonic() - entry[1]
+                entry[0].owner.queued += time.monotonic() - entry[1]
                 self._run(entry[0])
         finally:
             self._draining = False
@@ -114,7 +114,7 @@ class Slots(Generic[J]):
         """Start the Job again later. It keeps its slot meanwhile."""
 
         def retry() -> None:
-            self.shares.change(job.account.lane, -1)
+            self.shares.change(job.owner.lane, -1)
             self._run(job)
 
         def leave() -> None:
@@ -127,7 +127,7 @@ class Slots(Generic[J]):
     def _run(self, job: J) -> None:
         job.stop = None
         job.timer.cancel()
-        self.shares.change(job.account.lane, +1)
+        self.shares.change(job.owner.lane, +1)
         try:
             self._start(job)
         except Exception as error:

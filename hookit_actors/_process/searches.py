@@ -12,7 +12,7 @@ from hookit_actors._model.faults import logger
 from hookit_actors._model.filters import Search
 from hookit_actors._model.runs import ABORTED, Ending
 from hookit_actors._process.child import Backoff, Child
-from hookit_actors._process.jobs import Account, Job, Slots
+from hookit_actors._process.jobs import Job, JobOwner, Slots
 from hookit_actors._process.loop import Loop
 
 _QUICK_SECONDS = 0.02
@@ -26,8 +26,8 @@ _LOST = Ending.unstarted("error", "the process that matches its filter was lost"
 class _Job(Job):
     grace = 0.3  # an abort fails the Hooks that match, so it is worth a moment to learn which do
 
-    def __init__(self, account: Account, searches: tuple[Search, ...], done: Callable[[Ending, float], object]) -> None:
-        super().__init__(account, done)
+    def __init__(self, owner: JobOwner, searches: tuple[Search, ...], done: Callable[[Ending, float], object]) -> None:
+        super().__init__(owner, done)
         self.searches = searches
 
 
@@ -104,9 +104,9 @@ class Searches:
         quick = _Lane(loop, 2, (int(signal.ITIMER_PROF), _QUICK_SECONDS, -20), lambda job, _: slow.slots.add(job))
         self.lanes = (quick, slow)
 
-    def run(self, account: Account, searches: tuple[Search, ...], done: Callable[[Ending, float], object]) -> None:
+    def run(self, owner: JobOwner, searches: tuple[Search, ...], done: Callable[[Ending, float], object]) -> None:
         """For any thread."""
-        job = _Job(account, searches, done)
+        job = _Job(owner, searches, done)
         lane = self.lanes[sum(len(subject) for _, subject in searches) > _QUICK_CHARACTERS]
         self._loop.call_soon(lambda: lane.slots.add(job))
 

@@ -1,25 +1,13 @@
 """The Enabled Hook Set."""
 
 import time
-from collections.abc import Collection, Mapping
 
-from hookit_actors._model.entries import Entry, Hook, Preset
+from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import Event, ToolCall, ToolResult
 
 _MAX_TOOLS = 256
 _MAX_TOOL_NAME = 256
 _NARROWING_SECONDS = 0.005
-
-
-def expand(entries: Mapping[str, Entry], choice: Collection[str] | None) -> tuple[Hook, ...]:
-    """The Hooks that a choice of entries enables, in order. None stands for the defaults."""
-    hooks: dict[str, Hook] = {}
-    for ref, entry in entries.items():
-        if entry.default if choice is None else ref in choice:
-            for member in map(entries.get, entry.preset) if isinstance(entry, Preset) else [entry]:
-                if isinstance(member, Hook):
-                    hooks.setdefault(member.ref, member)
-    return tuple(hooks.values())
 
 
 class HookSet:

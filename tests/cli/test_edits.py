@@ -1,0 +1,86 @@
+"""`hookit enable` and `disable`, and what holds for every edit."""
+
+import json
+
+import pytest
+
+from hookit_actors import ProjectFile
+from tests.cli.kit import FILE, in_force, said, stored
+from tests.support import hook, write_catalog
+
+
+def approved(**entries):
+    write_catalog(FILE, **entries)
+    said("trust", "--yes")
+
+
+def test_the_default_is_set_in_the_file_that_has_the_entry(agent_dir):
+    home = write_catalog(agent_dir / "hookit.json", g=hook())
+    approved(a=hook(default=False))
+    said("enable", "local/a")
+    said("disable", "g")
+    assert (in_force(), stored(home)["local"]["g"]["default"], list(stored()["local"])) == (["local/a"], False, ["a"])
+
+
+def test_it_says_when_a_preset_keeps_a_hook_running():
+    approved(a=hook(), set={"description": "", "preset": ["local/a"], "default": True})
+    assert "still runs: it is enabled by local/set" in said("disable", "a")
+
+
+def test_an_unknown_or_unclear_name_changes_nothing():
+    FILE.parent.mkdir()
+    FILE.write_text(
+        text := json.dumps({"repos": ["x/y"], "local": {"same": hook(), "guard": hook()}, "x/y": {"same": hook()}})
+    )
+    assert 'did you mean "guard"' in said("disable", "local/same", "gaurd", status=2)
+    assert "local/same or x/y/same" in said("disable", "same", status=2)
+    assert FILE.read_text() == text
+
+
+def test_order_layout_mode_and_link_are_kept(tmp_path):
+    entries = {"z": hook("grep é //"), "10": hook(), "2": {"default": True, **hook()}}
+    text = json.dumps({"local": entries, "$schema": "s.json"}, indent="\t", ensure_ascii=False).replace("\n", "\r\n")
+    real = tmp_path / "real.json"
+    real.write_bytes(f"{text}\r\n".encode())
+    real.chmod(0o640)
+    FILE.parent.mkdir()
+    FILE.symlink_to(real)
+    said("disable", "z")
+    assert real.read_bytes() == f"{text}\r\n".replace('"default": true', '"default": false', 1).encode()
+    assert (FILE.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_is_edited_and_stays_approved(encoding):
+    FILE.parent.mkdir()
+    FILE.write_text(json.dumps({"local": {"é": hook(default=False)}}, ensure_ascii=False), encoding=encoding)
+    said("trust", "--yes")
+    said("enable", "é")
+    assert (in_force(), ProjectFile().status) == (["local/é"], "approved")
+
+
+@pytest.mark.parametrize("comment", ["// why\n", "/* why */"])
+def test_comments_are_never_lost(comment):
+    text = comment + write_catalog(FILE, a=hook()).read_text()
+    FILE.write_text(text)
+    assert '"default": false' in said("disable", "a", status=2)
+    assert "comments" in said("remove", "a", "--yes", status=2)
+    assert FILE.read_text() == text
+
+
+def test_a_broken_file_is_left_as_it_is():
+    text = write_catalog(FILE, a=hook(), b=hook(event="nope")).read_text()
+    assert "local/b" in said("disable", "a", status=2)
+    assert FILE.read_text() == text
+
+
+@pytest.mark.parametrize(
+    "edit", [["disable", "a"], ["remove", "a", "-y"], ["install", "hookit/starter", "no-sudo", "-y"]]
+)
+@pytest.mark.parametrize("earlier", [[], ["local/a"]], ids=["cloned", "changed"])
+def test_an_edit_never_approves_someone_elses_change(edit, earlier):
+    if earlier:
+        approved(a=hook())
+    write_catalog(FILE, a=hook(), theirs=hook("touch ran"))
+    assert "hookit trust" in said(*edit)
+    assert in_force() == earlier

@@ -1,0 +1,158 @@
+"""`hookit install`, `update` and `remove`, with real git repositories."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.cli.kit import FILE, in_force, reported, said, stored
+from tests.support import hook, write_catalog
+
+ACME = "acme/policies"
+
+
+def preset(*members):
+    return {"description": "a set", "preset": list(members)}
+
+
+def snapshot(*roots):
+    return {path: path.read_bytes() for root in roots for path in root.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def acme(repository):
+    repo = repository(ACME)
+    repo.publish(a=hook("echo one"), b=hook("echo two", default=False))
+    return repo
+
+
+def test_without_a_name_it_lists_and_writes_nothing(acme):
+    acme.publish("deep/er/more.json", c=hook(), broken=hook(event="nope"))
+    offer = reported("install", ACME)
+    assert [entry["ref"] for entry in offer["entries"]] == [f"{ACME}/{name}" for name in "abc"]
+    assert "broken" in offer["problems"][0]
+    assert not FILE.parent.exists()
+
+
+def test_it_shows_the_commands_and_asks(acme):
+    for answer in ("n\n", ""):
+        assert "echo one" in said("install", ACME, "a", input=answer, status=1)
+        assert not FILE.exists()
+    said("install", ACME, "a", input="y\n")
+    assert stored() == {"repos": [ACME], "local": {}, ACME: {"a": hook("echo one")}}
+    assert in_force() == [f"{ACME}/a"]
+    assert f"hookit enable {ACME}/b" in said("install", ACME, "b", "--yes")
+
+
+def test_into_the_global_file(acme, agent_dir):
+    said("install", ACME, "a", "--global", "--yes")
+    assert list(stored(agent_dir / "hookit.json")[ACME]) == ["a"]
+    assert (in_force(), FILE.exists()) == ([f"{ACME}/a"], False)
+
+
+def test_a_preset_brings_its_members_from_other_repositories_too(acme, repository):
+    repository("other/rules").publish(c=hook(), unwanted=hook())
+    acme.publish("sets.json", set=preset(f"{ACME}/b", "other/rules/c", "other/rules/gone"))
+    assert "other/rules/gone, which is not on offer" in said("install", ACME, "set", "--yes")
+    assert stored()["repos"] == [ACME, "other/rules"]
+    said("enable", "set")
+    assert in_force() == [f"{ACME}/b", "other/rules/c"]
+
+
+@pytest.mark.parametrize("pin", ["tag", "commit"])
+def test_the_url_and_the_ref_are_remembered(acme, pin):
+    acme.git("tag", "v1")
+    ref = "v1" if pin == "tag" else acme.git("rev-parse", "HEAD")
+    acme.publish(a=hook("echo newer"))
+    said("install", "my/mirror", "a", "--from", acme.path.as_uri(), "--ref", ref, "--yes")
+    assert "Nothing to change" in said("update")
+    assert stored()["my/mirror"]["a"]["shell"] == "echo one"
+    said("update", "--ref", "HEAD", "--yes")
+    assert stored()["my/mirror"]["a"]["shell"] == "echo newer"
+
+
+def test_update_shows_what_changed_or_vanished_and_keeps_the_default(acme):
+    said("install", ACME, "a", "b", "--yes")
+    said("disable", "a")
+    acme.publish(a=hook("echo newer"))
+    text = said("update", input="n\n", status=1)
+    for words in ("- shell:       echo one", "+ shell:       echo newer", f"{ACME}/b has vanished upstream"):
+        assert words in text
+    assert stored()[ACME]["a"]["shell"] == "echo one"
+    said("update", "--yes")
+    assert stored()[ACME] == {"a": hook("echo newer", default=False), "b": hook("echo two", default=False)}
+
+
+def test_ones_own_edits_survive_an_update_and_are_not_removed_unasked(acme):
+    said("install", ACME, "a", "--yes")
+    FILE.write_text(FILE.read_text().replace("echo one", "echo mine"))
+    acme.publish(a=hook("echo newer"))
+    assert "your edits are kept" in said("update", "--yes")
+    assert "echo mine" in said("remove", "a", status=1)
+    assert stored()[ACME]["a"]["shell"] == "echo mine"
+
+
+def test_remove(acme):
+    said("install", ACME, "a", "b", "--yes")
+    said("remove", f"{ACME}/a")
+    assert (list(stored()[ACME]), in_force()) == (["b"], [])
+    assert "is not in" in said("remove", "a", status=2)
+    said("remove", ACME)
+    assert stored() == {"repos": [], "local": {}}
+    assert [path.name for path in FILE.parent.iterdir()] == ["hookit.json"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["acme/missing", "a"], "cannot be fetched"),
+        ([ACME, "b", "--ref", "nope"], "cannot be fetched"),
+        ([ACME, "b", "--ref", "--upload-pack=touch ran"], "not a branch"),
+        ([ACME, "b", "--from", "--upload-pack=touch ran"], "cannot be fetched"),
+        ([ACME, "b", "brokn"], 'offers no "brokn"'),
+        ([ACME, "b", "broken"], "event"),
+        ([ACME, "far"], "acme/missing: cannot be fetched"),
+        ([ACME, "nested"], "Presets do not nest"),
+    ],
+)
+def test_a_failure_changes_nothing(acme, project, agent_dir, arguments, cause):
+    said("install", ACME, "a", "--yes")
+    sets = {"far": preset("acme/missing/x"), "near": preset(), "nested": preset(f"{ACME}/near")}
+    acme.publish("more.json", broken=hook(event="nope"), **sets)
+    before = snapshot(project, agent_dir)
+    assert cause in said("install", *arguments, "--yes", status=2)
+    assert snapshot(project, agent_dir) == before
+
+
+def test_nothing_from_the_repository_is_run_or_followed(acme, tmp_path):
+    ran, private = tmp_path / "ran", tmp_path / "private.json"
+    private.write_text(json.dumps({"leak": hook()}))
+    (acme.path / "hooks/link.json").symlink_to(private)
+    acme.publish("more.json", c=hook(f"touch {ran}", when=f"touch {ran}"))
+    assert "leak" not in said("install", ACME)
+    said("install", ACME, "c", "--yes")
+    assert not ran.exists()
+
+
+def test_eight_installs_at_once_keep_all_eight(acme):
+    names = [f"hook{number}" for number in range(8)]
+    acme.publish(**dict.fromkeys(names, hook()))
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda name: said("install", ACME, name, "--yes"), names))
+    assert sorted(in_force()) == [f"{ACME}/{name}" for name in names]
+    assert sorted(stored(Path(".pi/hookit-sources.json"))["sources"][ACME]["entries"]) == names
+
+
+def test_a_file_with_comments_is_left_and_what_to_paste_is_printed(acme):
+    text = "// mine\n" + write_catalog(FILE, x=hook()).read_text()
+    FILE.write_text(text)
+    printed = said("install", ACME, "a", "--yes", status=2)
+    assert json.loads(printed[printed.index('"a": {') + 5 : printed.rindex("},") + 1]) == hook("echo one")
+    assert (FILE.read_text(), len(list(FILE.parent.iterdir()))) == (text, 1)
+
+
+def test_a_password_in_the_url_is_neither_stored_nor_shown(acme, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://me:hunter2@git.invalid/")
+    text = said("install", ACME, "a", "--from", f"https://me:hunter2@git.invalid/{ACME}.git", "--yes")
+    assert "hunter2" not in text + Path(".pi/hookit-sources.json").read_text()

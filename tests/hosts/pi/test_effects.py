@@ -1,0 +1,96 @@
+"""Each Effect, through the real Pi."""
+
+import json
+
+from tests.hosts.pi.driver import bash, text_of
+from tests.support import hook, until
+
+
+def acts(type, event="tool_call", on="pass", only=None, **fields):
+    more = {"filter": {"command": only}} if only else {}
+    shell = "true" if on == "pass" else "false"
+    return hook(shell, event, action={"type": type, "outcome": on, **fields}, **more)
+
+
+def said(request):
+    return [text_of(message) for message in request if message["role"] == "user"]
+
+
+def test_messages_and_custom_events_arrive_in_order(pi):
+    (pi.agent_dir / "prompts").mkdir()
+    (pi.agent_dir / "prompts" / "greet.md").write_text("an expanded template")
+    pi.hooks(
+        later=acts("message", message="next turn", delivery="nextTurn"),
+        follow=acts("message", message="follow up", delivery="followUp"),
+        steer=acts("message", message="steer \x1b[2J", delivery="steer", triggerTurn=False),
+        user=acts("message", message="/greet", delivery="followUp", sendAs="user"),
+        one=acts("emit-custom-event", name="probe", data={"n": [1, "é"]}),
+        two=acts("emit-custom-event", name="probe", data=None),
+        three=acts("emit-custom-event", name="probe"),
+    )
+    rpc = pi.rpc()
+    rpc.run([bash("true")])
+    assert pi.heard() == [{"data": {"n": [1, "é"]}}, {"data": None}, {}]
+    assert said(pi.shown()[1]) == ["go", "steer \\x1b[2J"]
+    assert said(pi.shown()[-1]) == ["go", "steer \\x1b[2J", "follow up", "an expanded template"]
+    rpc.run()
+    assert said(pi.shown()[-1])[-2:] == ["go", "next turn"]
+    kinds = [entry.get("customType") for entry in pi.transcript() if entry["type"] == "custom_message"]
+    assert kinds == ["hookit"] * 3
+
+
+def test_an_idle_agent_is_woken_only_by_trigger_turn(pi):
+    once = {"when": "test -e wake && rm wake"}
+    pi.hooks(
+        quiet=acts("message", "agent_settled", message="a note", delivery="steer"),
+        wake=acts("message", "agent_settled", message="wake up", delivery="followUp", triggerTurn=True) | once,
+    )
+    rpc = pi.rpc()
+    rpc.run()
+    assert len(pi.shown()) == 1
+    (pi.project / "wake").touch()
+    rpc.run()
+    until(lambda: len(rpc.seen(type="agent_settled")) == 3)
+    assert said(pi.shown()[-1]) == ["go", "a note", "go", "a note", "wake up"]
+
+
+def test_failures_are_presented_and_corrective_turns_end(pi):
+    pi.hooks(
+        done=hook("test -e fixed", "agent_end", description="Make the file"),
+        turn=hook("false", "turn_end", filter={"turnIndex": 1}),
+    )
+    rpc = pi.rpc()
+    rpc.run()
+    assert len(pi.shown()) == 2
+    assert "local/done: Make the file" in said(pi.shown()[1])[-1]
+    (gave_up,) = rpc.notices()
+    assert "No further corrective turn" in gave_up
+    rpc.run([bash("touch fixed")])
+    assert len(pi.shown()) == 4
+    assert ["local/turn" in notice for notice in rpc.notices()] == [False, True]
+
+
+def test_interrupt_then_shutdown(pi):
+    pi.hooks(
+        stop=acts("interrupt", on="block", only="stop"),
+        quit=acts("shutdown", on="block", only="quit", interrupt=True),
+    )
+    rpc = pi.rpc()
+    rpc.run([bash("stop")], [bash("touch more")])
+    assert rpc.seen(type="agent_settled", aborted=True)
+    rpc.begin([bash("quit")], [bash("touch more")])
+    assert rpc.process.wait(60) == 0
+    assert not pi.made("more")
+    assert len(pi.stored("hookit-execution")) == 2
+
+
+def test_compact_and_its_late_failure(pi):
+    (pi.agent_dir / "settings.json").write_text(json.dumps({"compaction": {"keepRecentTokens": 200}}))
+    pi.hooks(tidy=acts("compact", "agent_settled", instructions="Keep the colours"))
+    rpc = pi.rpc()
+    rpc.run()
+    (failure,) = until(rpc.notices)  # there is nothing to compact yet
+    assert "the compact Action of local/tidy could not be delivered" in failure
+    rpc.run([bash("seq 1000")], [bash("true")])
+    until(lambda: any(entry["type"] == "compaction" for entry in pi.transcript()))
+    assert "Keep the colours" in json.dumps(pi.shown())

@@ -1,0 +1,80 @@
+"""`hookit pi`, the manual's example and the benchmark."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+from tests.hosts.pi.driver import bash
+from tests.support import HOOKIT, ROOT, hook, hookit
+
+MANUAL = (ROOT / "docs" / "pi.md").read_text()
+
+
+def test_install_and_uninstall_touch_only_their_own_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("PI_CODING_AGENT_DIR", str(tmp_path))
+    file = tmp_path / "extensions" / "hookit-actors.js"
+    assert "not installed" in hookit("pi", "uninstall").stdout
+    for _ in range(2):
+        assert str(file) in hookit("pi", "install").stdout
+    standalone = Path(hookit("pi", "path").stdout.removesuffix("\n"))
+    assert standalone.read_text() == file.read_text()
+    assert "Removed" in hookit("pi", "uninstall").stdout
+    assert [file.exists(), standalone.exists()] == [False, True]
+
+    file.write_text("// mine")
+    for command in ("install", "uninstall"):
+        refused = hookit("pi", command)
+        assert (refused.returncode, "left alone" in refused.stderr, file.read_text()) == (2, True, "// mine")
+
+
+def test_a_copy_in_site_packages_finds_its_own_python(pi):
+    prefix = pi.home / "an odd #place's %20é"
+    venv.create(prefix, symlinks=True)
+    (site,) = prefix.glob("lib/*/site-packages")
+    shutil.copytree(ROOT / "hookit_actors", site / "hookit_actors")
+    (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    # Its own actor, which talks out of turn, shows whose Python runs.
+    (site / "chatty.py").write_text(
+        "from hookit_actors import Decision, HookActor\n"
+        "class Chatty(HookActor):\n"
+        "    def decide(self, invocation):\n"
+        "        print('noise', flush=True)\n"
+        "        return Decision.fail('said by the copy')\n"
+    )
+    (info := site / "chatty-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: chatty\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[hookit_actors.actors]\nchatty = chatty:Chatty\n")
+    install = [prefix / "bin" / "python", "-m", "hookit_actors", "pi", "install"]
+    subprocess.run(install, env=pi.env, cwd=pi.project, check=True, capture_output=True)
+
+    pi.extensions = []
+    pi.hooks(guard=hook(None, actor="chatty"))
+    pi.print([bash("touch ran")])
+    assert "said by the copy" in pi.results()[0]
+
+
+def test_the_manuals_examples(pi):
+    set_up = re.search(r"```sh\n(.*?)```", MANUAL, re.DOTALL)[1]
+    commands = [line for line in set_up.splitlines() if line.startswith("hookit")]
+    env = pi.env | {"PATH": str(Path(HOOKIT).parent)}
+    subprocess.run(["/bin/sh", "-ec", "\n".join(commands)], env=env, cwd=pi.project, check=True, capture_output=True)
+    pi.extensions = []
+    (pi.agent_dir / "hookit.json").write_text(re.search(r"```json\n(.*?)```", MANUAL, re.DOTALL)[1])
+    rpc = pi.rpc()
+    finished = rpc.begin([bash("touch ran; echo npm publish")])
+    assert rpc.dialog()["title"] == "Publish this package?"
+    rpc.answer(rpc.dialog(), False)
+    finished()
+    assert not pi.made("ran")
+
+
+def test_the_benchmark_runs(pi_cache):
+    command = [sys.executable, "-m", "benchmarks.pi_bridge", "--tiny"]
+    result = json.loads(subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)
+    assert set(result["node_exec"]) == {"p50_ms", "p99_ms"}
+    assert set(result["other_tool"]) == set(result["filter_miss"]) == {"p50_ms", "p99_ms", "ratio"}
