@@ -1,0 +1,1 @@
+"""A parser for bash, which runs nothing and loses no command."""
