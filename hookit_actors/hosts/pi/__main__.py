@@ -2,13 +2,14 @@
 
 import functools
 import logging
+import os
 import signal
 import sys
 
 from hookit_actors import Engine
-from hookit_actors.hosts.pi._channel import Channel
 from hookit_actors.hosts.pi._policy import Policy
 from hookit_actors.hosts.pi._questions import Questions
+from hookit_actors.hosts.pi._requests import Connection
 from hookit_actors.hosts.pi._server import Server
 from hookit_actors.stock import Ask
 
@@ -18,12 +19,12 @@ _PR_SET_PDEATHSIG = 1
 
 
 class _Warnings(logging.Handler):
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, connection: Connection) -> None:
         super().__init__(logging.WARNING)
-        self._channel = channel
+        self._connection = connection
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._channel.send(type="warning", text=record.getMessage().partition("\n")[0])
+        self._connection.send(type="warning", text=record.getMessage().partition("\n")[0])
 
 
 def _end_with_pi() -> None:
@@ -34,13 +35,22 @@ def _end_with_pi() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
 
 
+def _take_standard_streams() -> Connection:
+    """Keep stdin and stdout for the extension, so that a custom actor's `print` or `input` cannot disturb it."""
+    connection = Connection(os.dup(0), os.dup(1))
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return connection
+
+
 def _main() -> None:
     _end_with_pi()
-    channel = Channel()
-    logging.getLogger("hookit_actors").addHandler(_Warnings(channel))
-    questions = Questions(channel)
+    connection = _take_standard_streams()
+    logging.getLogger("hookit_actors").addHandler(_Warnings(connection))
+    questions = Questions(connection)
     with Engine(actors={"ask": functools.partial(Ask, questions.ask if "--ui" in sys.argv else None)}) as engine:
-        Server(channel, Policy(engine), questions).serve()
+        Server(connection, Policy(engine), questions).serve()
 
 
 if __name__ == "__main__":

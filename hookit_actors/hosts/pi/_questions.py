@@ -5,14 +5,14 @@ import json
 from concurrent.futures import Future, InvalidStateError
 
 from hookit_actors import Event, Invocation, ToolCall, ToolResult
-from hookit_actors.hosts.pi._channel import Channel
+from hookit_actors.hosts.pi._requests import Connection
 
 _SUBJECT_CHARACTERS = 600
 
 
 class Questions:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._open: dict[str, Future[bool]] = {}
 
     def ask(self, question: str, invocation: Invocation) -> Future[bool]:
@@ -20,7 +20,7 @@ class Questions:
         answer = self._open[invocation.id] = Future()
         answer.add_done_callback(lambda _: self._withdraw(invocation.id))
         details = [f"Asked by {invocation.hook.ref}", *_subject(invocation.event)]
-        self._channel.send(type="ask", id=invocation.id, question=question, details=details)
+        self._connection.send(type="ask", id=invocation.id, question=question, details=details)
         return answer
 
     def answer(self, *, id: str, approved: bool) -> None:
@@ -29,7 +29,7 @@ class Questions:
 
     def _withdraw(self, id: str) -> None:
         del self._open[id]
-        self._channel.send(type="withdraw", id=id)
+        self._connection.send(type="withdraw", id=id)
 
 
 def _subject(event: Event) -> list[str]:

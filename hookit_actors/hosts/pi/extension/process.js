@@ -45,10 +45,10 @@ export class EngineProcess {
   /** Resolves to the result. Once `signal` aborts, the engine is told, and still replies. */
   request(method, body = {}, signal = undefined) {
     const id = ++this.#lastId;
-    const abort = () => this.post("abort", { id });
+    const abort = () => this.post("abort", { key: id });
     return new Promise((resolve, reject) => {
       if (this.#lost) throw this.#lost;
-      this.#child.stdin.write(`${id} ${method} ${JSON.stringify(body)}\n`);
+      this.#child.stdin.write(`${id} ${method} ${JSON.stringify(method === "evaluate" ? { ...body, key: id } : body)}\n`);
       this.#waiting.set(id, { resolve, reject });
       signal?.addEventListener("abort", abort);
     }).finally(() => signal?.removeEventListener("abort", abort));
