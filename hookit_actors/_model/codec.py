@@ -58,7 +58,7 @@ for _number_kind in (int, float):
     converter.register_structure_hook(_number_kind, _number)
 converter.register_structure_hook_func(lambda kind: _origin(kind) is Literal, _literal)
 converter.register_structure_hook_func(lambda kind: kind == JsonObject, lambda value, _: freeze(expect(value, Mapping)))
-converter.register_unstructure_hook_func(lambda kind: kind in (JsonObject, Any), thaw)
+converter.register_unstructure_hook_func(lambda kind: kind in (JsonObject, JsonObject | None, Any), thaw)
 converter.register_structure_hook_func(
     lambda kind: _origin(kind) is tuple,
     lambda value, kind: tuple(converter.structure(item, get_args(kind)[0]) for item in expect(value, list | tuple)),

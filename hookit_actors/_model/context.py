@@ -12,7 +12,7 @@ from hookit_actors.errors import EventError
 
 @attrs.frozen(kw_only=True)
 class Context:
-    """Each field but `aborted` reaches commands as an environment variable."""
+    """Each field but `aborted` and `cwd` reaches commands as an environment variable."""
 
     session_id: str | None = None
     session_file: str | None = None
@@ -27,6 +27,11 @@ class Context:
     context_window: float | None = None
     context_percent: float | None = None
     aborted: bool = False
+    host: str | None = None
+    """Which agent or framework this is, such as `pi` or `claude`."""
+
+    cwd: str | None = None
+    """Where this call's relative paths start, if not in the session's directory."""
 
     def __attrs_post_init__(self) -> None:
         given = {key: getattr(self, field.name) for key, field in json_fields(Context).items()}

@@ -115,22 +115,30 @@ class ToolResult(Event):
 
 @attrs.frozen
 class TurnEnd(Event):
+    """The model has answered once, and that answer's tool calls are done."""
+
     name = "turn_end"
     turn_index: int
 
 
 @attrs.frozen
 class AgentEnd(Event):
+    """The agent has finished its work, and is about to stop."""
+
     name = "agent_end"
 
 
 @attrs.frozen
 class AgentSettled(Event):
+    """The agent has stopped, and no further turn follows."""
+
     name = "agent_settled"
 
 
 @attrs.frozen
 class SessionBeforeSwitch(Event):
+    """The user is about to leave the session for a new or an earlier one."""
+
     name = "session_before_switch"
     reason: Literal["new", "resume"]
     target_session_file: str | None = attrs.field(default=None, kw_only=True)
@@ -138,9 +146,42 @@ class SessionBeforeSwitch(Event):
 
 @attrs.frozen
 class SessionBeforeFork(Event):
+    """The session is about to be forked at one of its entries."""
+
     name = "session_before_fork"
     entry_id: str
     position: Literal["before", "at"]
+
+
+@attrs.frozen
+class SessionStart(Event):
+    """A session begins, is taken up again, or goes on after its history was compacted."""
+
+    name = "session_start"
+    reason: Literal["new", "resume", "compact"]
+
+
+@attrs.frozen
+class UserPrompt(Event):
+    """The user has sent a prompt, which the model has not seen yet."""
+
+    name = "user_prompt"
+    prompt: str
+
+
+@attrs.frozen
+class SessionBeforeCompact(Event):
+    """The session's history is about to be compacted."""
+
+    name = "session_before_compact"
+    reason: Literal["manual", "auto"]
+
+
+@attrs.frozen
+class SessionEnd(Event):
+    """The session is over."""
+
+    name = "session_end"
 
 
 @attrs.frozen
@@ -156,7 +197,19 @@ class HookResultEvent(Event):
 
 _NATIVE: dict[str, type[Event]] = {
     cls.name: cls
-    for cls in (ToolCall, ToolResult, TurnEnd, AgentEnd, AgentSettled, SessionBeforeSwitch, SessionBeforeFork)
+    for cls in (
+        ToolCall,
+        ToolResult,
+        TurnEnd,
+        AgentEnd,
+        AgentSettled,
+        SessionBeforeSwitch,
+        SessionBeforeFork,
+        SessionStart,
+        UserPrompt,
+        SessionBeforeCompact,
+        SessionEnd,
+    )
 }
 
 

@@ -7,7 +7,7 @@ import attrs
 from hookit_actors._model.actions import Action
 from hookit_actors._model.codec import by_type_tag, converter
 from hookit_actors._model.events import Event
-from hookit_actors._model.jsonvalue import JsonObject, freeze
+from hookit_actors._model.jsonvalue import JsonObject, freeze, thaw
 from hookit_actors._model.kinds import KINDS, Cause, EventName, OutcomeName
 from hookit_actors.errors import EventError
 
@@ -30,19 +30,33 @@ class EventOutcome:
     outcome: OutcomeName
     reason: str | None = None
     patch: Patch | None = None
+    ask: bool = False
+    """The call is blocked unless a person allows it."""
+
+    changed: bool = False
+    """No Hook objects, but the call's `input` or the result's `patch` must take the original's place."""
+
+    input: JsonObject | None = None
+    """The whole input as Hooks have changed it."""
 
 
 @attrs.frozen(kw_only=True)
 class HookResult:
+    """What one Hook made of one Event. With no `code` it could not answer, and `cause` says why."""
+
     hook_ref: str
     invocation_id: str
     outcome: OutcomeName
     code: int | None
     cause: Cause | None = None
+    enforced: bool = True
+    """False for a failure under `"onFail": "warn"` or `"log"`, which does not fail the Event."""
 
 
 @attrs.frozen(kw_only=True)
 class RequestAction:
+    """A Hook's Action, for the host to carry out."""
+
     type: Literal["request-action"] = attrs.field(default="request-action", init=False, repr=False)
     hook_ref: str
     invocation_id: str
@@ -55,7 +69,7 @@ class Present:
 
     type: Literal["present"] = attrs.field(default="present", init=False, repr=False)
     message: str
-    severity: Literal["error"]
+    severity: Literal["error", "warning"]
     gave_up: bool = False
 
 
@@ -67,7 +81,16 @@ class RequestCorrectiveTurn:
     message: str
 
 
-Effect = RequestAction | Present | RequestCorrectiveTurn
+@attrs.frozen(kw_only=True)
+class AddContext:
+    """Text for the model to read, beside the prompt or the tool's result."""
+
+    type: Literal["add-context"] = attrs.field(default="add-context", init=False, repr=False)
+    hook_ref: str
+    text: str
+
+
+Effect = RequestAction | Present | RequestCorrectiveTurn | AddContext
 by_type_tag(Effect)
 
 
@@ -90,15 +113,21 @@ class Origin:
 
 @attrs.frozen(kw_only=True)
 class HookRow:
+    """A report's line for a Hook whose shell or actor started."""
+
     type: Literal["hook"] = attrs.field(default="hook", init=False, repr=False)
     hook_ref: str
     duration_ms: float
     passed: bool
     origin: Origin | None = None
+    enforced: bool = True
+    changed: bool = False
 
 
 @attrs.frozen(kw_only=True)
 class ActionRow:
+    """A report's line for an Action that was selected."""
+
     type: Literal["action"] = attrs.field(default="action", init=False, repr=False)
     hook_ref: str
     action_type: str
@@ -112,7 +141,27 @@ by_type_tag(Row)
 
 @attrs.frozen(kw_only=True)
 class EvaluationReport:
+    """What ran, for people to read. It holds no commands and no payloads."""
+
     rows: tuple[Row, ...]
+
+
+@attrs.frozen(kw_only=True)
+class Plan:
+    """What a host does next with the thing that its Event was about. `Outcome.plan` makes it."""
+
+    step: Literal["proceed", "ask", "refuse"]
+    reason: str | None = None
+    """The text to show when asking or refusing."""
+
+    input: dict[str, Any] | None = None
+    """The input to run in place of the call's own."""
+
+    result: Patch | None = None
+    """What the model reads in place of the tool's result."""
+
+    context: tuple[str, ...] = ()
+    """Texts to add for the model."""
 
 
 @attrs.frozen(kw_only=True)
@@ -135,6 +184,17 @@ class Outcome:
     def __bool__(self) -> bool:
         """Same as `passed`, so that `if session.evaluate(event):` cannot fail open."""
         return self.passed
+
+    def plan(self, *, can_ask: bool = False, can_rewrite: bool = False) -> Plan:
+        """What to do next, for a host that can or cannot ask a person and run a changed input."""
+        native = self.native
+        context = tuple(effect.text for effect in self.effects if isinstance(effect, AddContext))
+        can_run = native.input is None or can_rewrite
+        if self.passed or (native.changed and can_run):
+            return Plan(step="proceed", input=thaw(native.input), result=native.patch, context=context)
+        if native.ask and can_ask and can_run:
+            return Plan(step="ask", reason=native.reason, input=thaw(native.input), context=context)
+        return Plan(step="refuse", reason=native.reason, result=native.patch, context=context)
 
     @classmethod
     def fault(cls, event: Event, cause: str) -> "Outcome":

@@ -28,6 +28,7 @@ _CONTEXT = {
     b"PI_CONTEXT_TOKENS": "context_tokens",
     b"PI_CONTEXT_WINDOW": "context_window",
     b"PI_CONTEXT_PERCENT": "context_percent",
+    b"HOOKIT_HOST": "host",
 }
 _MANAGED = {
     *_CONTEXT,
