@@ -21,19 +21,23 @@ _FORMAT = 1
 
 
 def fingerprint(entry: dict[str, Any]) -> str:
-    """Of everything but `default`, which is the user's."""
+    """A hash of the entry, its scripts included. `default` is left out, since it is the user's to set."""
     rest = {key: value for key, value in entry.items() if key != "default"}
     return hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()[:16]
 
 
 @attrs.define
 class _Receipt:
+    """What was installed from one Source."""
+
     entries: dict[str, str]  # fingerprints by name
     url: str | None = None
     ref: str | None = None
 
 
 class Receipts:
+    """The receipts of one Catalog file. Changes last once they are saved."""
+
     def __init__(self, catalog_file: Path) -> None:
         self.path = catalog_file.with_name(f"{catalog_file.stem}-sources.json")
         try:
@@ -55,7 +59,8 @@ class Receipts:
 
     def note(self, remote: Remote, name: str, entry: dict[str, Any]) -> None:
         receipt = self._by_source.setdefault(remote.source, _Receipt({}))
-        receipt.url, receipt.ref = remote.url and without_credentials(remote.url), remote.ref
+        receipt.url = without_credentials(remote.url) if remote.url else None
+        receipt.ref = remote.ref
         receipt.entries[name] = fingerprint(entry)
 
     def forget(self, ref: str) -> None:

@@ -1,21 +1,38 @@
 """Writing for people."""
 
 import json
+import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import click
 
 from hookit_actors._model.text import printable
 
+_MAX_NAME_WIDTH = 40
+
+
+class EntryRow(NamedTuple):
+    """A Hook or Preset in a list."""
+
+    on: bool
+    name: str
+    remark: str
+    description: str
+
 
 def complain(level: str, *lines: str, err: bool = True) -> None:
+    """An error, warning or notice on each line. Any thread may call this."""
     label = click.style(f"{level}:", fg="red" if level == "error" else "yellow", bold=True)
+    colour = False if os.environ.get("NO_COLOR") else None  # click keeps that setting for the main thread alone
     for line in lines:
-        click.echo(f"{label} {printable(line)}", err=err)
+        click.echo(f"{label} {printable(line)}", err=err, color=colour)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number} {plural or noun + 's'}"
 
 
 def say(text: str = "") -> None:
@@ -28,8 +45,9 @@ def say_json(data: object) -> None:
 
 
 def say_entries(rows: Sequence[tuple[bool, str, str, str]]) -> None:
-    """Each row has whether the entry is on, its name, a remark and its description."""
-    width = min(40, max((len(printable(name)) for _, name, _, _ in rows), default=0))
+    """Each row has the fields of an EntryRow."""
+    longest = max((len(printable(name)) for _, name, _, _ in rows), default=0)
+    width = min(longest, _MAX_NAME_WIDTH)
     for on, name, remark, description in rows:
         mark = click.style("●", fg="green") if on else click.style("○", dim=True)
         click.echo(f"{mark} {click.style(printable(name).ljust(width), bold=on)}  {printable(remark)}")

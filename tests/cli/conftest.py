@@ -18,10 +18,10 @@ def project(tmp_path, monkeypatch):
 class Repository:
     """A real git repository in HooKit's layout."""
 
-    def __init__(self, path):
+    def __init__(self, path, *options):
         self.path = path
         path.mkdir(parents=True)
-        self.git("init", "--quiet")
+        self.git("init", "--quiet", *options)
 
     def git(self, *arguments):
         author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
@@ -45,4 +45,4 @@ def repository(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
     monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{tmp_path}/hub/.insteadOf")
     monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/")
-    return lambda source: Repository(tmp_path / "hub" / f"{source}.git")
+    return lambda source, *options: Repository(tmp_path / "hub" / f"{source}.git", *options)

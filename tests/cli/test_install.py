@@ -156,3 +156,70 @@ def test_a_password_in_the_url_is_neither_stored_nor_shown(acme, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://me:hunter2@git.invalid/")
     text = said("install", ACME, "a", "--from", f"https://me:hunter2@git.invalid/{ACME}.git", "--yes")
     assert "hunter2" not in text + Path(".pi/hookit-sources.json").read_text()
+
+
+@pytest.mark.parametrize("object_format", ["sha1", "sha256"])
+def test_a_short_commit_id_is_found_on_any_branch_and_remembered_in_full(repository, object_format):
+    repo = repository(ACME, f"--object-format={object_format}")
+    repo.publish(a=hook("echo one"))
+    repo.git("checkout", "--quiet", "-b", "side")
+    commit = repo.publish(a=hook("echo side"))
+    repo.publish(a=hook("echo later"))
+    repo.git("checkout", "--quiet", "-")
+    assert "echo one" in said("install", ACME, "a", "--yes")
+    said("update", "--ref", commit[:8], "--yes")
+    assert stored()[ACME]["a"]["shell"] == "echo side"
+    assert stored(Path(".pi/hookit-sources.json"))["sources"][ACME]["ref"] == commit
+    assert "Nothing to change" in said("update")
+    assert "no single commit" in said("update", "--ref", "0000000", status=2)
+
+
+def test_a_repository_in_the_older_layout_is_told_what_to_rename(acme):
+    acme.git("mv", "hooks", "rules")
+    acme.commit()
+    assert "rename rules/ to hooks/" in said("install", ACME, status=2)
+    assert "rename rules/ to hooks/" in said("check", "--source", f"{ACME}={acme.path}", status=2)
+
+
+@pytest.mark.parametrize("words", [[], ["set"]])
+def test_update_brings_gained_members_and_tells_once_of_one_that_goes_off(acme, words):
+    members = {name: hook(default=False) for name in ("kept", "dropped", "removed", "gained")}
+    members["own"] = hook()
+    acme.publish(**members, set=preset(*(f"{ACME}/{name}" for name in ("kept", "dropped", "removed", "own"))))
+    said("install", ACME, "set", "--yes")
+    said("enable", "set")
+    said("remove", "removed")
+    members["kept"] = hook("echo newer", default=False)
+    acme.publish(**members, set=preset(*(f"{ACME}/{name}" for name in ("kept", "removed", "gained"))))
+    text = said("update", *words, "--yes")
+    assert f"no longer lists {ACME}/dropped, which stays installed but goes off" in text
+    assert text.count("goes off") == 1
+    assert sorted(in_force()) == [f"{ACME}/{name}" for name in ("gained", "kept", "own")]
+    assert stored()[ACME]["kept"]["shell"] == "echo newer"
+    assert "goes off" not in said("update")
+
+
+def test_installing_a_preset_again_brings_back_a_removed_member(acme):
+    acme.publish("sets.json", set=preset(f"{ACME}/a"))
+    said("install", ACME, "set", "--yes")
+    said("remove", "a")
+    said("install", ACME, "set", "--yes")
+    assert in_force() == [f"{ACME}/a"]
+
+
+def test_update_points_to_the_global_file(acme):
+    said("install", ACME, "a", "--global", "--yes")
+    assert "hookit update --global" in said("update", status=2)
+    said("install", ACME, "b", "--yes")
+    assert "hookit update --global" in said("update")
+    assert "--global" not in said("update", "--global")
+
+
+def test_update_check_changes_nothing_and_fails_if_something_is_out_of_date(acme, project, agent_dir):
+    said("install", ACME, "a", "--yes")
+    FILE.write_text("// a comment keeps `update` from editing, but not from looking\n" + FILE.read_text())
+    before = snapshot(project, agent_dir)
+    assert "Nothing to change" in said("update", "--check", "--ref", "HEAD")
+    acme.publish(a=hook("echo newer"))
+    assert "+ shell:       echo newer" in said("update", "--check", "--yes", status=1)
+    assert snapshot(project, agent_dir) == before

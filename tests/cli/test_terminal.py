@@ -34,6 +34,14 @@ def test_colour_follows_the_terminal_and_no_color():
     assert "\x1b" not in in_terminal("list", NO_COLOR="1") + said("list")
 
 
+def test_a_warning_from_the_engines_threads_obeys_no_color():
+    write_catalog(Path("h.json"), a=hook(when="no-such-program"))
+    Path("e.jsonl").write_text(lines(bash("ls")))
+    shown = in_terminal("run", "--config", "h.json", "e.jsonl", NO_COLOR="1")
+    assert "warning:" in shown
+    assert "\x1b" not in shown
+
+
 def test_no_control_code_gets_through(repository):
     entries = {
         NASTY: hook(f"echo '{NASTY}'; exit 1", description=NASTY, when=f"echo '{NASTY}'", showOutput=True),
