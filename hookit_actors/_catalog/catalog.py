@@ -2,18 +2,23 @@
 
 import functools
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+import os
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import attrs
 from immutabledict import immutabledict
 
+from hookit_actors._catalog import layers
 from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.files import StrPath, is_missing
+from hookit_actors._catalog.enabling import expand
+from hookit_actors._catalog.files import StrPath, expand_home
+from hookit_actors._catalog.managed import FOLDER_VARIABLE, merge_managed
 from hookit_actors._catalog.merging import Merger
-from hookit_actors._model.entries import Entry, Hook, Preset
+from hookit_actors._catalog.stamps import Stamps
+from hookit_actors._model.entries import Entry, Hook, own_project
 from hookit_actors._model.jsonvalue import JsonObject, json_chunks, thaw
-from hookit_actors._model.text import quoted, suggestion
+from hookit_actors._model.text import Suggester, quoted
 from hookit_actors.errors import CatalogError
 
 Choice = frozenset[str] | None
@@ -33,6 +38,7 @@ class Catalog:
     """What the user should be told, such as that the project file awaits approval."""
 
     _written: Mapping[str, JsonObject]
+    _excluded: Mapping[str, str] = immutabledict()
 
     @classmethod
     def load(cls, path: StrPath, /, *more: StrPath) -> "Catalog":
@@ -50,15 +56,31 @@ class Catalog:
         return merged(merger)
 
     @classmethod
-    def discover(cls, cwd: StrPath = ".", *, agent_dir: StrPath | None = None, project: bool = True) -> "Catalog":
-        """Merge the global file and, unless `project` is false, the approved version of the project file."""
+    def discover(
+        cls, cwd: StrPath = ".", *, agent_dir: StrPath | None = None, project: bool = True, parents: bool = False
+    ) -> "Catalog":
+        """Merge the global file and, unless `project` is false, the approved version of the project file.
+
+        With `parents`, the project files of the folders above count too, and each file's Hooks run in its folder.
+        """
         approval = Approval(cwd, agent_dir)
-        approved = approval.approved() if project else None
-        return discovered(approval, approved, approval.notice(approved) if project else None)
+        merger = Merger()
+        layers.add_global_file(merger, approval)
+        if project:
+            for each in (*approval.above(), approval) if parents else (approval,):
+                layers.add_approved(merger, each, tie_to_folder=parents)
+        return merged(merger)
+
+    @classmethod
+    def managed(cls) -> "Catalog":
+        """Merge the managed files, for a session's `required`. It is empty if there are none."""
+        named = os.environ.get(FOLDER_VARIABLE)
+        named_folder = expand_home(named, os.environ).absolute() if named else None
+        return merged(merge_managed(named_folder, Stamps()))
 
     def enabled_hooks(self, enabled: Iterable[str] | None = None) -> tuple[Hook, ...]:
         """The Hooks that these entries enable, in the order they run. None stands for the defaults."""
-        return expand(self.entries, choose(self, enabled))
+        return expand(self.entries, choose(self, enabled), self._excluded)
 
     def to_dict(self) -> dict[str, Any]:
         """The merged entries as one document. A document groups them by Source, which may change their order."""
@@ -66,13 +88,27 @@ class Catalog:
         for ref, data in self._written.items():
             source, _, name = ref.rpartition("/")
             sources.setdefault(source, {})[name] = thaw(data)
-        repos = [source for source in sources if source != "local"]
-        return {"repos": repos, **sources} if repos else dict(sources)
+        header: dict[str, list[str]] = {}
+        if repos := [source for source in sources if source != "local"]:
+            header["repos"] = repos
+        if self._excluded:
+            header["exclude"] = list(self._excluded)
+        return {**header, **sources}
 
     @functools.cached_property
     def digest(self) -> str:
-        """SHA-256 of the merged entries. Comments, layout and file names do not count."""
-        return hashlib.sha256(b"".join(json_chunks(self._written))).hexdigest()
+        """SHA-256 of the merged entries, `exclude` and the Hooks' own folders. Layout and file names do not count."""
+        parts: list[object] = [self._written]
+        if self._excluded:
+            parts.append({"exclude": tuple(sorted(self._excluded))})
+        hooks = [entry for entry in self.entries.values() if isinstance(entry, Hook)]
+        if folders := {hook.ref: own_project(hook) for hook in hooks if own_project(hook)}:
+            parts.append({"folders": folders})
+        digest = hashlib.sha256()
+        for part in parts:
+            for chunk in json_chunks(part):
+                digest.update(chunk)
+        return digest.hexdigest()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Catalog) and self.digest == other.digest
@@ -81,44 +117,54 @@ class Catalog:
         return hash(self.digest)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Catalog, (self.entries, self.origins, self.notices, self._written)
+        return Catalog, (self.entries, self.origins, self.notices, self._written, self._excluded)
 
     def __repr__(self) -> str:
         return f"<Catalog of {len(self.entries)} entries>"
 
 
-def merged(merger: Merger, notice: str | None = None) -> Catalog:
+def merged(merger: Merger) -> Catalog:
+    """Raises CatalogError if any document had a problem."""
     merger.finish()
-    notices = (notice,) if notice else ()
-    return Catalog(immutabledict(merger.entries), immutabledict(merger.origins), notices, immutabledict(merger.written))
+    return sound_part(merger)
 
 
-def discovered(approval: Approval, project_text: str | None, notice: str | None = None) -> Catalog:
-    merger = Merger()
-    if not is_missing(approval.global_file):
-        merger.add_file(approval.global_file)
-    if project_text is not None:
-        merger.add_text(project_text, str(approval.project_file), project=True)
-    return merged(merger, notice)
+def sound_part(merger: Merger) -> Catalog:
+    """The Catalog of the entries that have no problem."""
+    return Catalog(
+        entries=immutabledict(merger.entries),
+        origins=immutabledict(merger.origins),
+        notices=tuple(dict.fromkeys(merger.notices)),
+        written=immutabledict(merger.written),
+        excluded=immutabledict(merger.excluded),
+    )
+
+
+def with_project_text(approval: Approval, text: str) -> Catalog:
+    """The Catalog that a folder would have if this were its approved project file."""
+    merger = layers.merge_beneath(approval)
+    merger.add_text(text, str(approval.project_file), project=True, folder=approval.project)
+    return merged(merger)
+
+
+def exclusions(catalog: Catalog) -> Mapping[str, str]:
+    """Each excluded reference, with the file that excludes it."""
+    return catalog._excluded
+
+
+def default_choice(catalog: Catalog) -> frozenset[str]:
+    """The direct choice that enables what the defaults do. It leaves out the excluded, since a choice would win."""
+    return frozenset(ref for ref, entry in catalog.entries.items() if entry.default and ref not in catalog._excluded)
 
 
 def choose(catalog: Catalog, enabled: Iterable[str] | None) -> Choice:
+    """A session's direct choice. Raises CatalogError if it names an entry that the Catalog lacks."""
     if enabled is None:
         return None
     if isinstance(enabled, str):
         raise CatalogError(f"enabled: takes a list of Hook References, not one string: write [{quoted(enabled)}]")
     refs = list(enabled)
     if unknown := [str(ref) for ref in refs if ref not in catalog.entries]:
-        raise CatalogError(f"{quoted(ref)} is not in the Catalog{suggestion(ref, catalog.entries)}" for ref in unknown)
+        suggester = Suggester(catalog.entries)
+        raise CatalogError(f"{quoted(ref)} is not in the Catalog{suggester.suggestion(ref)}" for ref in unknown)
     return frozenset(refs)
-
-
-def expand(entries: Mapping[str, Entry], choice: Collection[str] | None) -> tuple[Hook, ...]:
-    """The Hooks that a choice of entries enables, in order. None stands for the defaults."""
-    hooks: dict[str, Hook] = {}
-    for ref, entry in entries.items():
-        if entry.default if choice is None else ref in choice:
-            for member in map(entries.get, entry.preset) if isinstance(entry, Preset) else [entry]:
-                if isinstance(member, Hook):
-                    hooks.setdefault(member.ref, member)
-    return tuple(hooks.values())

@@ -11,12 +11,24 @@ from typing import Any
 
 import attrs
 
+from hookit_actors._catalog import layers
 from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.catalog import Catalog, discovered, merged
-from hookit_actors._catalog.files import StrPath, decode_text, has_comments, is_missing, parse, read_text, write_text
+from hookit_actors._catalog.catalog import Catalog, merged, with_project_text
+from hookit_actors._catalog.files import (
+    StrPath,
+    agent_directory,
+    decode_text,
+    has_comments,
+    is_missing,
+    parse,
+    read_text,
+    write_text,
+)
+from hookit_actors._catalog.lost_hooks import GlobalHooksRecord
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._catalog.receipts import Receipts
 from hookit_actors._catalog.remotes import Remote
+from hookit_actors._model.jsonvalue import thaw
 from hookit_actors._model.text import printable
 from hookit_actors.errors import CatalogError
 
@@ -38,6 +50,13 @@ class Change:
         return not same(self.before, self.after)
 
 
+def set_default(ref: str, entry: Written, on: bool) -> Change:
+    """The Change that turns an entry on or off by default."""
+    if entry.get("default", False) == on:
+        return Change(ref, before=entry, after=entry)
+    return Change(ref, before=entry, after={**entry, "default": on})
+
+
 class CommentedFile(CatalogError):
     """The edit has to be made by hand, since ours would drop the comments."""
 
@@ -54,7 +73,12 @@ class CatalogFile:
     """A file to edit. It may not exist yet. With an Approval, it is that project's file."""
 
     def __init__(self, path: StrPath, approval: Approval | None = None) -> None:
-        self.path, self._approval = Path(path), approval
+        self.path = Path(path)
+        self._approval = approval
+
+    @property
+    def is_global(self) -> bool:
+        return self.is_at(agent_directory() / "hookit.json")
 
     def is_at(self, path: StrPath) -> bool:
         return os.path.realpath(path) == os.path.realpath(self.path)
@@ -65,7 +89,11 @@ class CatalogFile:
 
     def beneath(self) -> dict[str, Written]:
         """The entries that those of this file replace."""
-        return CatalogFile(self._approval.global_file).entries() if self._approval else {}
+        if self._approval is None:
+            return {}
+        merger = layers.merge_beneath(self._approval)
+        merger.finish()
+        return {ref: thaw(written) for ref, written in merger.written.items()}
 
     def preview(self, changes: Sequence[Change]) -> Catalog:
         """The Catalog as it would be. Raises what `apply` would."""
@@ -78,9 +106,9 @@ class CatalogFile:
             if create and old is not None:
                 raise CatalogError(f"{printable(self.path)}: already exists, and is left as it is")
             new = self._edited(old, changes)
-            self._catalog(new)
+            catalog = self._catalog(new)
             # What we approve is what we made of an approved text, never what is on disk by then.
-            approved = self._approval.approved() if self._approval else None
+            approved = self._approval.in_force() if self._approval else None
             with contextlib.ExitStack() as undo:
                 if any(change.remote or change.after is None for change in changes):
                     undo.callback(Receipts(self.path).save)
@@ -89,11 +117,19 @@ class CatalogFile:
                     write_text(self.path, new)
                 undo.pop_all()
             if self._approval is None:
+                if self.is_global:
+                    self._remember_enabled(self._catalog(old or "{}"), catalog)
                 return None
             if approved == old:
                 self._approval.store(new)
                 return None
             return self._approval.notice(approved)
+
+    def _remember_enabled(self, before: Catalog, after: Catalog) -> None:
+        record = GlobalHooksRecord(agent_directory() / "hookit.json")
+        record.save_edit(
+            before={hook.ref for hook in before.enabled_hooks()}, after={hook.ref for hook in after.enabled_hooks()}
+        )
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
@@ -113,7 +149,7 @@ class CatalogFile:
 
     def _catalog(self, text: str) -> Catalog:
         if self._approval:
-            return discovered(self._approval, text)
+            return with_project_text(self._approval, text)
         merger = Merger()
         merger.add_text(text, str(self.path))
         return merged(merger)
@@ -125,8 +161,8 @@ class CatalogFile:
         return dict(parse(text, printable(self.path)))
 
     def _edited(self, text: str | None, changes: Sequence[Change]) -> str:
-        if text is None and self._approval and self._approval.approved() is not None and is_missing(self.path):
-            raise CatalogError(f"{self._approval.notice('')} Restore the file, or revoke, before you edit it.")
+        if text is None and self._approval:
+            _refuse_to_displace(self._approval)
         document = self._document(text)
         current = _entries(document)
         due = [change for change in changes if change.alters and not same(current.get(change.ref), change.after)]
@@ -142,7 +178,8 @@ class CatalogFile:
             _put(document, change)
         indent = _INDENT.search(text or "")
         new = json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-        new = new.replace("\n", "\r\n") if "\r\n" in (text or "") else new
+        if text is not None and "\r\n" in text:
+            new = new.replace("\n", "\r\n")
         return decode_text(new.encode(errors="backslashreplace"), self.path)  # as it will be read, limit included
 
     def _record(self, changes: Sequence[Change]) -> None:
@@ -153,6 +190,17 @@ class CatalogFile:
             elif change.remote:
                 receipts.note(change.remote, change.ref.rpartition("/")[2], change.after)
         receipts.save()
+
+
+def _refuse_to_displace(approval: Approval) -> None:
+    """A new project file is approved as it is written, which must not put an approved one out of force."""
+    if main := approval.inherited:
+        raise CatalogError(
+            f"{printable(approval.project_file)}: a new file would take the place of {printable(main.project_file)} "
+            f"in this linked worktree. Copy that one here first, or edit it with --cwd {main.quoted_folder}."
+        )
+    if approval.exists():
+        raise CatalogError(f"{approval.notice(approval.approved())} Restore the file, or revoke, before you edit it.")
 
 
 def _entries(document: dict[str, Any]) -> dict[str, Written]:

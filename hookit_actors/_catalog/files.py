@@ -24,8 +24,15 @@ _HINTS = {
 
 
 def agent_directory(given: StrPath | None = None, environment: Mapping[str, str] = os.environ) -> Path:
-    home = environment.get("HOME") or "~"
-    return Path(os.path.expanduser(given or environment.get("PI_CODING_AGENT_DIR") or f"{home}/.pi/agent")).absolute()
+    return expand_home(given or environment.get("PI_CODING_AGENT_DIR") or "~/.pi/agent", environment).absolute()
+
+
+def expand_home(path: StrPath, environment: Mapping[str, str]) -> Path:
+    """With `~` as this environment's home, which need not be the process's."""
+    first, _, rest = os.fspath(path).partition("/")
+    if first == "~" and environment.get("HOME"):
+        path = f"{environment['HOME']}/{rest}"
+    return Path(os.path.expanduser(path))
 
 
 def is_missing(path: StrPath) -> bool:
@@ -43,6 +50,13 @@ def read_text(path: StrPath) -> str:
             return decode_text(file.read(MAX_FILE_BYTES + 1), path)
     except OSError as error:
         raise CatalogError(f"{printable(path)}: cannot be read: {error.strerror}") from error
+
+
+def read_regular_file(path: StrPath) -> str:
+    """For a file that we found by ourselves: opening a pipe would hang."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise CatalogError(f"{printable(path)}: is not a regular file")
+    return read_text(path)
 
 
 def write_text(path: StrPath, text: str) -> None:

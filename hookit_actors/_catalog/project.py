@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from hookit_actors._catalog import layers
 from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.catalog import discovered
+from hookit_actors._catalog.catalog import with_project_text
 from hookit_actors._catalog.files import StrPath
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._model.jsonvalue import JsonObject, thaw
@@ -19,8 +20,23 @@ def describe_entry(ref: str, written: JsonObject, remark: str = "") -> Iterator[
     """Every field in full, one line each, with nothing that could hide or rewrite a line."""
     yield printable(ref) + (f"  ({remark})" if remark else "")
     for key, value in written.items():
+        if key == "scripts":
+            yield from _describe_scripts(value)
+            continue
         shown = value if isinstance(value, str) else json.dumps(thaw(value), ensure_ascii=False)
         yield f"  {key + ':':<13}{printable(shown)}"
+
+
+def _describe_scripts(scripts: JsonObject) -> Iterator[str]:
+    for path, lines in scripts.items():
+        yield f"  {'script:':<13}{printable(path)}"
+        yield from (f"    | {printable(line.expandtabs())}" for line in lines)
+
+
+def describe_replacement(earlier_file: str, global_file: Path) -> str:
+    if earlier_file == str(global_file):
+        return "replaces your global entry"
+    return f"replaces the entry of {printable(earlier_file)}"
 
 
 class ProjectFile:
@@ -52,25 +68,39 @@ class ProjectFile:
 
     def review(self) -> str:
         """What would run, as text that is safe for a terminal. Raises CatalogError if the file cannot be approved."""
-        catalog = discovered(self._approval, self._content())
+        catalog = with_project_text(self._approval, self._content())
         running = {hook.ref for hook in catalog.enabled_hooks()}
-        replaced = discovered(self._approval, None).entries
-        new, old = self._entries(self._text), self._entries(self._approved)
+        beneath = layers.merge_beneath(self._approval)
+        previous_text = self._text_in_force()
+        new = self._read_alone(self._text)
+        old = self._read_alone(previous_text)
         lines: list[str] = []
-        for ref, written in new.items():
-            remarks = ["enabled" if ref in running or catalog.entries[ref].default else "not enabled by default"]
-            if self._approved is not None and old.get(ref) != written:
-                remarks.append("changed" if ref in old else "new")
-            if ref in replaced:
-                remarks.append("replaces your global entry")
+        for ref, written in new.written.items():
+            if ref in new.excluded:
+                remarks = ["excluded"]
+            elif ref in running or catalog.entries[ref].default:
+                remarks = ["enabled"]
+            else:
+                remarks = ["not enabled by default"]
+            if previous_text is not None and old.written.get(ref) != written:
+                remarks.append("changed" if ref in old.written else "new")
+            if ref in beneath.origins:
+                remarks.append(describe_replacement(beneath.origins[ref], self._approval.global_file))
             lines += describe_entry(ref, written, ", ".join(remarks))
-        lines += (f"{printable(ref)}  (removed)" for ref in old if ref not in new)
-        return "\n".join(lines) or "The file has no entries."
+        lines += (f"{printable(ref)}  (removed)" for ref in old.written if ref not in new.written)
+        for ref in new.excluded:
+            if ref in beneath.origins and ref not in new.written:
+                lines.append(printable(f"exclude: {ref}  (switches off this entry of {beneath.origins[ref]})"))
+            else:
+                lines.append(f"exclude: {printable(ref)}")
+        lines += (f"{printable(ref)}  (no longer excluded)" for ref in old.excluded if ref not in new.excluded)
+        lines = lines or ["The file has no entries."]
+        return "\n".join([*lines, *layers.in_force_from_elsewhere(self._approval)])
 
     def approve(self) -> None:
         """Put this content in force. Raises CatalogError, and changes nothing, if it is broken."""
         content = self._content()
-        discovered(self._approval, content)
+        with_project_text(self._approval, content)
         self._approval.store(content)
         self._approved = content
 
@@ -84,7 +114,15 @@ class ProjectFile:
             raise self._unreadable or CatalogError(f"{printable(self.path)}: there is no such file")
         return self._text
 
-    def _entries(self, text: str | None) -> dict[str, JsonObject]:
+    def _text_in_force(self) -> str | None:
+        """What approving would replace. In a linked worktree, that may be the main work tree's file."""
+        if self._approved is not None:
+            return self._approved
+        with contextlib.suppress(CatalogError):
+            return self._approval.in_force()
+        return None
+
+    def _read_alone(self, text: str | None) -> Merger:
         merger = Merger()
         merger.add_text(text or "{}", str(self.path))
-        return merger.written
+        return merger

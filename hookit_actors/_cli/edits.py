@@ -10,6 +10,7 @@ import click
 from hookit_actors import Catalog, CatalogError
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile, Change, CommentedFile
+from hookit_actors._catalog.layers import in_force_from_elsewhere
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable, quoted, suggestion
@@ -25,18 +26,29 @@ def editor(command: Callable[..., None]) -> Callable[..., None]:
     def with_files(global_: bool, config: str | None, cwd: str, **rest: Any) -> None:
         if global_ and config:
             raise click.UsageError("--global and --config each name the file to edit; give one of them")
-        approval = Approval(cwd, None)
-        files = [CatalogFile(approval.project_file, approval), CatalogFile(approval.global_file)]
-        if config:  # if that is the project's file, its approval must keep up
-            files = [each for each in [*files, CatalogFile(config)] if each.is_at(config)][:1]
         try:
-            command(files=files[global_:], **rest)
+            command(files=_files_to_edit(global_, config, cwd), **rest)
         except CommentedFile as refusal:
             for line in _by_hand(refusal.changes):
                 say(line)
             raise
 
     return with_files
+
+
+def _files_to_edit(global_: bool, config: str | None, cwd: str) -> list[CatalogFile]:
+    approval = Approval(cwd, None)
+    global_file = CatalogFile(approval.global_file)
+    if global_:
+        return [global_file]
+    if config:
+        for each in (approval, *approval.above()):
+            file = CatalogFile(each.project_file, each)
+            if file.is_at(config):
+                return [file]  # Its approval must keep up with the edit.
+        return [CatalogFile(config)]
+    complain("notice", *in_force_from_elsewhere(approval))
+    return [CatalogFile(approval.project_file, approval), global_file]
 
 
 def _by_hand(changes: Sequence[Change]) -> Iterator[str]:
@@ -53,7 +65,8 @@ def _by_hand(changes: Sequence[Change]) -> Iterator[str]:
             yield from f"{name}: {json.dumps(change.after, indent=2)},".split("\n")
 
 
-def _named(word: str, refs: Collection[str]) -> list[str]:
+def named(word: str, refs: Collection[str]) -> list[str]:
+    """The references that a word stands for: itself, the one with that bare name, or all of that Source."""
     if word in refs:
         return [word]
     found = [ref for ref in refs if word in ref.rsplit("/", 1)]
@@ -67,12 +80,14 @@ def locate(words: Sequence[str], files: Sequence[CatalogFile]) -> dict[CatalogFi
     holders = {ref: file for file in reversed(files) for ref in file.entries()}
     if len(words) > 1 and words[0] in {ref.rpartition("/")[0] for ref in holders}:
         scoped = [word if "/" in word else f"{words[0]}/{word}" for word in words[1:]]
-        words = words if scoped == list(words[1:]) else scoped
+        if scoped != list(words[1:]):
+            words = scoped
     places: dict[CatalogFile, list[str]] = {}
     for word in words:
-        if not (refs := _named(word, holders)):
-            hint = suggestion(word, holders if "/" in word else [ref.rpartition("/")[2] for ref in holders])
-            raise CatalogError(f"{quoted(word)} is not in {printable(' or '.join(str(f.path) for f in files))}{hint}")
+        if not (refs := named(word, holders)):
+            known = holders if "/" in word else [ref.rpartition("/")[2] for ref in holders]
+            paths = " or ".join(str(file.path) for file in files)
+            raise CatalogError(f"{quoted(word)} is not in {printable(paths)}{suggestion(word, known)}")
         for ref in refs:
             places.setdefault(holders[ref], []).append(ref)
     return {file: list(dict.fromkeys(refs)) for file, refs in places.items()}

@@ -11,10 +11,11 @@ from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.files import is_missing
 from hookit_actors._catalog.installing import Plan
+from hookit_actors._catalog.layers import in_force_from_elsewhere
 from hookit_actors._catalog.remotes import STARTER, STARTER_DIRECTORY
 from hookit_actors._cli import options
 from hookit_actors._cli.cases import CASES_DIRECTORY
-from hookit_actors._cli.terminal import say, say_entries
+from hookit_actors._cli.terminal import complain, say, say_entries
 from hookit_actors._model.text import printable
 
 
@@ -38,6 +39,7 @@ def init(cwd: str) -> None:
       hookit init --cwd ~/src/shop
     """
     approval = Approval(cwd, None)
+    complain("notice", *in_force_from_elsewhere(approval))
     file = CatalogFile(approval.project_file, approval)
     if not is_missing(file.path):
         raise CatalogError(

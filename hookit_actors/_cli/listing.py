@@ -1,43 +1,77 @@
 """`hookit list`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import click
 
 from hookit_actors import Catalog, Hook, Preset
-from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.catalog import discovered
+from hookit_actors._catalog.catalog import default_choice, exclusions
+from hookit_actors._catalog.files import agent_directory
+from hookit_actors._catalog.project import describe_replacement
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import counted, say, say_entries, say_json
 
+Row = dict[str, Any]  # an entry as `--json` prints it
+
 
 def enabled_by(catalog: Catalog) -> dict[str, list[str]]:
-    """For each entry, "default" if its own is set, and the enabled Presets that list it."""
-    reasons = {ref: ["default"] * entry.default for ref, entry in catalog.entries.items()}
+    """For each entry, "default" if its own is set, and the enabled Presets that list it. None of that if excluded."""
+    defaults = default_choice(catalog)
+    excluded = exclusions(catalog)
+    reasons = {ref: ["default"] if ref in defaults else [] for ref in catalog.entries}
     for ref, entry in catalog.entries.items():
-        for member in entry.preset if isinstance(entry, Preset) and entry.default else ():
-            reasons.get(member, []).append(ref)
+        if isinstance(entry, Preset) and ref in defaults:
+            for member in entry.preset:
+                if member in reasons and member not in excluded:
+                    reasons[member].append(ref)
     return reasons
 
 
-def _rows(catalog: Catalog, beneath: Catalog | None) -> list[dict[str, Any]]:
+def _rows(catalog: Catalog, replaced: Mapping[str, str], *, managed: bool) -> Iterator[Row]:
     reasons = enabled_by(catalog)
-    rows = []
+    excluded = exclusions(catalog)
     for ref, entry in catalog.entries.items():
-        row: dict[str, Any] = {"ref": ref, "description": entry.description, "file": catalog.origins[ref]}
-        row |= {"event": entry.event} if isinstance(entry, Hook) else {"preset": list(entry.preset)}
-        row |= {"enabled": bool(reasons[ref]), "enabledBy": reasons[ref]}
-        if beneath and beneath.origins.get(ref, row["file"]) != row["file"]:
-            row["replaces"] = beneath.origins[ref]
-        rows.append(row)
-    return rows
+        row: Row = {"ref": ref, "description": entry.description, "file": catalog.origins[ref]}
+        if isinstance(entry, Hook):
+            row["event"] = entry.event
+        else:
+            row["preset"] = list(entry.preset)
+        row["enabled"] = bool(reasons[ref])
+        row["enabledBy"] = reasons[ref]
+        if ref in replaced:
+            row["replaces"] = replaced[ref]
+        if ref in excluded:
+            row["excludedBy"] = excluded[ref]
+        if managed:
+            row["managed"] = True
+        yield row
 
 
-def _remark(row: dict[str, Any]) -> str:
+def _remark(row: Row) -> str:
     kind = row.get("event") or f"Preset of {len(row['preset'])}"
-    why = f"enabled by {' and '.join(row['enabledBy'])}" if row["enabled"] else "not enabled"
-    return f"{kind:<13} {why}" + ("; replaces your global entry" if "replaces" in row else "")
+    if "excludedBy" in row:
+        state = f"excluded by {row['excludedBy']}"
+    elif not row["enabled"]:
+        state = "not enabled"
+    elif "managed" in row:
+        state = "required"
+    else:
+        state = f"enabled by {' and '.join(row['enabledBy'])}"
+    if "replaces" in row:
+        state += "; " + describe_replacement(row["replaces"], agent_directory() / "hookit.json")
+    return f"{kind:<13} {state}"
+
+
+def _say_rows(rows: Sequence[Row]) -> None:
+    by_heading: dict[str, list[Row]] = {}
+    for row in rows:
+        heading = f"{row['file']} (managed)" if "managed" in row else row["file"]
+        by_heading.setdefault(heading, []).append(row)
+    for heading, group in by_heading.items():
+        say(heading)
+        say_entries([(row["enabled"], row["ref"], _remark(row), row["description"]) for row in group])
+        say()
 
 
 @click.command("list")
@@ -48,22 +82,22 @@ def _remark(row: dict[str, Any]) -> str:
 def list_(configs: Sequence[str], sources: options.Sources, cwd: str, as_json: bool) -> None:
     """Show the Hooks and Presets in force.
 
-    For each: the file that it comes from, and whether and why a new session enables it.
+    For each: the file that it comes from, whether and why a new session enables it, and whether it is managed or
+    excluded.
 
     \b
     Examples:
       hookit list
       hookit list --config hookit.json --json
     """
-    catalog = options.open_catalog(configs, cwd, sources)
-    rows = _rows(catalog, None if configs or sources else discovered(Approval(cwd, None), None))
+    in_force = options.open_in_force(configs, cwd, sources)
+    rows = list(_rows(in_force.required, {}, managed=True)) if in_force.required else []
+    rows += _rows(in_force.catalog, in_force.replaced, managed=False)
     if as_json:
-        say_json({"entries": rows, "notices": catalog.notices})
+        say_json({"entries": rows, "notices": in_force.notices})
         return
-    for file in dict.fromkeys(catalog.origins.values()):
-        say(file)
-        say_entries([(r["enabled"], r["ref"], _remark(r), r["description"]) for r in rows if r["file"] == file])
-        say()
-    hooks = counted(sum("event" in row for row in rows), "Hook")
-    advice = "" if rows or catalog.notices else " `hookit init` writes a few."
-    say(f"{len(catalog.enabled_hooks())} of {hooks} enabled.{advice}")
+    _say_rows(rows)
+    hooks = [row for row in rows if "event" in row]
+    enabled = [row for row in hooks if row["enabled"]]
+    advice = "" if rows or in_force.notices else " `hookit init` writes a few."
+    say(f"{len(enabled)} of {counted(len(hooks), 'Hook')} enabled.{advice}")

@@ -10,9 +10,10 @@ from typing import Any
 import click
 
 from hookit_actors import Catalog
-from hookit_actors._catalog.catalog import merged
+from hookit_actors._catalog.catalog import default_choice
 from hookit_actors._catalog.entries import REPOSITORY
 from hookit_actors._catalog.flat import Offer, files_at
+from hookit_actors._catalog.in_force import InForce, load_in_force, load_named, merge_as_saved, merger_under
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import printable, quoted
@@ -32,11 +33,13 @@ Sources = Sequence[tuple[str, str]]  # each Source with the path of its flat fil
 
 
 def _sources(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> Sources:
-    pairs = [value.partition("=")[::2] for value in values]
-    for value, (source, path) in zip(values, pairs, strict=True):
+    sources = []
+    for value in values:
+        source, _, path = value.partition("=")
         if not path or not REPOSITORY.fullmatch(source):
             raise click.BadParameter(f"{quoted(value)} is not of the form OWNER/REPO=PATH")
-    return [(source, os.path.expanduser(path)) for source, path in pairs]
+        sources.append((source, os.path.expanduser(path)))
+    return sources
 
 
 source_option = click.option(
@@ -49,8 +52,8 @@ source_option = click.option(
 )
 
 
-def merge_named(configs: Sequence[str], sources: Sources) -> Merger:
-    merger = Merger()
+def merge_named(configs: Sequence[str], sources: Sources, merger: Merger | None = None) -> Merger:
+    merger = merger or Merger()
     for config in configs:
         merger.add_file(config)
     for source, path in sources:
@@ -58,19 +61,43 @@ def merge_named(configs: Sequence[str], sources: Sources) -> Merger:
     return merger
 
 
+def open_in_force(configs: Sequence[str], cwd: str, sources: Sources = ()) -> InForce:
+    """The managed files, with the named files or else those that count in `cwd`. Prints the notices."""
+    if configs or sources:
+        in_force = load_named(cwd, functools.partial(merge_named, configs, sources))
+    else:
+        in_force = load_in_force(cwd)
+    complain("notice", *in_force.notices)
+    return in_force
+
+
+def merge_for_checking(configs: Sequence[str], cwd: str, sources: Sources, required: Catalog) -> Merger:
+    """The same files as they are on disk, approved or not. Problems and notices are left in the Merger."""
+    merger = merger_under(required)
+    if configs or sources:
+        merge_named(configs, sources, merger)
+    else:
+        merge_as_saved(merger, cwd)
+    return merger
+
+
 def open_catalog(configs: Sequence[str], cwd: str, sources: Sources = ()) -> Catalog:
-    catalog = merged(merge_named(configs, sources)) if configs or sources else Catalog.discover(cwd)
-    complain("notice", *catalog.notices)
-    return catalog
+    return open_in_force(configs, cwd, sources).catalog
 
 
-def choice(catalog: Catalog, enable: Sequence[str], sources: Sources = ()) -> Sequence[str] | None:
+def choice(
+    catalog: Catalog, enable: Sequence[str], sources: Sources = (), required: Catalog | None = None
+) -> Sequence[str] | None:
     """The entries to enable, or None for the defaults. An author means to try all of a repository's."""
+    required_refs = {hook.ref for hook in required.enabled_hooks()} if required else set()
     tried = {source for source, _ in sources}
-    chosen = enable or None
-    if tried and not enable:
-        chosen = [ref for ref, entry in catalog.entries.items() if entry.default or ref.rpartition("/")[0] in tried]
-    if not catalog.enabled_hooks(chosen):
+    chosen = None
+    if enable:
+        chosen = [ref for ref in enable if ref not in required_refs]
+    elif tried:
+        defaults = default_choice(catalog)
+        chosen = [ref for ref in catalog.entries if ref in defaults or ref.rpartition("/")[0] in tried]
+    if not catalog.enabled_hooks(chosen) and not required_refs:
         advice = (
             f'Give one "default": true, or pass --enable {next(iter(catalog.entries))}.'
             if catalog.entries

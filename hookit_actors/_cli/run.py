@@ -59,8 +59,8 @@ def run(
       hookit run --config hookit.json events.jsonl
       echo '{"event": "tool_call", "toolName": "bash", "input": {"command": "ls"}}' | hookit run --json
     """
-    catalog = options.open_catalog(configs, cwd)
-    enabled = options.choice(catalog, enable)
+    in_force = options.open_in_force(configs, cwd)
+    enabled = options.choice(in_force.catalog, enable, required=in_force.required)
     stream = open_events(events)
     if audit:
         from hookit_actors.stock import AuditLog
@@ -70,7 +70,9 @@ def run(
     started = time.monotonic()
     # The reading window bounds the queue, and a replay has no caller who would rather be refused than wait.
     with Engine(actors=actors, observers=observers, max_queue_time=math.inf) as engine:
-        open_session = functools.partial(engine.session, catalog, cwd=cwd, enabled=enabled)
+        open_session = functools.partial(
+            engine.session, in_force.catalog, required=in_force.required, cwd=cwd, enabled=enabled
+        )
         shared = open_session()  # now, so that an unknown actor is an error before any line is read
         for item in Replay(read_lines(stream), lambda id_: shared if id_ is None else open_session(id=id_)):
             tally["error" if isinstance(item, BadLine) else item[1].native.outcome] += 1
@@ -78,4 +80,6 @@ def run(
     if not as_json:
         counts = ", ".join(f"{count} {name}" for name, count in tally.most_common()) or "none was given"
         click.echo(f"\n{counted(tally.total(), 'Event')} in {time.monotonic() - started:.2f} s: {counts}")
-    raise SystemExit(2 if tally["error"] else int(tally.total() > tally["pass"]))
+    if tally["error"]:
+        raise SystemExit(2)
+    raise SystemExit(0 if tally.total() == tally["pass"] else 1)

@@ -1,33 +1,76 @@
 """`hookit enable` and `hookit disable`."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 
 import click
 
-from hookit_actors import Preset
-from hookit_actors._catalog.editing import CatalogFile, Change, Written
+from hookit_actors import Catalog, CatalogError, Preset
+from hookit_actors._catalog.catalog import exclusions
+from hookit_actors._catalog.editing import CatalogFile, set_default
 from hookit_actors._cli import edits
 from hookit_actors._cli.listing import enabled_by
 from hookit_actors._cli.terminal import complain, say
-
-
-def _switched(ref: str, old: Written, on: bool) -> Change:
-    return Change(ref, old, old if old.get("default", False) == on else {**old, "default": on})
+from hookit_actors._model.text import printable
 
 
 def _switch(words: Sequence[str], files: Sequence[CatalogFile], on: bool) -> None:
-    planned: dict[CatalogFile, list[Change]] = {}
+    managed = Catalog.managed()
+    _refuse_managed(words, files, managed)
+    planned = {}
     for file, refs in edits.locate(words, files).items():
         entries = file.entries()
-        planned[file] = [_switched(ref, entries[ref], on) for ref in refs]
+        planned[file] = [set_default(ref, entries[ref], on) for ref in refs]
     for file, catalog in edits.commit(planned).items():
-        reasons = enabled_by(catalog)
         for change in planned[file]:
             say(f"{change.ref} is {'now' if change.alters else 'already'} {'on' if on else 'off'} in {file.path}")
-            entry = catalog.entries[change.ref]
-            for ref in () if on else entry.preset if isinstance(entry, Preset) else [change.ref]:
-                if reasons.get(ref):
-                    complain("notice", f"{ref} still runs: it is enabled by {' and '.join(reasons[ref])}.")
+        refs = [change.ref for change in planned[file]]
+        complain("notice", *(_still_off(refs, catalog) if on else _still_on(refs, catalog, managed)))
+        switched = [change.ref for change in planned[file] if change.alters]
+        if switched and not on and file is not files[0]:  # The global file was not asked for by name.
+            complain("notice", _acts_everywhere(switched, project_file=files[0]))
+
+
+def _refuse_managed(words: Sequence[str], files: Sequence[CatalogFile], managed: Catalog) -> None:
+    own_refs = {ref for file in files for ref in file.entries()}
+    for word in words:
+        refs = [] if edits.named(word, own_refs) else edits.named(word, managed.entries)
+        if refs:
+            place = printable(f"{refs[0]} is managed in {managed.origins[refs[0]]}")
+            raise CatalogError(f"{place}, so only whoever keeps that file can switch it. Nothing has changed.")
+
+
+def _hooks_behind(refs: Sequence[str], catalog: Catalog) -> list[str]:
+    """These references, with each Preset's members in its place."""
+    hooks: list[str] = []
+    for ref in refs:
+        entry = catalog.entries[ref]
+        hooks += entry.preset if isinstance(entry, Preset) else [ref]
+    return list(dict.fromkeys(hooks))
+
+
+def _still_off(refs: Sequence[str], catalog: Catalog) -> Iterator[str]:
+    excluded = exclusions(catalog)
+    for ref in dict.fromkeys([*refs, *_hooks_behind(refs, catalog)]):
+        if ref in excluded:
+            yield f'{ref} stays off: it is under "exclude" in {excluded[ref]}.'
+
+
+def _still_on(refs: Sequence[str], catalog: Catalog, managed: Catalog) -> Iterator[str]:
+    required = {hook.ref for hook in managed.enabled_hooks()}
+    reasons = enabled_by(catalog)
+    for ref in _hooks_behind(refs, catalog):
+        if ref in required:
+            yield f"{ref} still runs: {managed.origins[ref]} requires it."
+        elif reasons.get(ref):
+            yield f"{ref} still runs: it is enabled by {' and '.join(reasons[ref])}."
+
+
+def _acts_everywhere(refs: Sequence[str], project_file: CatalogFile) -> str:
+    return (
+        "That is the global file, so this acts everywhere, in every project. For this project alone, enable it again "
+        f'and put "exclude": {json.dumps(refs, ensure_ascii=False)} at the top of {project_file.path}.'
+    )
 
 
 @click.command()
@@ -53,6 +96,7 @@ def disable(refs: Sequence[str], files: Sequence[CatalogFile]) -> None:
     """Turn Hooks or Presets off by default.
 
     Sets "default": false in the file that has the entry. An enabled Preset that lists a Hook still enables it.
+    A global Hook goes off in every project; "exclude" in the project file keeps it off in that one alone.
 
     \b
     Examples:

@@ -2,9 +2,23 @@
 
 import click
 
-from hookit_actors import ProjectFile
+from hookit_actors import Catalog, CatalogError, ProjectFile
+from hookit_actors._catalog.approvals import Approval
+from hookit_actors._catalog.in_force import merger_under
+from hookit_actors._catalog.layers import in_force_from_elsewhere
 from hookit_actors._cli import options
+from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import printable
+
+
+def _overruled(project: ProjectFile) -> list[str]:
+    """The notices for what this file says about required Hooks, which approving it will not change."""
+    try:
+        merger = merger_under(Catalog.managed())
+    except CatalogError as error:
+        return list(error.problems)
+    merger.add_found_file(project.path)
+    return merger.overruled
 
 
 @click.command()
@@ -14,7 +28,8 @@ from hookit_actors._model.text import printable
 def trust(yes: bool, revoke: bool, cwd: str) -> None:
     """Review and approve the project's .pi/hookit.json.
 
-    Its Hooks run only once approved, and the approved content stays in force until you approve again or revoke.
+    Its Hooks run only once approved, and then in every folder below it too. The approved content stays in force until
+    you approve again or revoke.
 
     \b
     Examples:
@@ -25,13 +40,17 @@ def trust(yes: bool, revoke: bool, cwd: str) -> None:
     name = printable(project.path)
     if revoke:
         click.echo(f"Revoked: the Hooks of {name} no longer run." if project.revoke() else f"{name} was not approved.")
+        complain("notice", *in_force_from_elsewhere(Approval(cwd, None)))
         return
+    if project.status in ("absent", "deleted"):  # Otherwise the review says so.
+        complain("notice", *in_force_from_elsewhere(Approval(cwd, None)))
     review = project.review()
     click.echo(f"{name}\n\n{review}\n")
+    complain("notice", *_overruled(project))
     if project.status == "approved":
         click.echo("This is already approved.")
         return
-    click.echo("These Hooks run commands with your rights. Approval does not cover the scripts that they call.")
+    click.echo("These Hooks run commands with your rights. Approval covers only the scripts shown here.")
     if not (yes or click.confirm("Approve?")):
         raise click.ClickException("Not approved; nothing has changed.")
     project.approve()

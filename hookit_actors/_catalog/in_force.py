@@ -1,0 +1,133 @@
+"""Everything that guards a folder. The `hookit` command and every agent get it from here."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import attrs
+
+from hookit_actors._catalog import layers
+from hookit_actors._catalog.approvals import Approval
+from hookit_actors._catalog.catalog import Catalog, merged
+from hookit_actors._catalog.files import StrPath, agent_directory, expand_home
+from hookit_actors._catalog.lost_hooks import GlobalHooksRecord
+from hookit_actors._catalog.managed import FOLDER_VARIABLE, merge_managed
+from hookit_actors._catalog.merging import Merger
+from hookit_actors._catalog.stamps import Stamps
+from hookit_actors._catalog.worktrees import work_tree_top
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class InForce:
+    """What to open a session with: `engine.session(it.catalog, required=it.required, project=it.project, cwd=cwd)`."""
+
+    catalog: Catalog
+    """The user's files, less any entry that has a required Hook's reference."""
+
+    required: Catalog | None
+    """The managed files, if they have entries."""
+
+    project: str
+    """The top of the git work tree, or else the folder itself."""
+
+    notices: tuple[str, ...]
+    """All that the user should be told, the Catalogs' own notices included."""
+
+    replaced: Mapping[str, str]
+    """For each entry that replaces an earlier file's, that file."""
+
+    project_folders: tuple[str, ...] = ()
+    """The folders that have a project file or an approval, outermost first, even if project files were left out."""
+
+    awaiting_approval: tuple[str, ...] = ()
+    """Those of them whose file is not what is in force."""
+
+    _stamps: Stamps = attrs.field(repr=False)
+
+    def is_current(self) -> bool:
+        """False once anything that went into this has changed, appeared or gone. It only calls `stat`."""
+        return self._stamps.are_current()
+
+
+def load_in_force(
+    cwd: StrPath, *, environment: Mapping[str, str] | None = None, project_files: bool = True, remember: bool = True
+) -> InForce:
+    """Read the managed files, the global file and the approved project files from `cwd` upward.
+
+    `environment` stands in for the process's own, and relative paths in it start at `cwd`. The notice that the global
+    file has lost a Hook is given only once, so a caller that shows no notices passes `remember=False`.
+    Raises CatalogError, which is a BrokenManagedFiles if those are at fault.
+    """
+    loader = _Loader(cwd, environment)
+    approval = Approval(cwd, loader.agent_dir, stamps=loader.stamps)
+    loader.stamps.add(approval.global_file)
+    layers.add_global_file(loader.merger, approval)
+    enabled_globally = loader.merger.enabled_refs()
+    projects = [each for each in (*approval.above(), approval) if each.exists() or each.has_file()]
+    counted = projects if project_files else []
+    for project in counted:
+        layers.add_approved(loader.merger, project)
+    in_force = loader.finish()
+
+    record = GlobalHooksRecord(approval.global_file)
+    loss = record.notice(enabled_globally | loader.merger.reserved.keys())
+    if remember:
+        record.save(enabled_globally)
+    return attrs.evolve(
+        in_force,
+        notices=(*in_force.notices, loss) if loss else in_force.notices,
+        project_folders=tuple(project.project for project in projects),
+        awaiting_approval=tuple(project.project for project in counted if project.is_awaited()),
+    )
+
+
+def load_named(cwd: StrPath, add_files: Callable[[Merger], object]) -> InForce:
+    """The same with files that are named outright, in place of the global and project files."""
+    loader = _Loader(cwd, None)
+    add_files(loader.merger)
+    return loader.finish()
+
+
+def merge_as_saved(merger: Merger, cwd: StrPath) -> None:
+    """Add the global and project files as they are on disk, approved or not, since an author checks them first."""
+    approval = Approval(cwd, None)
+    layers.add_global_file(merger, approval)
+    for each in (*approval.above(), approval):
+        layers.add_as_saved(merger, each)
+
+
+def merger_under(required: Catalog) -> Merger:
+    """A Merger that ignores entries with the reference of one of these required Hooks."""
+    merger = Merger()
+    merger.reserved = {hook.ref: required.origins[hook.ref] for hook in required.enabled_hooks()}
+    return merger
+
+
+class _Loader:
+    """Reads the managed files, and holds the Merger to which the caller adds the user's."""
+
+    def __init__(self, cwd: StrPath, environment: Mapping[str, str] | None) -> None:
+        start = Path() if environment is None else Path(cwd)
+        variables = os.environ if environment is None else environment
+
+        def folder_named_by(variable: str) -> Path | None:
+            value = variables.get(variable)
+            return (start / expand_home(value, variables)).absolute() if value else None
+
+        self.stamps = Stamps()
+        self.stamps.add(Path(cwd).absolute())  # It may be a link that is later pointed elsewhere.
+        self.agent_dir = agent_directory(folder_named_by("PI_CODING_AGENT_DIR"), variables)
+        self._folder = Path(os.path.realpath(cwd))
+        self._required = merged(merge_managed(folder_named_by(FOLDER_VARIABLE), self.stamps))
+        self.merger = merger_under(self._required)
+
+    def finish(self) -> InForce:
+        catalog = merged(self.merger)
+        return InForce(
+            catalog=catalog,
+            required=self._required if self._required.entries else None,
+            project=str(work_tree_top(self._folder, self.stamps) or self._folder),
+            notices=(*self._required.notices, *catalog.notices),
+            replaced=self.merger.replaced,
+            stamps=self.stamps,
+        )
