@@ -1,0 +1,38 @@
+"""Building the Engine of a process that guards agents."""
+
+import contextlib
+import logging
+from collections.abc import Callable, Iterator, Mapping
+
+from hookit_actors import Engine, HookActor
+
+Warn = Callable[[str, str | None], None]
+"""Takes a line for the user, and the id of the session that it is about, if any. It is called on any thread."""
+
+
+class _Warnings(logging.Handler):
+    def __init__(self, warn: Warn) -> None:
+        super().__init__(logging.WARNING)
+        self._warn = warn
+
+    def emit(self, record: logging.LogRecord) -> None:
+        first_line = record.getMessage().partition("\n")[0]
+        self._warn(first_line, getattr(record, "session_id", None))
+
+
+@contextlib.contextmanager
+def open_engine(
+    *,
+    warn: Warn,
+    actors: Mapping[str, Callable[[], HookActor]] | None = None,
+    base_env: Mapping[str, str] | None = None,
+) -> Iterator[Engine]:
+    """The process's one Engine. While it is open, what the package logs as a warning goes to `warn`."""
+    logger = logging.getLogger("hookit_actors")
+    handler = _Warnings(warn)
+    logger.addHandler(handler)
+    try:
+        with Engine(actors=actors, base_env=base_env) as engine:
+            yield engine
+    finally:
+        logger.removeHandler(handler)
