@@ -10,12 +10,11 @@ from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.kinds import OutcomeName
 from hookit_actors._model.text import quoted, suggestion
 from hookit_actors._pattern.pattern import Pattern, compile_pattern
+from hookit_actors._pattern.searching import Search as Search
 
 _RESULT_KEYS = ("event", "hookRef", "invocationId", "outcome", "code")
 _OUTCOMES = get_args(OutcomeName)
 _QUICK_PATTERNS = 32  # quick searches add up, so one key gets only so many of them
-
-Search = tuple[tuple[str, ...], str]  # holds if any of the patterns is found in the subject
 
 
 @attrs.frozen
@@ -38,7 +37,7 @@ class Condition:
                 return True
             if found is None:
                 undecided.append(pattern.source)
-        return (tuple(undecided), value) if undecided else False
+        return Search(tuple(undecided), value) if undecided else False
 
 
 def typed(value: object) -> tuple[bool, Any]:

@@ -28,6 +28,9 @@ class Pattern:
     def __reduce__(self) -> tuple[object, ...]:
         return compile_pattern, (self.source,)
 
+    def prepare(self) -> None:
+        """Do now what the first search would have to."""
+
     def worst_steps(self, length: int) -> float:
         return analysis.worst_steps(self._tree, length)
 

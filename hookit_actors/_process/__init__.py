@@ -1,5 +1,5 @@
-"""Commands and risky searches run in child processes, watched by one thread.
+"""Commands, and tasks that could run away, are run in helper processes that one thread watches.
 
-The children import `loop`, `channel`, `fairness`, `shells`, `spawner` and `searcher`, which keep to the standard
-library so that they start fast.
+In the host are `runner`, `jobs`, `child`, `commands`, `batches` and `workers`. The helpers import the other modules,
+which keep to the standard library so that they start fast.
 """

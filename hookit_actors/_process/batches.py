@@ -1,61 +1,105 @@
-"""What the stages ask the spawner to run, and what they learn of it."""
+"""What the stages ask a spawner to run, and what they learn of it."""
 
+import codecs
 import signal
+from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
 from hookit_actors._model.runs import ABORTED, Ending
+from hookit_actors._model.text import printable
 from hookit_actors._process.jobs import Job, JobOwner
+from hookit_actors._process.messages import CHUNK_BYTES, Environment, Report
+from hookit_actors._process.messages import Command as Command
 
-Endings = list[tuple[Ending, float]]  # each with its seconds
 _PASSED = Ending(0)
-
-
-class Command(NamedTuple):
-    text: bytes
-    env: dict[bytes, bytes]  # on top of its Batch's
-    timeout: float
-    fed: bool
-    keep_output: bool
 
 
 class Batch(NamedTuple):
     """Commands to run one after the other, in one slot and with no round trip in between.
 
-    It may end after any of them, and those without an Ending have not started. Only the first may be fed.
+    It may end after any of them, and the later ones have then not started. Only the first may have stdin.
     """
 
     cwd: bytes
-    env: dict[bytes, bytes]  # on top of the ambient environment
+    env: Environment  # on top of the ambient environment
     stdin: bytes
     commands: list[Command]
+    prefix: tuple[bytes, ...] = ()  # a program and its arguments, put before `/bin/sh -c ...`
+
+
+class CommandResult(NamedTuple):
+    """How one command of a Batch ended, and how long it ran."""
+
+    ending: Ending
+    seconds: float
+
+
+Endings = tuple[CommandResult, ...]  # never empty
+
+
+class _StdoutText:
+    """A command's stdout. It is decoded as it arrives, since decoding all of it at once would hold the GIL."""
+
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        self._parts: list[str] = []
+
+    def add(self, data: bytes) -> None:
+        self._parts.append(self._decoder.decode(data))
+
+    def finish(self) -> str:
+        self._parts.append(self._decoder.decode(b"", final=True))
+        return "".join(self._parts)
 
 
 class BatchJob(Job):
+    """A Batch that waits for a slot or runs in a spawner."""
+
     def __init__(self, owner: JobOwner, batch: Batch, done: Callable[[Endings], object]) -> None:
-        endings: Endings = []  # stays empty if the Job ends before it reaches a spawner
-        super().__init__(owner, lambda ending, seconds: done(endings or [(ending, seconds)]))
-        self.batch, self._endings = batch, endings
-        self.fed = 0
+        results: list[CommandResult] = []  # stays empty if the Job ends before it reaches a spawner
+        super().__init__(owner, lambda ending, seconds: done(tuple(results) or (CommandResult(ending, seconds),)))
+        self.batch = batch
+        self.stdout: defaultdict[int, _StdoutText] = defaultdict(_StdoutText)  # by position in the Batch
+        self._results = results
+        self._stdin_sent = 0
 
-    def finish_all(self, endings: Endings) -> None:
-        self._endings += endings
-        self.finish(endings[0][0])
+    def next_stdin_chunk(self) -> bytes:
+        start = self._stdin_sent
+        self._stdin_sent += CHUNK_BYTES
+        return self.batch.stdin[start : self._stdin_sent]
+
+    def result_of(self, position: int, report: Report) -> CommandResult:
+        command = self.batch.commands[position]
+        ending = _ending_of(command, report)
+        if report.output:
+            output = report.output.decode(errors="replace")
+            if command.output_limit is True:
+                output = output[-2000:]
+            ending = attrs.evolve(ending, output=output, output_is_cut=report.output_is_cut)
+        if position in self.stdout:
+            stdout = self.stdout.pop(position).finish()
+            ending = attrs.evolve(ending, stdout=stdout, stdout_is_cut=report.stdout_is_cut)
+        return CommandResult(ending, report.seconds)
+
+    def finish_all(self, results: list[CommandResult]) -> None:
+        self._results += results
+        self.finish(results[0].ending)
 
 
-def ending_of(command: Command, how: str, detail: Any, output: str) -> Ending:
-    """From the spawner's report."""
-    match how:
+def _ending_of(command: Command, report: Report) -> Ending:
+    match report.kind:
         case "exit":
-            return Ending(detail, output=output) if detail or output else _PASSED
+            return Ending(report.number) if report.number else _PASSED
         case "signal":
-            return Ending(None, "signal", f"was killed by signal {detail}, {signal.strsignal(detail)}", output=output)
+            return Ending(None, "signal", f"was killed by signal {report.number}, {signal.strsignal(report.number)}")
         case "timeout":
-            return Ending(None, "timeout", f"timed out after {command.timeout:g} s", output=output)
+            return Ending(None, "timeout", f"timed out after {command.timeout:g} s")
         case "aborted":
-            return attrs.evolve(ABORTED, started=True, output=output)
+            return attrs.evolve(ABORTED, started=True)
         case "withdrawn":
             return ABORTED
-    return Ending.unstarted("not-started", f"could not start: {detail}")
+        case "not-started":
+            return Ending.unstarted("not-started", f"could not start: {printable(report.reason)}")

@@ -1,50 +1,65 @@
-"""Messages between the host and its own children: a length, then a marshalled value."""
+"""A socket between the host and a helper process. Each message is its length and then its bytes."""
 
-import marshal
+import contextlib
 import socket
 from collections import deque
 from collections.abc import Callable
-from typing import Any
 
 from hookit_actors._process.loop import NO_SIGPIPE, Callback, Loop
 
-HEADER = 4
-
-
-def frame(message: Any) -> bytes:
-    data = marshal.dumps(message)
-    return len(data).to_bytes(HEADER) + data
+_HEADER_BYTES = 4
+_READ_BYTES = 64 * 1024
 
 
 class Channel:
-    """Never blocks. `on_lost` is called once if the other side goes away."""
+    """One end of the socket. It never blocks, and calls `on_lost` once if the other end goes away."""
 
-    def __init__(self, loop: Loop, sock: socket.socket, on_message: Callable[[Any], object], on_lost: Callback) -> None:
-        self._loop, self._socket, self._on_message, self._on_lost = loop, sock, on_message, on_lost
+    def __init__(
+        self, loop: Loop, sock: socket.socket, on_message: Callable[[bytearray], object], on_lost: Callback
+    ) -> None:
+        self._loop = loop
+        self._socket = sock
+        self._on_message = on_message
+        self._on_lost = on_lost
         self._incoming = bytearray()
         self._outgoing: deque[memoryview] = deque()
-        self._open = True
+        self._is_open = True
         sock.setblocking(False)
         loop.watch(sock.fileno(), read=self._read)
 
-    def send(self, message: Any) -> None:
-        if self._open:
-            self._outgoing.append(memoryview(frame(message)))
-            if len(self._outgoing) == 1 and not self._write():
-                self._loop.watch(self._socket.fileno(), read=self._read, write=self._flush)
+    @property
+    def is_receiving(self) -> bool:
+        """Whether part of a message has arrived."""
+        return bool(self._incoming)
+
+    def send(self, message: bytes) -> None:
+        if not self._is_open:
+            return
+        was_idle = not self._outgoing
+        header = len(message).to_bytes(_HEADER_BYTES)
+        if len(message) < _READ_BYTES:
+            self._outgoing.append(memoryview(header + message))
+        else:  # Copying it would hold the GIL.
+            self._outgoing += (memoryview(header), memoryview(message))
+        if was_idle and not self._write():
+            self._loop.watch(self._socket.fileno(), read=self._read, write=self._flush)
 
     def close(self) -> None:
-        if self._open:
-            self._open = False
+        if self._is_open:
+            self._is_open = False
             self._outgoing.clear()
             self._loop.watch(self._socket.fileno())
+            with contextlib.suppress(OSError):  # Unlike closing, this is felt even if a fork holds a copy.
+                self._socket.shutdown(socket.SHUT_RDWR)
             self._socket.close()
 
     def _write(self) -> bool:
+        """Send what the socket takes. False if some is left."""
         try:
             while self._outgoing:
-                self._outgoing[0] = self._outgoing[0][self._socket.send(self._outgoing[0], NO_SIGPIPE) :]
-                if self._outgoing[0]:
+                sent = self._socket.send(self._outgoing[0], NO_SIGPIPE)
+                if sent < len(self._outgoing[0]):
+                    self._outgoing[0] = self._outgoing[0][sent:]
                     return False
                 self._outgoing.popleft()
         except BlockingIOError:
@@ -60,7 +75,7 @@ class Channel:
 
     def _read(self) -> None:
         try:
-            data = self._socket.recv(65536)
+            data = self._socket.recv(_READ_BYTES)
         except BlockingIOError:
             return
         except OSError:
@@ -68,12 +83,15 @@ class Channel:
         if not data:
             self._lose()
         self._incoming += data
-        while self._open and len(self._incoming) >= (end := HEADER + int.from_bytes(self._incoming[:HEADER])):
-            message = marshal.loads(self._incoming[HEADER:end])
+        while self._is_open:
+            end = _HEADER_BYTES + int.from_bytes(self._incoming[:_HEADER_BYTES])
+            if len(self._incoming) < end:
+                break
+            message = self._incoming[_HEADER_BYTES:end]
             del self._incoming[:end]
             self._on_message(message)
 
     def _lose(self) -> None:
-        if self._open:
+        if self._is_open:
             self.close()
             self._on_lost()

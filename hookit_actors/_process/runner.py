@@ -14,6 +14,7 @@ class Runner:
         self.loop = Loop(on_error=lambda error: log_fault(error, "the process runner"))
         self.commands = Commands(self.loop, ambient, max_commands)
         self.searches = Searches(self.loop)
+        self.workers = self.searches.workers
         self._thread = threading.Thread(target=self.loop.run, name="hookit-Runner", daemon=True)
         self._thread.start()
 

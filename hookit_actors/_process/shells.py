@@ -2,27 +2,61 @@
 
 Starting a shell takes most of a short command's time. A spare is a one-shot `sh -s` that waits for a script, so it has
 its own pid, process group and exit status, just as `sh -c` would. Whatever could tell the two apart starts afresh.
+
+No shell runs its command before its pid is recorded, so the host can kill it at whatever moment the spawner dies.
 """
 
+import contextlib
 import functools
 import os
 import re
 import signal
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from hookit_actors._process.messages import Command, Environment
 
 SHELL = b"/bin/sh"
-_SPARES = 8
-# Only SIGPIPE needs it, but libc makes a second system call for each signal that is not named.
+STARTED_MARK = b"hookit: the shell has started\n"  # on stderr, from a shell behind a prefix
+
+_MAX_SPARES = 8
+_MAX_SCRIPT_BYTES = 32 * 1024  # This fits a pipe, so handing it over never waits.
+_MAX_SCRIPT_ARGUMENTS = 256
+# Only SIGPIPE needs resetting, but libc makes a second system call for each signal that is not named.
 _SIGNALS = tuple(map(int, signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}))
-_MAX_SCRIPT = 32 * 1024  # fits a pipe, so handing it over never waits
 # The shell or the loader reads these as it starts, so exporting them later is not the same.
 _EXPORTABLE = re.compile(
     rb"(?!IFS$|OPTIND$|PPID$|PS\d$|LINENO$|OLDPWD$|_$|MAIL|LD_|LC_|LANG|GLIBC_|MALLOC_)[A-Za-z_]\w*"
 )
+_OPTION_SIGNS = (b"-", b"+")  # `sh -c` takes a command that starts with one for an option.
+
+# A fresh shell waits for a line on descriptor 3. This has no newline, so the command's line numbers stay right.
+_WAIT_FOR_SPAWNER = b"read HOOKIT_GO <&3 || exit; unset HOOKIT_GO; exec 3<&-; "
+_RUN_ARGUMENTS = b'exec "$@"'
+_MARK_AND_RUN_ARGUMENTS = b"echo '%b' >&2; %b" % (STARTED_MARK.rstrip(), _RUN_ARGUMENTS)
+# The braces make a spare read all of its script before it runs any.
+_SPARE_SCRIPT = b"{ exec </dev/null%b; cd %b || kill -9 $$; %b; export PWD %b; %beval %b; exit; }\n"
+
+
+class Descriptors(NamedTuple):
+    """What a shell gets as its descriptors 0 to 3. With None it inherits: /dev/null for the first three."""
+
+    stdin: int | None = None
+    stdout: int | None = None
+    stderr: int | None = None
+    go_ahead: int | None = None
+
+
+class Spare(NamedTuple):
+    """A shell that was started ahead, and our ends of its pipes."""
+
+    pid: int
+    script_pipe: int
+    stderr_pipe: int | None
 
 
 @functools.lru_cache(256)
-def _exportable(names: tuple[bytes, ...]) -> bool:
+def _are_exportable(names: tuple[bytes, ...]) -> bool:
     return all(map(_EXPORTABLE.fullmatch, names))
 
 
@@ -30,82 +64,138 @@ def _quote(text: bytes) -> bytes:
     return b"'" + text.replace(b"'", b"'\\''") + b"'"
 
 
-class Shells:
-    def __init__(self, ambient: Mapping[bytes, bytes]) -> None:
-        self._ambient = ambient
-        self._spares: dict[int, int] = {}  # pid: the pipe to its stdin
-        old = ambient.get(b"OLDPWD")
-        self._undo_cd = b"unset OLDPWD" if old is None else b"OLDPWD=" + _quote(old)
+def _spawn(arguments: list[bytes], env: Mapping[bytes, bytes], descriptors: Descriptors) -> int:
+    """Start a shell that leads a new process group."""
+    actions = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate(descriptors) if source]
+    return os.posix_spawn(SHELL, [SHELL, *arguments], env, file_actions=actions, setpgroup=0, setsigdef=_SIGNALS)
 
-    def start(
-        self, command: bytes, cwd: bytes, env: Mapping[bytes, bytes], stdin: int | None, output: int | None
+
+@functools.cache
+def _is_plain_dash() -> bool:
+    """Whether a command means the same to this shell when other commands are put around it.
+
+    Other shells replace themselves with a lone program of `-c`, so that its death by signal is their own.
+    Among other commands that would be an exit code, and a crashed `when` would read as "does not apply".
+    """
+    if os.path.basename(os.path.realpath(SHELL)) != b"dash":
+        return False
+    probe = _spawn([b"-c", SHELL + b" -c 'kill -9 $$'"], {}, Descriptors())
+    _, status = os.waitpid(probe, 0)
+    return os.WIFEXITED(status)
+
+
+def _fresh_arguments(command: Command, prefix: tuple[bytes, ...]) -> list[bytes]:
+    """The arguments of a shell that waits for the spawner and then acts as `PREFIX /bin/sh -c COMMAND`."""
+    if not prefix and not command.text.startswith(_OPTION_SIGNS) and _is_plain_dash():
+        return [b"-c", _WAIT_FOR_SPAWNER + command.text, SHELL, *command.arguments]
+    program = [SHELL, b"-c", command.text]
+    if command.arguments:
+        program = [SHELL, b"-c", b"--", command.text, SHELL, *command.arguments]
+    if prefix:
+        program = [*prefix, SHELL, b"-c", _MARK_AND_RUN_ARGUMENTS, SHELL, *program]
+    return [b"-c", _WAIT_FOR_SPAWNER + _RUN_ARGUMENTS, SHELL, *program]
+
+
+class Shells:
+    """Starts the shells of commands. The caller has changed to the command's directory."""
+
+    def __init__(self, ambient: Environment) -> None:
+        self._ambient = ambient
+        self._spares: dict[int, Spare] = {}  # by pid
+        self._spares_have_stderr = False  # It costs a pipe each, so it waits for the first precondition.
+        old_directory = ambient.get(b"OLDPWD")
+        self._undo_cd = b"unset OLDPWD" if old_directory is None else b"OLDPWD=" + _quote(old_directory)
+
+    def start_fresh(
+        self,
+        command: Command,
+        cwd: bytes,
+        env: Environment,
+        prefix: tuple[bytes, ...],
+        descriptors: Descriptors,
+        record_pid: Callable[[int], object],
     ) -> int:
-        """The pid of a shell that runs the command and leads a new process group."""
-        os.chdir(cwd)
-        pid = self._hand_over(command, cwd, env) if self._spares and stdin is None and output is None else None
-        return pid or self._spawn([b"-c", command], {**self._ambient, **env, b"PWD": cwd}, stdin, output)
+        """Start a new shell for the command, and return its pid. Raises OSError or ValueError."""
+        arguments = _fresh_arguments(command, prefix)
+        read_end, write_end = os.pipe()
+        try:
+            pid = _spawn(arguments, {**self._ambient, **env, b"PWD": cwd}, descriptors._replace(go_ahead=read_end))
+            record_pid(pid)
+            os.write(write_end, b"\n")
+        finally:
+            os.close(read_end)
+            os.close(write_end)
+        return pid
+
+    def start_spare(
+        self, command: Command, cwd: bytes, env: Environment, record_pid: Callable[[int], object]
+    ) -> Spare | None:
+        """Give the command to a spare, if one will do. For a precondition, the caller now owns its `stderr_pipe`."""
+        if command.is_precondition and not self._spares_have_stderr:
+            self._spares_have_stderr = True
+            self.close()
+        script = self._script(command, cwd, env) if self._spares else None
+        if script is None:
+            return None
+        spare = self._spares.pop(next(iter(self._spares)))
+        record_pid(spare.pid)
+        try:
+            is_taken = os.write(spare.script_pipe, script) == len(script)
+        except OSError:
+            is_taken = False
+        os.close(spare.script_pipe)
+        if spare.stderr_pipe and not (is_taken and command.is_precondition):
+            os.close(spare.stderr_pipe)
+        return spare if is_taken else None
 
     def add_spare(self) -> bool:
         """False if no more are wanted, or none can be had."""
         try:
-            if len(self._spares) >= _SPARES or not self._spares_are_faithful:
+            if len(self._spares) >= _MAX_SPARES or not _is_plain_dash():
                 return False
-            read, write = os.pipe()
+            spare = self._spawn_spare()
         except OSError:
             return False
-        try:
-            os.set_blocking(write, False)
-            self._spares[self._spawn([b"-s"], self._ambient, read, None)] = write
-        except OSError:
-            os.close(write)
-            return False
-        finally:
-            os.close(read)
+        self._spares[spare.pid] = spare
         return True
 
     def forget(self, pid: int) -> None:
-        if pid in self._spares:
-            os.close(self._spares.pop(pid))
+        """A process has ended, which may have been a spare."""
+        if spare := self._spares.pop(pid, None):
+            os.close(spare.script_pipe)
+            if spare.stderr_pipe:
+                os.close(spare.stderr_pipe)
 
     def close(self) -> None:
+        """End the spares."""
         for pid in list(self._spares):
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
             self.forget(pid)
 
-    @functools.cached_property
-    def _spares_are_faithful(self) -> bool:
-        # Some shells replace themselves with the last program of `-c`, so that its death by signal is their own.
-        # `eval` would make that exit code 137, and a killed `when` would read as "does not apply".
-        if os.path.basename(os.path.realpath(SHELL)) != b"dash":
-            return False
-        probe = self._spawn([b"-c", SHELL + b" -c 'kill -9 $$'"], {}, None, None)
-        return os.WIFEXITED(os.waitpid(probe, 0)[1])
+    def _spawn_spare(self) -> Spare:
+        with contextlib.ExitStack() as their_ends, contextlib.ExitStack() as our_ends:
+            stdin, script_pipe = os.pipe()
+            their_ends.callback(os.close, stdin)
+            our_ends.callback(os.close, script_pipe)
+            os.set_blocking(script_pipe, False)
+            stderr_pipe = stderr = None
+            if self._spares_have_stderr:
+                stderr_pipe, stderr = os.pipe()
+                their_ends.callback(os.close, stderr)
+                our_ends.callback(os.close, stderr_pipe)
+            pid = _spawn([b"-s"], self._ambient, Descriptors(stdin=stdin, stderr=stderr))
+            our_ends.pop_all()
+        return Spare(pid, script_pipe, stderr_pipe)
 
-    def _spawn(self, arguments: list[bytes], env: Mapping[bytes, bytes], stdin: int | None, output: int | None) -> int:
-        pipes = enumerate((stdin, output, output)) if stdin or output else ()  # the rest is our own /dev/null
-        return os.posix_spawn(
-            SHELL,
-            [SHELL, *arguments],
-            env,
-            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in pipes if source],
-            setpgroup=0,
-            setsigdef=_SIGNALS,
-        )
-
-    def _hand_over(self, command: bytes, cwd: bytes, env: Mapping[bytes, bytes]) -> int | None:
-        if command.startswith((b"-", b"+")) or not _exportable(tuple(env)):
+    def _script(self, command: Command, cwd: bytes, env: Environment) -> bytes | None:
+        """What makes a spare act as a fresh shell would, or None if nothing does."""
+        if command.text.startswith(_OPTION_SIGNS) or len(command.arguments) > _MAX_SCRIPT_ARGUMENTS:
             return None
+        if not _are_exportable(tuple(env)):
+            return None
+        drop_stderr = b" 2>/dev/null" if self._spares_have_stderr and not command.is_precondition else b""
         exports = b" ".join([name + b"=" + _quote(value) for name, value in env.items()])
-        # The braces make the shell read all of it before it runs any.
-        script = b"{ exec </dev/null; cd %b || kill -9 $$; %b; export PWD %b; eval %b; exit; }\n"
-        script %= (_quote(cwd), self._undo_cd, exports, _quote(command))
-        if len(script) > _MAX_SCRIPT or b"\0" in script:
-            return None
-        pid = next(iter(self._spares))
-        try:
-            return pid if os.write(self._spares[pid], script) == len(script) else None
-        except OSError:
-            return None
-        finally:
-            self.forget(pid)
+        set_arguments = b"set -- %b; " % b" ".join(map(_quote, command.arguments)) if command.arguments else b""
+        script = _SPARE_SCRIPT % (drop_stderr, _quote(cwd), self._undo_cd, exports, set_arguments, _quote(command.text))
+        return script if len(script) <= _MAX_SCRIPT_BYTES and b"\0" not in script else None

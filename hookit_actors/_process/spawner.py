@@ -1,234 +1,240 @@
-"""The child process that starts, feeds, times and reaps commands.
+"""The helper process that runs Batches of commands.
 
 Out here they are safe from the host's GIL, SIGCHLD handling and descriptors, and they end even if the host is killed.
-We are given the channel as stdin, and as stdout a table with a ROW for each slot, for the host to read if we die.
+Our stdin is the channel to the host, and our stdout is the table of slots that the host reads if we die.
 """
 
 import contextlib
 import os
 import signal
 import socket
-import struct
 import time
-from typing import Any
+from collections.abc import Callable
 
+from hookit_actors._process import messages, preconditions
 from hookit_actors._process.channel import Channel
-from hookit_actors._process.fairness import FairQueue, Lane
+from hookit_actors._process.fairness import FairQueue
 from hookit_actors._process.loop import Loop, Timer
-from hookit_actors._process.shells import Shells
+from hookit_actors._process.messages import Command, Report, RunBatch
+from hookit_actors._process.shells import Descriptors, Shells
+from hookit_actors._process.streams import Streams
+from hookit_actors._process.supervision import RunningShell
 
-ROW = struct.Struct("II")  # the process group to kill, and how many of the batch's commands may have started
-OUTPUT_CHARACTERS = 2000
-_OUTPUT_BYTES = 4 * OUTPUT_CHARACTERS + 4
-_KILL_AFTER = 0.25
-_BATCH_SECONDS = 0.02  # past this the rest goes back to the host, so that others get their turn at the slot
+_BATCH_SECONDS = 0.02  # Past this the rest goes back to the host, so that others get their turn at the slot.
 # Spares are replaced in a lull, where that slows no Event down.
 _LULL_AFTER_START = 0.010
 _LULL_AFTER_END = 0.002
 
 
-def signal_group(pid: int, number: int) -> bool:
-    """False if nothing in the group took it."""
-    try:
-        os.killpg(pid, number)
-    except (ProcessLookupError, PermissionError):
-        return False
-    return True
+class _Slot:
+    """A Batch, and how far it has come."""
 
-
-class _Command:
-    """The command of a batch that comes after those that have `endings`."""
-
-    def __init__(self, slot: int, lane: Lane, batch: tuple[Any, ...], endings: tuple[Any, ...] = ()) -> None:
-        self.slot, self.lane, self.batch, self.endings = slot, lane, batch, endings
-        self.pid = 0
+    def __init__(self, batch: RunBatch) -> None:
+        self.batch = batch
+        self.reports: list[Report] = []
+        self.command = batch.commands[0]  # the current one
         self.started_at = 0.0
-        self.timer = Timer()
-        self.stdin: int | None = None
-        self.unfed = memoryview(b"")
-        self.output: int | None = None
-        self.tail = b""
-        self.stopped_for: str | None = None
-        self.killed = False
+        self.seconds = 0.0  # of the commands that have ended
+        self.shell: RunningShell | None = None  # None while the current command waits for its turn
+        self.streams: Streams | None = None
+
+
+_Continuation = Callable[[_Slot, Report], object]
 
 
 class _Spawner:
     def __init__(self) -> None:
-        self.loop = Loop(on_error=lambda _: os._exit(70))  # the host then kills our commands and fails them closed
+        self.loop = Loop(on_error=lambda _: os._exit(70))  # The host then kills our commands and fails them closed.
         self._host = Channel(self.loop, socket.socket(fileno=os.dup(0)), self._receive, self._leave)
-        self._table = os.dup(1)
+        self._slot_table = os.dup(1)
         with open(os.devnull, "r+b") as null:  # for commands to inherit
             for standard in range(3):
                 os.dup2(null.fileno(), standard)
-        self._leaving = False
-        self._shells: Shells | None = None
-        self._waiting: FairQueue[_Command] = FairQueue()
-        self._by_slot: dict[int, _Command] = {}
-        self._by_pid: dict[int, _Command] = {}
-        self._starter = Timer()
-        self._restocker = Timer()
+        self._is_leaving = False
+        self._shells = Shells({})
+        self._syntax_checks = preconditions.SyntaxChecks()
+        self._slots: dict[int, _Slot] = {}
+        self._waiting: FairQueue[_Slot] = FairQueue()
+        self._running: dict[int, RunningShell] = {}  # by pid
+        self._start_timer = Timer()
+        self._spare_timer = Timer()
         self.loop.on_bell = self._reap
         signal.set_wakeup_fd(self.loop.bell.fileno(), warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
 
-    def _receive(self, message: Any) -> None:
-        match message:
-            case ("run", slot, lane, batch):
-                self._enqueue(_Command(slot, lane, batch))
-            case ("feed", slot, chunk) if slot in self._by_slot:
-                self._feed(self._by_slot[slot], chunk)
-            case ("abort", slot) if slot in self._by_slot:
-                self._stop(self._by_slot[slot], "aborted")
-            case ("ambient", environment):
-                self._shells = Shells(environment)
-                self._host.send("ready")
+    # The host.
 
-    def _enqueue(self, command: _Command) -> None:
-        self._by_slot[command.slot] = command
-        if not self._waiting:
-            self._starter.cancel()
-            self._starter = self.loop.call_later(0, self._start_next)
-        self._waiting.put(command.lane, command)
+    def _send(self, message: messages.Message) -> None:
+        self._host.send(messages.encode(message))
 
-    def _start_next(self) -> None:
-        """One at a time, so that exits and other groups' commands are seen in between."""
-        if command := self._waiting.take():
-            self._start(command)
-        if self._waiting:
-            self._starter = self.loop.call_later(0, self._start_next)
-        elif command and command.pid:
-            self._restock_after(_LULL_AFTER_START)
+    def _receive(self, data: bytearray) -> None:
+        match messages.decode(data):
+            case RunBatch() as batch:
+                self._slots[batch.slot] = _Slot(batch)
+                self._enqueue(self._slots[batch.slot])
+            case messages.StdinChunk(number, chunk) if number in self._slots:
+                streams = self._slots[number].streams
+                if streams and streams.stdin:
+                    streams.stdin.write(chunk)
+            case messages.StdoutWanted(number) if number in self._slots:
+                streams = self._slots[number].streams
+                if streams and streams.stdout:
+                    streams.stdout.resume()
+            case messages.AbortBatch(number) if number in self._slots:
+                self._abort(self._slots[number])
+            case messages.Configure(ambient):
+                self._shells = Shells(ambient)
+                self._send(messages.Ready())
 
-    def _start(self, command: _Command) -> None:
-        assert self._shells
-        cwd, shared, commands = command.batch
-        text, own, timeout, fed, heard = commands[len(command.endings)]
-        stdin = output = None
-        self._record(command, 0)
-        command.started_at = time.monotonic()
-        try:
-            if fed:
-                stdin, command.stdin = os.pipe()
-                os.set_blocking(command.stdin, False)
-            if heard:
-                command.output, output = os.pipe()
-                os.set_blocking(command.output, False)
-            command.pid = self._shells.start(text, cwd, shared | own, stdin, output)
-        except (OSError, ValueError) as error:
-            where = "its directory: " if getattr(error, "filename", None) == cwd else ""
-            self._end(command, "not-started", where + (getattr(error, "strerror", None) or str(error)))
-            return
-        finally:
-            for end in filter(None, (stdin, output)):
-                os.close(end)
-        self._record(command, command.pid)
-        self._by_pid[command.pid] = command
-        command.timer = self.loop.call_later(timeout, lambda: self._stop(command, "timeout"))
-        if command.stdin:
-            self._host.send(("hungry", command.slot))
-        if command.output:
-            self.loop.watch(command.output, read=lambda: self._listen(command))
-
-    def _record(self, command: _Command, pid: int) -> None:
-        os.pwrite(self._table, ROW.pack(pid, len(command.endings) + 1), command.slot * ROW.size)
-
-    def _feed(self, command: _Command, chunk: bytes | memoryview) -> None:
-        """Stdin comes a chunk at a time, so that a large Event neither fills our memory nor clogs the channel."""
-        if command.stdin is None:
-            return
-        try:
-            command.unfed = memoryview(chunk)[os.write(command.stdin, chunk) :]
-        except BlockingIOError:
-            command.unfed = memoryview(chunk)
-        except BrokenPipeError:
-            chunk = b""
-        if not chunk:
-            command.stdin = self._close(command.stdin)
-        elif command.unfed:
-            self.loop.watch(command.stdin, write=lambda: self._feed(command, command.unfed))
+    def _abort(self, slot: _Slot) -> None:
+        if slot.shell:
+            slot.shell.stop("aborted")
         else:
-            self.loop.watch(command.stdin)
-            self._host.send(("hungry", command.slot))
-
-    def _listen(self, command: _Command) -> None:
-        if command.output is not None:
-            with contextlib.suppress(BlockingIOError):
-                if data := os.read(command.output, 2**20):  # all that a pipe can hold
-                    command.tail = (command.tail + data)[-_OUTPUT_BYTES:]
-                else:
-                    command.output = self._close(command.output)
-
-    def _close(self, fd: int | None) -> Any:
-        if fd is not None:
-            self.loop.watch(fd)
-            os.close(fd)
-
-    def _stop(self, command: _Command, why: str) -> None:
-        if not command.pid:
-            self._waiting.remove(command.lane, command)
-            self._end(command, "withdrawn")
-        elif not command.stopped_for:
-            command.stopped_for = why
-            signal_group(command.pid, signal.SIGTERM)
-            command.timer.cancel()
-            command.timer = self.loop.call_later(_KILL_AFTER, lambda: self._kill(command, why))
-
-    def _kill(self, command: _Command, why: str) -> None:
-        signal_group(command.pid, signal.SIGKILL)
-        command.killed = True
-        unreaped = command.pid in self._by_pid  # one that even this does not end is given up on
-        command.timer = self.loop.call_later(_KILL_AFTER * unreaped, lambda: self._end(command, why))
-
-    def _reap(self) -> None:
-        with contextlib.suppress(ChildProcessError):
-            while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
-                pid, code = reaped[0], os.waitstatus_to_exitcode(reaped[1])
-                command = self._by_pid.pop(pid, None)
-                if command is None:
-                    assert self._shells
-                    self._shells.forget(pid)
-                elif not command.stopped_for:
-                    self._end(command, "exit" if code >= 0 else "signal", abs(code))
-                elif command.killed or not signal_group(pid, 0):  # else its children still have KILL coming
-                    self._end(command, command.stopped_for)
-
-    def _end(self, command: _Command, how: str, detail: int | str = 0) -> None:
-        command.timer.cancel()
-        self._listen(command)
-        self._close(command.stdin)
-        self._close(command.output)
-        del self._by_slot[command.slot]
-        self._by_pid.pop(command.pid, None)
-        self._record(command, 0)
-        output = command.tail.decode(errors="replace")[-OUTPUT_CHARACTERS:]
-        endings = (*command.endings, (time.monotonic() - command.started_at if command.pid else 0, how, detail, output))
-        if how == "exit" and len(endings) < len(command.batch[2]) and sum(e[0] for e in endings) < _BATCH_SECONDS:
-            self._enqueue(_Command(command.slot, command.lane, command.batch, endings))
-            return
-        self._host.send(("ended", command.slot, endings))
-        self._restock_after(_LULL_AFTER_END)
-        self._exit_if_done()
-
-    def _restock_after(self, delay: float) -> None:
-        self._restocker.cancel()
-        self._restocker = self.loop.call_later(delay, self._restock)
-
-    def _restock(self) -> None:
-        os.chdir("/")  # hold on to no session's directory
-        if self._shells and not self._waiting and self._shells.add_spare():
-            self._restock_after(0)
+            self._waiting.remove(slot.batch.lane, slot)
+            self._end_command(slot, Report("withdrawn"))
 
     def _leave(self) -> None:
-        self._leaving = True
-        for command in list(self._by_slot.values()):
-            self._stop(command, "aborted")
+        self._is_leaving = True
+        for slot in list(self._slots.values()):
+            self._abort(slot)
         self._exit_if_done()
 
     def _exit_if_done(self) -> None:
-        if self._leaving and not self._by_slot:
-            if self._shells:
-                self._shells.close()
+        if self._is_leaving and not self._slots:
+            self._shells.close()
             os._exit(0)
+
+    # A command, from its turn to its Report.
+
+    def _enqueue(self, slot: _Slot) -> None:
+        if not self._waiting:
+            self._start_timer.cancel()
+            self._start_timer = self.loop.call_later(0, self._start_next)
+        self._waiting.put(slot.batch.lane, slot)
+
+    def _start_next(self) -> None:
+        """Start one command only, so that exits and other groups' commands are seen in between."""
+        if slot := self._waiting.take():
+            self._start_command(slot)
+        if self._waiting:
+            self._start_timer = self.loop.call_later(0, self._start_next)
+        elif slot and slot.shell:
+            self._add_spares_after(_LULL_AFTER_START)
+
+    def _start_command(self, slot: _Slot) -> None:
+        slot.started_at = time.monotonic()
+        if not slot.command.is_precondition:
+            self._run(slot, slot.command, then=self._end_command)
+        elif check := self._syntax_checks.check_for(slot.command):
+            self._run(slot, check, then=self._after_syntax_check)
+        else:
+            self._run(slot, slot.command, then=self._after_precondition)
+
+    def _after_syntax_check(self, slot: _Slot, check: Report) -> None:
+        if failure := self._syntax_checks.failure(slot.command, check):
+            self._end_command(slot, failure)
+        else:
+            self._enqueue(slot)
+
+    def _after_precondition(self, slot: _Slot, report: Report) -> None:
+        def after_fork_check(slot: _Slot, check: Report) -> None:
+            self._end_command(slot, preconditions.after_fork_check(report, check))
+
+        if preconditions.needs_fork_check(report):
+            self._run(slot, preconditions.FORK_CHECK, then=after_fork_check)
+        else:
+            self._end_command(slot, preconditions.with_kill_as_signal(report))
+
+    def _end_command(self, slot: _Slot, report: Report) -> None:
+        if report.kind not in ("withdrawn", "not-started"):
+            report = report._replace(seconds=time.monotonic() - slot.started_at)
+        slot.reports.append(report)
+        slot.seconds += report.seconds
+        commands = slot.batch.commands
+        if report.kind == "exit" and len(slot.reports) < len(commands) and slot.seconds < _BATCH_SECONDS:
+            slot.command = commands[len(slot.reports)]
+            self._enqueue(slot)
+            return
+        del self._slots[slot.batch.slot]
+        self._send(messages.BatchEnded(slot.batch.slot, slot.reports))
+        self._add_spares_after(_LULL_AFTER_END)
+        self._exit_if_done()
+
+    # One shell.
+
+    def _run(self, slot: _Slot, command: Command, then: _Continuation) -> None:
+        """Run the slot's command, or a check of it, and pass the Report to `then`."""
+
+        def end(report: Report) -> None:
+            if slot.shell:
+                self._running.pop(slot.shell.pid, None)
+            if slot.streams:
+                report = slot.streams.finish(report)
+            slot.shell = slot.streams = None
+            self._record(slot, process_group=0)
+            then(slot, report)
+
+        try:
+            pid = self._start_shell(slot, command)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or str(error)
+            if getattr(error, "filename", None) == slot.batch.cwd:
+                reason = f"its directory: {reason}"
+            end(Report("not-started", reason=reason))
+            return
+        slot.shell = self._running[pid] = RunningShell(self.loop, pid, command.timeout, end)
+        if slot.streams:
+            slot.streams.ask_for_stdin()
+
+    def _start_shell(self, slot: _Slot, command: Command) -> int:
+        batch = slot.batch
+        is_check = command is not slot.command  # A check runs nothing of the user's, so it needs no sandbox.
+        prefix = () if is_check else batch.prefix
+        env = command.env if is_check else batch.env | command.env
+        needs_own_pipes = prefix or command.has_stdin or command.output_limit or command.stdout_limit
+        if needs_own_pipes or command.is_precondition:
+            slot.streams = Streams(self.loop, self._send, batch.slot, len(slot.reports), command, bool(prefix))
+
+        def record_pid(pid: int) -> None:
+            self._record(slot, process_group=pid)
+
+        os.chdir(batch.cwd)
+        if not needs_own_pipes and (spare := self._shells.start_spare(command, batch.cwd, env, record_pid)):
+            if slot.streams and spare.stderr_pipe:
+                slot.streams.read_stderr_from(spare.stderr_pipe)
+            return spare.pid
+        try:
+            descriptors = slot.streams.open() if slot.streams else Descriptors()
+            return self._shells.start_fresh(command, batch.cwd, env, prefix, descriptors, record_pid)
+        finally:
+            if slot.streams:
+                slot.streams.close_shell_ends()
+
+    def _record(self, slot: _Slot, process_group: int) -> None:
+        row = messages.SLOT_ROW.pack(process_group, len(slot.reports) + 1)
+        os.pwrite(self._slot_table, row, slot.batch.slot * len(row))
+
+    def _reap(self) -> None:
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                pid, status = os.waitpid(-1, os.WNOHANG)
+                if not pid:
+                    return
+                if shell := self._running.pop(pid, None):
+                    shell.reaped(status)
+                else:
+                    self._shells.forget(pid)
+
+    # Spares.
+
+    def _add_spares_after(self, delay: float) -> None:
+        self._spare_timer.cancel()
+        self._spare_timer = self.loop.call_later(delay, self._add_spare)
+
+    def _add_spare(self) -> None:
+        os.chdir("/")  # Hold on to no session's directory.
+        if not self._waiting and self._shells.add_spare():
+            self._add_spares_after(0)
 
 
 def main() -> None:

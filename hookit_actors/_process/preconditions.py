@@ -1,0 +1,65 @@
+"""Telling a `when` that said no from one that gave no answer. Runs in the spawner.
+
+A shell exits non-zero in both cases, and taking the second for the first would switch a guard off.
+`streams` notices a shell that says that it cannot fork. The checks here are small commands of our own.
+"""
+
+import signal
+
+from hookit_actors._process.messages import Command, Report
+from hookit_actors._process.shells import SHELL
+
+_KILLED_CODE = 128 + signal.SIGKILL
+_SHELL_ERROR_CODE = 2
+_MAX_REMEMBERED = 10_000
+_CHECK_SECONDS = 4.0  # Both checks together stay within the host's patience.
+
+
+class SyntaxChecks:
+    """Has `sh -n` read each text once."""
+
+    def __init__(self) -> None:
+        self._accepted: set[int] = set()  # hashes, since a text may be large
+
+    def check_for(self, command: Command) -> Command | None:
+        """The check that must pass before this command runs, if any."""
+        if hash(command.text) in self._accepted:
+            return None
+        text = b'exec %b -n -c "$1"' % SHELL
+        return Command(text, env={}, timeout=_CHECK_SECONDS, output_limit=300, arguments=(command.text,))
+
+    def failure(self, command: Command, check: Report) -> Report | None:
+        """How the command ends, unless its check passed."""
+        if check.kind == "aborted":
+            return Report("withdrawn")
+        if check.kind != "exit":
+            return Report("not-started", reason=check.reason or "its syntax could not be checked")
+        if check.number:
+            return Report("not-started", reason=check.output.decode(errors="replace").strip())
+        if len(self._accepted) >= _MAX_REMEMBERED:
+            self._accepted.clear()
+        self._accepted.add(hash(command.text))
+        return None
+
+
+# After `program 2>/dev/null`, dash's complaint goes there too, and all that we see is its exit code.
+FORK_CHECK = Command(b": | : | : | :", env={}, timeout=_CHECK_SECONDS)
+
+
+def needs_fork_check(report: Report) -> bool:
+    return report.kind == "exit" and report.number == _SHELL_ERROR_CODE
+
+
+def after_fork_check(report: Report, check: Report) -> Report:
+    if check.kind == "exit" and check.number == 0:
+        return report
+    if check.kind == "aborted":
+        return report._replace(kind="aborted")
+    return report._replace(kind="not-started", reason="its shell could not fork")
+
+
+def with_kill_as_signal(report: Report) -> Report:
+    """A shell exits with 137 when the program that it waited for was killed, as for lack of memory."""
+    if report.kind == "exit" and report.number == _KILLED_CODE:
+        return report._replace(kind="signal", number=int(signal.SIGKILL))
+    return report

@@ -1,0 +1,61 @@
+"""Timing, stopping and reaping the process group of one shell. Runs in the spawner."""
+
+import os
+import signal
+from collections.abc import Callable
+from typing import Literal
+
+from hookit_actors._process.loop import Loop
+from hookit_actors._process.messages import Report
+
+_KILL_AFTER_SECONDS = 0.25
+
+
+class RunningShell:
+    """A shell that leads a process group. `on_end` is called exactly once."""
+
+    def __init__(self, loop: Loop, pid: int, timeout: float, on_end: Callable[[Report], object]) -> None:
+        self._loop = loop
+        self.pid = pid
+        self._on_end = on_end
+        self._timer = loop.call_later(timeout, lambda: self.stop("timeout"))
+        self._stop_report: Report | None = None
+        self._is_killed = False
+        self._is_reaped = False
+
+    def stop(self, why: Literal["timeout", "aborted"]) -> None:
+        """Send TERM to the group, and KILL a moment later."""
+        if self._stop_report is None:
+            report = self._stop_report = Report(why)
+            self._signal_group(signal.SIGTERM)
+            self._timer.cancel()
+            self._timer = self._loop.call_later(_KILL_AFTER_SECONDS, lambda: self._kill(report))
+
+    def reaped(self, status: int) -> None:
+        """The shell itself has ended, with this status from `waitpid`."""
+        self._is_reaped = True
+        if self._stop_report is None:
+            code = os.waitstatus_to_exitcode(status)
+            self._end(Report("exit", code) if code >= 0 else Report("signal", -code))
+        elif self._is_killed or not self._signal_group(0):  # Otherwise its children still have KILL coming.
+            self._end(self._stop_report)
+
+    def _kill(self, report: Report) -> None:
+        self._signal_group(signal.SIGKILL)
+        self._is_killed = True
+        if self._is_reaped:
+            self._end(report)
+        else:  # A shell that even this does not end is given up on.
+            self._timer = self._loop.call_later(_KILL_AFTER_SECONDS, lambda: self._end(report))
+
+    def _end(self, report: Report) -> None:
+        self._timer.cancel()
+        self._on_end(report)
+
+    def _signal_group(self, number: int) -> bool:
+        """False if nothing in the group took it."""
+        try:
+            os.killpg(self.pid, number)
+        except (ProcessLookupError, PermissionError):
+            return False
+        return True

@@ -1,0 +1,205 @@
+"""The host's side of tasks that could run away, such as a search or the parsing of a script.
+
+A task first gets a moment in the quick lane. If that is not enough it starts over in the slow lane, where it has the
+full second and holds up no quick one.
+"""
+
+import pickle
+import time
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import attrs
+
+from hookit_actors._model.faults import logger
+from hookit_actors._model.runs import ABORTED, Ending
+from hookit_actors._process.child import Backoff, Child
+from hookit_actors._process.jobs import Job, JobOwner, Slots
+from hookit_actors._process.loop import Loop
+from hookit_actors._process.tasks import Prepared, Raised, Returned, Task, TimeLimit, WorkerSettings
+
+T = TypeVar("T")
+
+_RUN_SECONDS = 1.0
+_PREPARE_SECONDS = 30.0
+_MAX_QUICK_SIZE = 2**20
+# A worker's own timer ends it, unless it hangs in the kernel or is stopped. So the host keeps a later one.
+_HOST_TIMER_DELAY = 0.5
+_TRANSFER_SECONDS = 10.0
+_CLOSING_SECONDS = 0.5
+
+# A detail goes on from the name of the task, as in "its filter timed out after 1 s".
+_TIMED_OUT = Ending.unstarted("timeout", f"timed out after {_RUN_SECONDS:g} s")
+_NOT_PREPARED = Ending.unstarted("timeout", f"timed out after {_PREPARE_SECONDS:g} s of preparation")
+_LOST = Ending.unstarted("error", "was lost with the process that worked on it")
+_RETURNED = Ending(0)
+
+
+@attrs.frozen
+class TaskResult(Generic[T]):
+    """What a task's `run` returned."""
+
+    value: T
+
+
+class _LaneSettings(NamedTuple):
+    workers: int
+    worker: WorkerSettings
+    patience: float  # how long the host waits for the worker's first word on a task
+
+
+class _TaskJob(Job):
+    grace = 0.3  # An abort fails the Hooks that match, so it is worth a moment to learn which do.
+
+    def __init__(self, owner: JobOwner, task: Task[T], done: Callable[[TaskResult[T] | Ending], object]) -> None:
+        results: list[TaskResult[Any]] = []
+        super().__init__(owner, lambda ending, _: done(results[0] if results else ending))
+        self.task = task
+        self._results = results
+
+    def finish_with(self, value: object) -> None:
+        self._results.append(TaskResult(value))
+        self.finish(_RETURNED)
+
+
+class _Worker:
+    """One worker process, and the Job that it is on. Raises OSError if it cannot be started."""
+
+    def __init__(self, loop: Loop, lane: "_Lane") -> None:
+        self.job: _TaskJob | None = None
+        self.prepared_at: float | None = None
+        self.child = Child(loop, "searcher", lambda data: lane.receive(self, data), lambda: lane.lose(self))
+
+
+class _Lane:
+    """Workers with the same limits. `on_unanswered` gets each Job whose worker ran out of time or was lost."""
+
+    def __init__(
+        self, loop: Loop, settings: _LaneSettings, on_unanswered: Callable[[_TaskJob, Ending], object]
+    ) -> None:
+        self._loop = loop
+        self._settings = settings
+        self._on_unanswered = on_unanswered
+        self.slots: Slots[_TaskJob] = Slots(loop, settings.workers, self._start)
+        self.backoff = Backoff()
+        self._workers: list[_Worker] = []
+        self._dying: list[Child] = []
+
+    def close(self) -> None:
+        for worker in list(self._workers):
+            self._kill(worker)
+        deadline = time.monotonic() + _CLOSING_SECONDS
+        for child in self._dying:
+            child.wait(deadline - time.monotonic())
+
+    def receive(self, worker: _Worker, data: bytearray) -> None:
+        job = worker.job
+        assert job
+        match pickle.loads(data):
+            case Prepared(at):
+                worker.prepared_at = at
+                self._expect_reply(worker, job, self._settings.worker.run_limit.seconds + _HOST_TIMER_DELAY)
+                return
+            case Returned(value):
+                job.finish_with(value)
+            case Raised(type_name):
+                logger.error("%s in a %s", type_name, type(job.task).__name__)
+                if type_name == "MemoryError":  # Its caches may be what is full.
+                    self._kill(worker)
+                job.finish(Ending.unstarted("error", f"met an internal error: {type_name}"))
+        worker.job = None
+        self.backoff.worked()
+        self.slots.release(job)
+
+    def lose(self, worker: _Worker) -> None:
+        self._kill(worker)
+        ending = self._ending_of_lost(worker)
+        if ending is _LOST:
+            logger.warning("A worker process was lost.")
+            self.backoff.died()
+        if job := worker.job:
+            job.stop = None
+            job.timer.cancel()
+            self._on_unanswered(job, ending)
+            self.slots.release(job)
+
+    def _ending_of_lost(self, worker: _Worker) -> Ending:
+        """The time tells whether a timer ended it, since a host that ignores SIGCHLD cannot read a status."""
+        if worker.job is None or worker.job.started_at is None:
+            return _LOST
+        limits = self._settings.worker
+        seconds = time.monotonic() - (worker.prepared_at or worker.job.started_at)
+        if limits.reports_prepared and worker.prepared_at is None:
+            return _NOT_PREPARED if seconds >= limits.prepare_limit.seconds else _LOST
+        return _TIMED_OUT if seconds >= (limits.run_limit.cpu_seconds or limits.run_limit.seconds) else _LOST
+
+    def _start(self, job: _TaskJob) -> None:
+        worker = next((each for each in self._workers if each.job is None), None)
+        if worker is None:
+            if delay := self.backoff.remaining():
+                self.slots.postpone(job, delay)
+                return
+            worker = _Worker(self._loop, self)
+            worker.child.channel.send(pickle.dumps(self._settings.worker))
+            self._workers.append(worker)
+        job.started_at = time.monotonic()  # before the worker can start its own timer
+        worker.child.channel.send(pickle.dumps(job.task))
+        worker.job = job
+        worker.prepared_at = None
+        self._expect_reply(worker, job, self._settings.patience)
+
+        def abort() -> None:
+            self._kill(worker)
+            job.finish(ABORTED)
+            self.slots.release(job)
+
+        job.stop = abort
+
+    def _expect_reply(self, worker: _Worker, job: _TaskJob, seconds: float) -> None:
+        def time_is_up() -> None:
+            if worker.child.channel.is_receiving:
+                job.set_timer(self._loop.call_later(_TRANSFER_SECONDS, lambda: self.lose(worker)))
+            else:
+                self.lose(worker)
+
+        job.set_timer(self._loop.call_later(seconds, time_is_up))
+
+    def _kill(self, worker: _Worker) -> None:
+        self._workers.remove(worker)
+        worker.child.kill()
+        self._dying = [child for child in (*self._dying, worker.child) if not child.has_ended()]
+
+
+class Workers:
+    """Runs Tasks in worker processes, under a time limit."""
+
+    def __init__(self, loop: Loop, quick_cpu_seconds: float = 0.02) -> None:
+        self._loop = loop
+        slow_worker = WorkerSettings(
+            prepare_limit=TimeLimit(_PREPARE_SECONDS),
+            run_limit=TimeLimit(_RUN_SECONDS),
+            niceness=10,
+            reports_prepared=True,
+        )
+        quick_worker = WorkerSettings(
+            prepare_limit=TimeLimit(seconds=1.0, cpu_seconds=0.25),
+            run_limit=TimeLimit(seconds=0.25, cpu_seconds=quick_cpu_seconds),
+            niceness=-20,  # which keeps the host's
+            reports_prepared=False,
+        )
+        slow_settings = _LaneSettings(workers=4, worker=slow_worker, patience=_PREPARE_SECONDS + _TRANSFER_SECONDS)
+        quick_settings = _LaneSettings(workers=2, worker=quick_worker, patience=2.0)
+        self._slow = _Lane(loop, slow_settings, _TaskJob.finish)
+        # A timer of CPU time counts in ticks and can look early, so a task starts over whatever ended it.
+        self._quick = _Lane(loop, quick_settings, lambda job, _: self._slow.slots.add(job))
+        self.lanes = (self._quick, self._slow)
+
+    def run(self, owner: JobOwner, task: Task[T], done: Callable[[TaskResult[T] | Ending], object]) -> None:
+        """Any thread may call this. `done` is called once, on the Loop, with an Ending if the task gave no result."""
+        job = _TaskJob(owner, task, done)
+        lane = self._slow if task.size > _MAX_QUICK_SIZE else self._quick
+        self._loop.call_soon(lambda: lane.slots.add(job))
+
+    def close(self) -> None:
+        for lane in self.lanes:
+            lane.close()

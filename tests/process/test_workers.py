@@ -1,0 +1,88 @@
+"""Tasks in worker processes. A worker cannot import this module, so the tasks are built from the standard library."""
+
+import math
+import os
+import signal
+import time
+from functools import partial
+from queue import SimpleQueue
+from types import SimpleNamespace
+
+import pytest
+
+from hookit_actors._process import child, workers
+from hookit_actors._process.jobs import JobOwner
+from hookit_actors._process.workers import TaskResult
+from tests.support import alive, until
+
+LARGE = 2**30
+
+
+def task(run, prepare=int, size=0):
+    return SimpleNamespace(run=run, prepare=prepare, size=size)
+
+
+@pytest.fixture
+def perform(runner):
+    def perform(task):
+        results = SimpleQueue()
+        runner.workers.run(JobOwner((0, 0), math.inf), task, results.put)
+        return results.get()
+
+    return perform
+
+
+@pytest.mark.parametrize("size", [0, LARGE])
+def test_a_value_comes_back_and_the_worker_stays(perform, size):
+    assert perform(task(partial(bytes, 5_000_000), size=size)) == TaskResult(bytes(5_000_000))
+    until(lambda: perform(task(os.getpid, size=size)) == perform(task(os.getpid, size=size)))
+
+
+def test_preparing_is_not_charged(perform):
+    assert perform(task(partial(abs, -1), prepare=partial(time.sleep, 1.2))) == TaskResult(1)
+
+
+@pytest.mark.parametrize("run", [partial(sum, range(10**12)), partial(time.sleep, 100)], ids=["busy", "idle"])
+def test_a_task_that_runs_away_times_out(runner, perform, run):
+    ending = perform(task(run))
+    assert (ending.cause, ending.detail) == ("timeout", "timed out after 1 s")
+    assert [lane.backoff.restarts for lane in runner.workers.lanes] == [0, 0]
+
+
+def test_a_worker_that_its_own_timer_cannot_end_is_given_up(perform):
+    assert perform(task(partial(signal.raise_signal, signal.SIGSTOP))).cause == "timeout"
+
+
+def test_a_worker_that_will_not_die_holds_up_nothing(perform, monkeypatch):
+    pid = perform(task(os.getpid, size=LARGE)).value
+    with monkeypatch.context() as patched:
+        patched.setattr(child.os, "kill", lambda *_: None)
+        assert perform(task(partial(signal.raise_signal, signal.SIGSTOP), size=LARGE)).cause == "timeout"
+        assert perform(task(int, size=LARGE)) == TaskResult(0)
+    assert alive(pid)
+    os.kill(pid, signal.SIGKILL)
+
+
+def test_preparing_has_a_limit(monkeypatch, request):
+    monkeypatch.setattr(workers, "_PREPARE_SECONDS", 0.2)
+    perform = request.getfixturevalue("perform")
+    assert perform(task(int, prepare=partial(time.sleep, 100), size=LARGE)).cause == "timeout"
+
+
+@pytest.mark.parametrize(
+    ("run", "detail"),
+    [
+        (partial(int, "a secret"), "met an internal error: ValueError"),
+        (partial(bytearray, 2**40), "met an internal error: MemoryError"),
+        (partial(memoryview, b"cannot be pickled"), "met an internal error: TypeError"),
+        (partial(os._exit, 0), "was lost with the process that worked on it"),
+    ],
+)
+def test_a_task_that_fails_gives_an_ending_and_the_next_runs(perform, caplog, run, detail):
+    ending = perform(task(run))
+    assert (ending.cause, ending.detail, "secret" in caplog.text) == ("error", detail, False)
+    assert perform(task(int)) == TaskResult(0)
+
+
+def test_a_task_that_cannot_be_sent_gives_an_ending(perform):
+    assert perform(task(lambda: 0)).cause == "error"
