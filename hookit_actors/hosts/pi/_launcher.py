@@ -14,22 +14,24 @@ _MARK = b"// Written by `hookit pi`."
 _HERE = Path(__file__).absolute().parent
 
 
-def _source() -> bytes:
+def source() -> bytes:
+    """The launcher for this installation."""
     # Not resolved: a virtual environment's Python is a link, and only the link knows the environment.
     places = {"python": sys.executable, "extension": str(_HERE / "extension" / "index.js")}
     return (_HERE / "launcher.js").read_bytes().replace(b"__PLACES__", json.dumps(places).encode())
 
 
 def _write(path: Path) -> Path:
-    source = _source()
-    if not path.exists() or path.read_bytes() != source:
+    content = source()
+    if not path.exists() or path.read_bytes() != content:
         path.parent.mkdir(parents=True, exist_ok=True)
         with safer.open(path, "wb", temp_file=True) as file:
-            file.write(source)
+            file.write(content)
     return path
 
 
-def _installed(agent_dir: Path) -> Path:
+def installed_path(agent_dir: Path) -> Path:
+    """Where Pi finds the launcher. Raises HookitError if a file of someone else's is there."""
     path = agent_dir / "extensions" / _NAME
     if path.exists() and not path.read_bytes().startswith(_MARK):
         raise HookitError(f"{path} was not written by `hookit pi install`, so it is left alone; move it away first")
@@ -43,11 +45,11 @@ def standalone(agent_dir: Path) -> Path:
 
 
 def install(agent_dir: Path) -> Path:
-    return _write(_installed(agent_dir))
+    return _write(installed_path(agent_dir))
 
 
 def uninstall(agent_dir: Path) -> Path | None:
-    path = _installed(agent_dir)
+    path = installed_path(agent_dir)
     if not path.exists():
         return None
     path.unlink()
