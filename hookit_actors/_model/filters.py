@@ -1,20 +1,26 @@
 """A Hook's filter, compiled."""
 
+import time
 from collections.abc import Iterator
 from typing import Any, get_args
 
 import attrs
 
 from hookit_actors._model.codec import kind_of
-from hookit_actors._model.jsonvalue import JsonObject
+from hookit_actors._model.jsonvalue import MAX_DEPTH, JsonObject
 from hookit_actors._model.kinds import OutcomeName
 from hookit_actors._model.text import quoted, suggestion
-from hookit_actors._pattern.pattern import Pattern, compile_pattern
+from hookit_actors._pattern.pattern import MAX_CHARACTERS, MAX_COMPILE_COST, Pattern, compile_pattern
 from hookit_actors._pattern.searching import Search as Search
 
 _RESULT_KEYS = ("event", "hookRef", "invocationId", "outcome", "code")
 _OUTCOMES = get_args(OutcomeName)
-_QUICK_PATTERNS = 32  # quick searches add up, so one key gets only so many of them
+_MAX_KEYS = 1_000
+_MAX_VALUES = 20_000
+
+# Quick searches add up, so one key gets only so many of them, and only so much time.
+_QUICK_PATTERNS = 32
+_QUICK_SECONDS = 0.002
 
 
 @attrs.frozen
@@ -25,19 +31,39 @@ class Condition:
     path: tuple[str, ...]
     values: frozenset[tuple[bool, Any]]  # see `typed`
     patterns: tuple[Pattern, ...]
+    _sources: tuple[str, ...] = attrs.field(init=False, repr=False)
+
+    @_sources.default
+    def _sources_of_patterns(self) -> tuple[str, ...]:
+        return tuple([pattern.source for pattern in self.patterns])
 
     def holds(self, value: Any, *, hurried: bool = False) -> bool | Search:
-        """The answer, or the search that could take long and that a worker must make."""
+        """The answer, or the search that could take long and that a worker must make. With `hurried`, any could."""
         if not isinstance(value, str) or not self.patterns:
             return isinstance(value, str | int | float | None) and typed(value) in self.values
-        undecided = []
+        if hurried:
+            return Search(self._sources, value)
+        if len(self.patterns) == 1:
+            found = self.patterns[0].quick_search(value)
+            return Search(self._sources, value) if found is None else found
+        return self._search_each(value)
+
+    def _search_each(self, text: str) -> bool | Search:
+        undecided: tuple[str, ...] = ()
+        started_at = time.perf_counter()
+        cpu_deadline = None
         for index, pattern in enumerate(self.patterns):
-            found = None if hurried or index >= _QUICK_PATTERNS else pattern.quick_search(value)
+            # The clock of CPU time is not moved by a busy machine, but it is slow to read, so it starts late.
+            if cpu_deadline is None and time.perf_counter() - started_at > _QUICK_SECONDS:
+                cpu_deadline = time.thread_time() + _QUICK_SECONDS
+            if index == _QUICK_PATTERNS or (cpu_deadline and time.thread_time() > cpu_deadline):
+                return Search(undecided + self._sources[index:], text)
+            found = pattern.quick_search(text)
             if found:
                 return True
             if found is None:
-                undecided.append(pattern.source)
-        return Search(tuple(undecided), value) if undecided else False
+                undecided += (pattern.source,)
+        return Search(undecided, text) if undecided else False
 
 
 def typed(value: object) -> tuple[bool, Any]:
@@ -52,11 +78,51 @@ def _members(value: Any) -> tuple[Any, ...]:
 def compile_filter(filter_: JsonObject, event: str) -> tuple[Condition, ...]:
     conditions = []
     for key, value in filter_.items():
-        exact = (event, key) == ("hook_result", "outcome")
-        values = frozenset(typed(member) for member in _members(value) if exact or not isinstance(member, str))
-        patterns = tuple(compile_pattern(member) for member in _members(value) if typed(member) not in values)
-        conditions.append(Condition(key, tuple(key.split(".")), values, patterns))
+        strings_are_patterns = (event, key) != ("hook_result", "outcome")
+        values = []
+        patterns = []
+        for member in _members(value):
+            if strings_are_patterns and isinstance(member, str):
+                patterns.append(compile_pattern(member))
+            else:
+                values.append(typed(member))
+        path = key.split(".", 2 * MAX_DEPTH)  # A longer path leads nowhere in any Event.
+        conditions.append(Condition(key, tuple(path), frozenset(values), tuple(patterns)))
     return tuple(conditions)
+
+
+def filter_problems(filter_: JsonObject, event: str | None) -> Iterator[str]:
+    """What is wrong with a filter. Each problem begins with a key."""
+    is_reactive = event == "hook_result"
+    value_count = character_count = compile_cost = 0
+    for key_count, (key, value) in enumerate(filter_.items(), 1):
+        if is_reactive and key not in _RESULT_KEYS:
+            yield f"{quoted(key)}: a hook_result has only {', '.join(_RESULT_KEYS)}{suggestion(key, _RESULT_KEYS)}"
+        for member in _members(value):
+            value_count += 1
+            if isinstance(member, str):
+                character_count += len(member)
+            if value_count > _MAX_VALUES or character_count > MAX_CHARACTERS or compile_cost > MAX_COMPILE_COST:
+                break
+            if problem := _member_problem(member, key if is_reactive else None):
+                yield f"{quoted(key)}: {problem}"
+            elif isinstance(member, str):
+                compile_cost += compile_pattern(member).compile_cost
+        if limit := _exceeded_limit(key_count, value_count, character_count, compile_cost):
+            yield f"{quoted(key)}: the filter has more {limit}; split it between several Hooks"
+            return
+
+
+def _exceeded_limit(key_count: int, value_count: int, character_count: int, compile_cost: int) -> str | None:
+    if key_count > _MAX_KEYS:
+        return f"than {_MAX_KEYS:,} keys"
+    if value_count > _MAX_VALUES:
+        return f"than {_MAX_VALUES:,} values"
+    if character_count > MAX_CHARACTERS:
+        return f"than {MAX_CHARACTERS:,} characters of patterns"
+    if compile_cost > MAX_COMPILE_COST:
+        return r"sets such as . and \s than can be compiled in time"
+    return None
 
 
 def _member_problem(member: Any, result_key: str | None) -> str | None:
@@ -72,13 +138,3 @@ def _member_problem(member: Any, result_key: str | None) -> str | None:
     except ValueError as error:
         return f"{quoted(str(member))} is not a JavaScript regular expression: {error}"
     return None
-
-
-def filter_problems(filter_: JsonObject, event: str | None) -> Iterator[str]:
-    reactive = event == "hook_result"
-    for key, value in filter_.items():
-        if reactive and key not in _RESULT_KEYS:
-            yield f"{quoted(key)}: a hook_result has only {', '.join(_RESULT_KEYS)}{suggestion(key, _RESULT_KEYS)}"
-        for member in _members(value):
-            if problem := _member_problem(member, key if reactive else None):
-                yield f"{quoted(key)}: {problem}"

@@ -1,1 +1,1 @@
-"""JavaScript regular expressions. Search workers import this package, so it stays clear of attrs and cattrs."""
+"""JavaScript regular expressions. Worker processes import this package, so it keeps to the standard library."""

@@ -1,68 +1,177 @@
-"""A compiled pattern."""
+"""A JavaScript pattern, ready to search with."""
 
-import functools
+from itertools import islice
+from typing import NamedTuple
 
 from hookit_actors._pattern import analysis
-from hookit_actors._pattern.backtracking import match_at
-from hookit_actors._pattern.syntax import Parser, utf16_units
-from hookit_actors._pattern.translation import translate
+from hookit_actors._pattern.matcher import Matcher, character_spans
+from hookit_actors._pattern.matcher import Span as Span
+from hookit_actors._pattern.rewriting import trimmed
+from hookit_actors._pattern.syntax import Node, Parser
 
-# `re` holds the GIL and cannot be interrupted, so only searches that are sure to be brief run in the host.
-_QUICK_STEPS = 60_000
-_QUICK_SCAN = 4_000_000
-_QUICK_SOURCE = 2_000
+MAX_CHARACTERS = 500_000
+
+# Compiling is measured in units of about one plain character's work, which takes some ten microseconds.
+MAX_COMPILE_COST = 1_000_000
+_WIDE_SET_COST = 20
+_MEMBERS_PER_COST = 100
+_LAZY_COMPILE_COST = 400  # Up to this, compiling waits for the first search that needs it.
+_HOST_COMPILE_COST = 15_000  # Past this, only workers compile.
+_HOST_CHARACTERS = 2_000
+
+_QUICK_COMPARISONS = 3_000_000
+_LOWERING_WEIGHT = 8
+_QUICK_MATCHES = 1_000
+
+
+class _Needle(NamedTuple):
+    texts: analysis.Needle
+    quick_length: int  # of the longest text in which looking for this needle and those before it is brief
 
 
 class Pattern:
+    """Raises ValueError if JavaScript would refuse the source, or it is too large.
+
+    The `quick_` methods are for the host, and take a few milliseconds at most. The others may run away.
+    Threads may share a Pattern: at worst, two of them fill in the same thing.
+    """
+
     def __init__(self, source: str) -> None:
+        if len(source) > MAX_CHARACTERS:
+            raise ValueError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
         parsed = Parser(source)
         self.source = source
-        self._tree = parsed.tree
-        if not parsed.has_backreference:
-            self._tree = analysis.trimmed(analysis.trimmed(parsed.tree, 0), -1)
-        self._regex, self._exact = translate(self._tree)
-        self._needles = analysis.needles(self._tree)
-        self._scans = sum(map(len, self._needles))
-        self._is_quick: dict[int, bool] = {}
+        set_cost = _WIDE_SET_COST * parsed.wide_sets + parsed.wide_set_members // _MEMBERS_PER_COST
+        self.compile_cost = len(source) + set_cost
+        if self.compile_cost > MAX_COMPILE_COST:
+            raise ValueError(r"it has more sets such as . and \s than can be compiled in time")
+        self._ignores_case = parsed.ignores_case
+        self._compiles_in_host = len(source) <= _HOST_CHARACTERS and self.compile_cost <= _HOST_COMPILE_COST
+        # The tree is not kept, because the garbage collector holds the GIL for as long as it walks its nodes.
+        self._needles: list[_Needle] | None = None
+        self._search_matcher: Matcher | None = None
+        self._span_matcher: Matcher | None = None
+        if self.compile_cost > _LAZY_COMPILE_COST:  # A quick search will have no time for this.
+            self._make_needles()
+            if self._compiles_in_host:
+                self._make_search_matcher()
 
     def __reduce__(self) -> tuple[object, ...]:
         return compile_pattern, (self.source,)
 
-    def prepare(self) -> None:
-        """Do now what the first search would have to."""
+    def prepare(self, *, spans: bool = False) -> None:
+        """Do now all the compiling that `search`, or else `spans`, would have to."""
+        if self._needles is None:
+            self._make_needles()
+        if spans and self._span_matcher is None:
+            self._make_span_matcher()
+        if not spans and self._search_matcher is None:
+            self._make_search_matcher()
 
     def worst_steps(self, length: int) -> float:
-        return analysis.worst_steps(self._tree, length)
+        """An upper bound on the steps of `search` in a text of this length."""
+        return analysis.worst_steps(self._search_tree(), length)
 
     def search(self, text: str) -> bool:
-        """The answer, however long it takes."""
-        return not self._lacks_needle(text) and self._find(text)
+        """Whether the pattern is found in the text."""
+        if self._lacks_needle(text, quickly=False):
+            return False
+        matcher = self._search_matcher or self._make_search_matcher()
+        return matcher.is_found(text)
 
     def quick_search(self, text: str) -> bool | None:
-        """The answer if it is sure to come within about a millisecond, else None."""
-        if len(text) * self._scans <= _QUICK_SCAN and self._lacks_needle(text):
+        """What `search` gives if that is sure to be brief, else None."""
+        if self._lacks_needle(text, quickly=True):
             return False
-        if not self._exact or len(self.source) > _QUICK_SOURCE:
+        if not self._compiles_in_host:
             return None
-        # Other text may double in units, and costs more to prepare.
-        size = len(text).bit_length() + (0 if text.isascii() else 4)
-        if size not in self._is_quick:
-            self._is_quick[size] = self.worst_steps(1 << size) <= _QUICK_STEPS
-        return self._find(text) if self._is_quick[size] else None
+        matcher = self._search_matcher or self._make_search_matcher()
+        return matcher.is_found(text) if matcher.is_quick(text) else None
 
-    def _lacks_needle(self, text: str) -> bool:
-        return not all(any(map(text.__contains__, needle)) for needle in self._needles)
+    def spans(self, text: str) -> list[Span]:
+        """The non-empty matches of a global search, in order and never overlapping."""
+        if self._lacks_needle(text, quickly=False):
+            return []
+        matcher = self._span_matcher or self._make_span_matcher()
+        return character_spans(text, matcher.matches(text))
 
-    def _find(self, text: str) -> bool:
-        units, start = utf16_units(text), 0
-        while start <= len(units) and (found := self._regex.search(units, start)):
-            if self._exact or match_at(self._tree, units, found.start(), {}) is not None:
+    def quick_spans(self, text: str) -> list[Span] | None:
+        """What `spans` gives if that is sure to be brief, else None."""
+        if self._lacks_needle(text, quickly=True):
+            return []
+        if self._span_matcher is None and self.compile_cost > _LAZY_COMPILE_COST:
+            return None
+        matcher = self._span_matcher or self._make_span_matcher()
+        if not matcher.is_quick(text):
+            return None
+        matches = list(islice(matcher.matches(text), _QUICK_MATCHES))
+        return character_spans(text, matches) if len(matches) < _QUICK_MATCHES else None
+
+    def _lacks_needle(self, text: str, *, quickly: bool) -> bool:
+        needles = self._make_needles() if self._needles is None else self._needles
+        length = len(text) if quickly else 0
+        if self._ignores_case and needles and length <= needles[0].quick_length:
+            text = text.lower()
+        for texts, quick_length in needles:
+            if length > quick_length:
+                break
+            if not any(map(text.__contains__, texts)):
                 return True
-            start = found.start() + 1
         return False
 
+    def _search_tree(self) -> Node:
+        parsed = Parser(self.source)
+        return parsed.tree if parsed.has_backreference else trimmed(parsed.tree)
 
-@functools.lru_cache(maxsize=2048)
+    def _make_needles(self) -> list[_Needle]:
+        needles = []
+        comparisons = _LOWERING_WEIGHT if self._ignores_case else 0  # for each character of the text
+        for texts in analysis.needles(Parser(self.source).tree, lower_case=self._ignores_case):
+            # `in` compares a character once for each place at which the needle could have begun.
+            comparisons += sum(text.count(text[0]) for text in texts)
+            needles.append(_Needle(texts, _QUICK_COMPARISONS // comparisons))
+        self._needles = needles
+        return needles
+
+    def _make_search_matcher(self) -> Matcher:
+        self._search_matcher = Matcher(self._search_tree(), needs_ends=False, may_be_quick=self._compiles_in_host)
+        return self._search_matcher
+
+    def _make_span_matcher(self) -> Matcher:
+        self._span_matcher = Matcher(Parser(self.source).tree, needs_ends=True, may_be_quick=self._compiles_in_host)
+        return self._span_matcher
+
+
+class _Cache:
+    """The Patterns that were used lately, bounded by their size and not by their number.
+
+    It has two generations, and drops the older when the newer is full. That needs no lock, which a fork could inherit.
+    """
+
+    _GENERATION_SIZE = 3_000_000  # The largest filter fits, so a worker still has at `run` what it prepared.
+    _SIZE_OF_EACH = 100
+
+    def __init__(self) -> None:
+        self._newer: dict[str, Pattern] = {}
+        self._older: dict[str, Pattern] = {}
+        self._size = 0
+
+    def get(self, source: str) -> Pattern:
+        if pattern := self._newer.get(source):
+            return pattern
+        pattern = self._older.get(source) or Pattern(source)
+        if self._size > self._GENERATION_SIZE:
+            self._older = self._newer
+            self._newer = {}
+            self._size = 0
+        self._newer[source] = pattern
+        self._size += self._SIZE_OF_EACH + pattern.compile_cost
+        return pattern
+
+
+_cache = _Cache()
+
+
 def compile_pattern(source: str) -> Pattern:
-    """Raises ValueError if JavaScript would refuse the pattern."""
-    return Pattern(source)
+    """A Pattern, shared with other users of the same source. Raises ValueError."""
+    return _cache.get(source)

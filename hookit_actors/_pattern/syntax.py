@@ -1,44 +1,76 @@
-"""Parse a flagless ECMAScript 2024 pattern, with the web-compatible grammar of Annex B, into a tree."""
+"""Parses a flagless JavaScript pattern into a tree.
+
+The grammar is that of ECMAScript 2024 with its web-compatible Annex B, plus the modifiers of 2025, such as `(?i:…)`.
+Modifiers leave no node of their own: under `i`, a letter becomes the set of its cases.
+"""
 
 from __future__ import annotations
 
+import functools
 import math
 import re
-from collections.abc import Iterable
 from typing import NamedTuple, NoReturn
 
-MAX_NESTING = 50  # parsing and compiling recurse
+from hookit_actors._pattern.characters import (
+    ESCAPED_SETS,
+    LINE_ENDS,
+    UNIT_COUNT,
+    Ranges,
+    invert,
+    member_count,
+    merge,
+    single,
+    utf16_units,
+    with_other_cases,
+)
+
+MAX_NESTING = 50  # Parsing and compiling recurse.
 _MAX_COUNT = 2**31 - 1
-Ranges = tuple[tuple[int, int], ...]
+_MAX_UNSORTED_RANGES = 4096  # Sorting holds the GIL.
 
 
 class Chars(NamedTuple):
-    ranges: Ranges  # of UTF-16 units
+    """Any one of these UTF-16 units."""
+
+    ranges: Ranges
 
 
 class Anchor(NamedTuple):
+    """`^`, `$`, `\\b` or `\\B`."""
+
     text: str
 
 
 class Backreference(NamedTuple):
+    """What the group with this number captured."""
+
     number: int
+    ignores_case: bool = False
 
 
 class Sequence(NamedTuple):
+    """One item after the other."""
+
     items: tuple[Node, ...]
 
 
 class Choice(NamedTuple):
+    """The first option that leads to a match."""
+
     options: tuple[Node, ...]
 
 
 class Group(NamedTuple):
-    opening: str  # "(" or a lookaround's; a plain "(?:" leaves no node
+    """A capturing group or a lookaround. A plain `(?:…)` leaves no node."""
+
+    opening: str  # "(", "(?=", "(?!", "(?<=" or "(?<!"
     body: Node
     number: int  # 0 for a lookaround
 
 
 class Repeat(NamedTuple):
+    """The body, from `least` to `most` times."""
+
     body: Node
     least: int
     most: float
@@ -47,83 +79,77 @@ class Repeat(NamedTuple):
 
 Node = Chars | Anchor | Backreference | Sequence | Choice | Group | Repeat
 
-
-def _merge(ranges: Iterable[tuple[int, int]]) -> Ranges:
-    merged: list[tuple[int, int]] = []
-    for low, high in sorted(ranges):
-        if merged and low <= merged[-1][1] + 1:
-            merged[-1] = (merged[-1][0], max(high, merged[-1][1]))
-        else:
-            merged.append((low, high))
-    return tuple(merged)
-
-
-def invert(ranges: Ranges) -> Ranges:
-    edges = zip([-1, *(high for _, high in ranges)], [*(low for low, _ in ranges), 0x10000], strict=True)
-    return tuple((after + 1, before - 1) for after, before in edges if before - after > 1)
-
-
-def _one(unit: int) -> Ranges:
-    return ((unit, unit),)
-
-
-_LINE_ENDS = ((10, 10), (13, 13), (0x2028, 0x2029))
-_SPACES = [(unit, unit) for unit in (0x20, 0xA0, 0x1680, 0x202F, 0x205F, 0x3000, 0xFEFF)]
-_SETS: dict[str, Ranges] = {
-    "d": ((48, 57),),
-    "w": ((48, 57), (65, 90), (95, 95), (97, 122)),
-    "s": _merge([(9, 13), (0x2000, 0x200A), *_LINE_ENDS, *_SPACES]),
-}
-_SETS |= {name.upper(): invert(ranges) for name, ranges in _SETS.items()}
 _CONTROLS = {"b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13}
-_DOT = Chars(invert(_LINE_ENDS))
+_ANYTHING = Chars(invert(()))
+_NOT_LINE_END = Chars(invert(LINE_ENDS))
+_MULTILINE_ANCHORS = {"^": Group("(?<!", _NOT_LINE_END, 0), "$": Group("(?!", _NOT_LINE_END, 0)}
+_SIGNS = {"*": (0, math.inf), "+": (1, math.inf), "?": (0, 1)}
 
-_OPENINGS = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]|(\((?:\?<(?![=!])([^>]*+)>|(?!\?)))", re.DOTALL)
+# The closing `]` and `>` are optional, or each unclosed opening would scan the rest of the pattern again.
+_CAPTURE_OPENINGS = re.compile(r"\\.|\[(?:[^\]\\]+|\\.)*+\]?|(\((?:\?<(?![=!])([^>]*+)>?|(?!\?)))", re.DOTALL)
+_PLAIN_TEXT = re.compile(r"(?:[^\\^$.*+?()\[{|]|\\[!-/:-@\[\]^`{-~]){1,1000}(?![*+?{])")
 _QUANTIFIER = re.compile(r"(?:([*+?])|\{([0-9]+)(,([0-9]*))?\})(\??)")
-_ANCHOR = re.compile(r"[\^$]|\\[bB]")
-_GROUP = re.compile(r"\((?:\?(?::|<?[=!])|\?<([^>]*)>|(?!\?))")
-_NUMBERED = re.compile(r"\\([1-9][0-9]*)")
-_NAMED = re.compile(r"\\k<([^>]*)>")
-_CODED = re.compile(r"x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|([0-3][0-7]{0,2}|[4-7][0-7]?)")
-_CONTROL = {False: re.compile(r"c([a-zA-Z])"), True: re.compile(r"c([a-zA-Z0-9_])")}
+_GROUP = re.compile(r"\((?:\?<?[=!]|\?(?P<on>[ims]*)(?:-(?P<off>[ims]*))?:|\?<(?P<name>[^>]*)>|(?!\?))")
+_NUMBERED_REFERENCE = re.compile(r"\\([1-9][0-9]*)")
+_NAMED_REFERENCE = re.compile(r"\\k<([^>]*)>")
+_CODED_UNIT = re.compile(r"x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|([0-3][0-7]{0,2}|[4-7][0-7]?)")
+_CONTROL = re.compile(r"c([a-zA-Z])")
+_CONTROL_IN_CLASS = re.compile(r"c([a-zA-Z0-9_])")
 _NAME_ESCAPE = re.compile(r"\\u(?:([0-9a-fA-F]{4})|\{(10[0-9a-fA-F]{4}|[0-9a-fA-F]{1,5})\})")
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
-def utf16_units(text: str) -> str:
-    """The text as JavaScript sees it: a character beyond U+FFFF is two."""
+@functools.lru_cache(1024)
+def _literal(character: str) -> Chars:
+    return Chars(single(ord(character)))
 
-    def pair(found: re.Match[str]) -> str:
-        high, low = divmod(ord(found[0]) - 0x10000, 0x400)
-        return chr(0xD800 + high) + chr(0xDC00 + low)
 
-    return text if text.isascii() else _ASTRAL.sub(pair, text)
+@functools.lru_cache(1024)
+def _caseless_literal(character: str) -> Chars:
+    return Chars(with_other_cases(single(ord(character))))
 
 
 def _count(digits: str) -> int:
-    return min(int(digits.lstrip("0")[:11] or "0"), _MAX_COUNT)
+    significant = digits.lstrip("0")[:11]
+    return min(int(significant or "0"), _MAX_COUNT)
 
 
-def _name(written: str) -> str:
+def _group_name(written: str) -> str:
     name = _NAME_ESCAPE.sub(lambda found: chr(int(found[1] or found[2], 16)), written)
     return name.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 class Parser:
-    """Raises ValueError with the cause and the place."""
+    """Reads a pattern into `tree`, in linear time. Raises ValueError with the cause and the place."""
 
     def __init__(self, source: str) -> None:
         self._text = utf16_units(source)
         self._at = 0
-        self._captures = 0
-        self._names = [found[2] and _name(found[2]) for found in _OPENINGS.finditer(self._text) if found[1]]
-        self._numbers = {name: number for number, name in enumerate(self._names, 1) if name}
+        self._modifiers: frozenset[str] = frozenset()
+        self._captures_so_far = 0
+        self._capture_count = 0
+        self._numbers_by_name: dict[str, int] = {}
         self.has_backreference = False
+        self.ignores_case = False  # anywhere
+        self.wide_sets = 0  # Sets that reach beyond ASCII take `re` far longer to compile than anything else.
+        self.wide_set_members = 0
+        has_duplicate_name = "(" in source and self._count_captures()
         self.tree = self._choice(0)
         if self._at < len(self._text):
             self._refuse("unmatched ')'")
-        if len(self._numbers) < sum(map(bool, self._names)):
+        if has_duplicate_name:
             raise ValueError("two groups have the same name")
+
+    def _count_captures(self) -> bool:
+        """Look ahead, since a reference may come before its group. Returns whether a name is used twice."""
+        named_count = 0
+        for found in _CAPTURE_OPENINGS.finditer(self._text):
+            opening, name = found.groups()
+            if opening:
+                self._capture_count += 1
+            if name:
+                named_count += 1
+                self._numbers_by_name[_group_name(name)] = self._capture_count
+        return named_count > len(self._numbers_by_name)
 
     def _refuse(self, cause: str) -> NoReturn:
         raise ValueError(f"{cause} at character {min(self._at + 1, len(self._text))}")
@@ -133,7 +159,8 @@ class Parser:
 
     def _skip(self, character: str) -> bool:
         found = self._text.startswith(character, self._at)
-        self._at += found
+        if found:
+            self._at += 1
         return found
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -151,93 +178,158 @@ class Parser:
 
     def _sequence(self, depth: int) -> Node:
         items: list[Node] = []
-        while self._peek() not in ("", "|", ")"):
-            if anchor := self._take(_ANCHOR):
-                items.append(Anchor(anchor[0]))
-            elif self._text.startswith(("(?<=", "(?<!"), self._at):
+        while (character := self._peek()) not in ("", "|", ")"):
+            if character in "^$" or self._text.startswith((r"\b", r"\B"), self._at):
+                items.append(self._anchor())
+            elif plain := self._take(_PLAIN_TEXT):
+                items += self._literals(plain[0].replace("\\", ""))
+            elif character == "(" and self._text.startswith(("(?<=", "(?<!"), self._at):  # It cannot be repeated.
                 items.append(self._group(depth))
             else:
                 term = self._repeated(self._atom(depth))
-                items.extend(term.items if isinstance(term, Sequence) else [term])
+                items += term.items if isinstance(term, Sequence) else [term]
         return Sequence(tuple(items))
+
+    def _literals(self, text: str) -> list[Chars]:
+        if "i" not in self._modifiers:
+            return list(map(_literal, text))
+        if not text.isascii():
+            self.wide_sets += sum(not character.isascii() for character in text)
+        return list(map(_caseless_literal, text))
+
+    def _anchor(self) -> Node:
+        text = self._text[self._at]
+        if text == "\\":
+            text += self._text[self._at + 1]
+        self._at += len(text)
+        if "m" in self._modifiers and text in _MULTILINE_ANCHORS:
+            self.wide_sets += 1
+            return _MULTILINE_ANCHORS[text]
+        return Anchor(text)
 
     def _repeated(self, atom: Node) -> Node:
         found = self._take(_QUANTIFIER)
         if not found:
             return atom
-        sign, least, comma, most, lazy = found.groups()
+        sign, least_digits, comma, most_digits, lazy = found.groups()
         if sign:
-            return Repeat(atom, int(sign == "+"), 1 if sign == "?" else math.inf, bool(lazy))
-        limit = _count(most) if most else math.inf if comma else _count(least)
-        if limit < _count(least):
+            least, most = _SIGNS[sign]
+        elif most_digits:
+            least, most = _count(least_digits), _count(most_digits)
+        else:
+            least = _count(least_digits)
+            most = math.inf if comma else least
+        if most < least:
             self._refuse("numbers out of order in {}")
-        return Repeat(atom, _count(least), limit, bool(lazy))
+        return Repeat(atom, least, most, bool(lazy))
 
     def _atom(self, depth: int) -> Node:
+        character = self._text[self._at]
+        if character == "(":
+            return self._group(depth)
+        if character == "[":
+            return self._class()
+        if character == ".":
+            self._at += 1
+            self.wide_sets += 1
+            return _ANYTHING if "s" in self._modifiers else _NOT_LINE_END
+        if character == "\\" and (ranges := ESCAPED_SETS.get(self._peek(1))):
+            self._at += 2
+            if ranges[-1][1] > 127:
+                self.wide_sets += 1
+            return Chars(ranges)
         if _QUANTIFIER.match(self._text, self._at):
             self._refuse("nothing to repeat")
-        if self._peek() == "(":
-            return self._group(depth)
-        if self._skip("["):
-            return self._class()
-        if self._skip("."):
-            return _DOT
-        return self._backreference() or Chars(self._characters(in_class=False))
+        if reference := self._backreference():
+            return reference
+        ((unit, _),) = self._characters(in_class=False)
+        return self._literals(chr(unit))[0]
 
     def _group(self, depth: int) -> Node:
         found = self._take(_GROUP)
         if not found:
-            self._refuse("invalid group (there are no flags such as (?i); write [Aa])")
-        named = found[1] is not None
-        if named and not _name(found[1]).replace("$", "_").isidentifier():
+            self._refuse("invalid group (to ignore case, write (?i:…) around the text)")
+        name = found["name"]
+        if name is not None and not _group_name(name).replace("$", "_").isidentifier():
             self._refuse("invalid group name")
-        opening = "(" if named else found[0]
-        self._captures += opening == "("
-        number = self._captures if opening == "(" else 0
+        opening = found[0] if name is None else "("
+        number = 0
+        if opening == "(":
+            self._captures_so_far += 1
+            number = self._captures_so_far
+        outer_modifiers = self._modifiers
+        if found["on"] or found["off"] is not None:
+            self._change_modifiers(found["on"], found["off"] or "")
         body = self._choice(depth + 1)
+        self._modifiers = outer_modifiers
         if not self._skip(")"):
             self._refuse("missing ')'")
-        return body if opening == "(?:" else Group(opening, body, number)
+        return body if opening.endswith(":") else Group(opening, body, number)
+
+    def _change_modifiers(self, on: str, off: str) -> None:
+        letters = on + off
+        if not letters or len(set(letters)) < len(letters):
+            self._refuse("a modifier is missing or repeated")
+        self._modifiers = self._modifiers.union(on).difference(off)
+        if "i" in on:
+            self.ignores_case = True
 
     def _backreference(self) -> Backreference | None:
-        numbered = _NUMBERED.match(self._text, self._at)
-        if numbered and _count(numbered[1]) <= len(self._names):
-            self._at, number = numbered.end(), _count(numbered[1])
-        elif self._numbers and (named := self._take(_NAMED)):
-            number = self._numbers.get(_name(named[1])) or self._refuse("no group has that name")
+        numbered = _NUMBERED_REFERENCE.match(self._text, self._at)
+        if numbered and _count(numbered[1]) <= self._capture_count:
+            self._at = numbered.end()
+            number = _count(numbered[1])
+        elif self._numbers_by_name and (named := self._take(_NAMED_REFERENCE)):
+            number = self._numbers_by_name.get(_group_name(named[1])) or self._refuse("no group has that name")
         else:
             return None
         self.has_backreference = True
-        return Backreference(number)
+        return Backreference(number, ignores_case="i" in self._modifiers)
 
     def _class(self) -> Chars:
-        negated = self._skip("^")
-        ranges: list[tuple[int, int]] = []
+        self._skip("[")
+        is_negated = self._skip("^")
+        ranges: Ranges = ()
+        unsorted: list[tuple[int, int]] = []
         while not self._skip("]"):
-            first = self._characters(in_class=True)
-            if self._peek(1) == "]" or not self._skip("-"):
-                ranges += first
-                continue
-            last = self._characters(in_class=True)
-            if first in _SETS.values() or last in _SETS.values():
-                ranges += [*first, *_one(ord("-")), *last]
-            elif first > last:
-                self._refuse("range out of order")
-            else:
-                ranges.append((first[0][0], last[0][0]))
-        return Chars(invert(_merge(ranges)) if negated else _merge(ranges))
+            unsorted += self._class_member()
+            if len(unsorted) > _MAX_UNSORTED_RANGES:
+                ranges = merge([*ranges, *unsorted])
+                unsorted.clear()
+        ranges = merge([*ranges, *unsorted])
+        if "i" in self._modifiers:
+            ranges = with_other_cases(ranges)
+        if ranges and ranges[-1][1] > 127:
+            members = member_count(ranges)
+            self.wide_sets += 1
+            self.wide_set_members += min(members, UNIT_COUNT - members)
+        return Chars(invert(ranges) if is_negated else ranges)
+
+    def _class_member(self) -> Ranges:
+        """A character, an escaped set, or a range."""
+        first = self._characters(in_class=True)
+        if self._peek(1) == "]" or not self._skip("-"):
+            return first
+        last = self._characters(in_class=True)
+        if first in ESCAPED_SETS.values() or last in ESCAPED_SETS.values():
+            return (*first, *single(ord("-")), *last)
+        if first > last:
+            self._refuse("range out of order")
+        return ((first[0][0], last[0][0]),)
 
     def _characters(self, *, in_class: bool) -> Ranges:
-        escaped = self._skip("\\")
-        if escaped and (coded := self._take(_CODED)):
-            return _one(int(coded[3], 8) if coded[3] else int(coded[1] or coded[2], 16))
-        if escaped and self._peek() == "c":
-            control = self._take(_CONTROL[in_class])
-            return _one(ord(control[1]) % 32 if control else ord("\\"))
-        character = self._peek() or self._refuse("nothing after '\\'" if escaped else "missing ']'")
-        if escaped and character == "k" and self._numbers:
+        """One character, or what one escape stands for."""
+        if not self._skip("\\"):
+            character = self._peek() or self._refuse("missing ']'")
+            self._at += 1
+            return single(ord(character))
+        if coded := self._take(_CODED_UNIT):
+            return single(int(coded[3], 8) if coded[3] else int(coded[1] or coded[2], 16))
+        character = self._peek() or self._refuse("nothing after '\\'")
+        if character == "c":
+            control = self._take(_CONTROL_IN_CLASS if in_class else _CONTROL)
+            return single(ord(control[1]) % 32 if control else ord("\\"))
+        if character == "k" and self._numbers_by_name:
             self._refuse("invalid named reference")
         self._at += 1
-        if escaped:
-            return _SETS.get(character) or _one(_CONTROLS.get(character, ord(character)))
-        return _one(ord(character))
+        return ESCAPED_SETS.get(character) or single(_CONTROLS.get(character, ord(character)))

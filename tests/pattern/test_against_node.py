@@ -5,6 +5,8 @@ import random
 import shutil
 import struct
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +14,7 @@ from hookit_actors._model.jsonvalue import freeze, stringify
 from hookit_actors._pattern.pattern import Pattern
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+NODE_24 = Path(sys.prefix, "pi", "bin", "node")  # installed for Pi's tests
 
 _WRITTEN = r"""
     \d \D \w \W \s \S \n \. \x61 \u0061 \u{2} \ud83d \ude00 \ue03d \0 \01 \141 \8 \cJ \c \k \p{L} \- ] } { {,1}
@@ -23,36 +26,63 @@ QUANTIFIERS = ["", "", "", "", "*", "+", "?", "*?", "+?", "{2}", "{0,2}", "{1,}"
 OPENINGS = ["(", "(", "(?:", "(?=", "(?!", "(?<=", "(?<!"]
 LETTERS = [*"aaabbbc_1 .-é😀😁\n\r\u2028\ufeff٣kpu\\\x01\x08", "\ud83d", "\ude00", "\ue03d", "\U00010000"]
 
+CASED_LETTERS = "aaAAbBkKsSéÉß\u017f\u212a\u0130\u0131\u03c3\u03c2\u03a31\n\r"
+_WRITTEN_WITH_CASE = r"ab Ks . ^ $ \b \w \W \1 \x41 [a-c] [^a] [^\W] [Z-a] [^é] [\u0100-\uffff]"
+CASED_ATOMS = [*CASED_LETTERS, *_WRITTEN_WITH_CASE.split()]
 
-def node(script, data):
+
+def node(script, data, executable="node"):
     program = f"const data = JSON.parse(require('fs').readFileSync(0, 'utf8')); console.log(JSON.stringify({script}))"
-    done = subprocess.run(["node", "-e", program], input=json.dumps(data).encode(), capture_output=True, check=True)
+    done = subprocess.run([executable, "-e", program], input=json.dumps(data).encode(), capture_output=True, check=True)
     return json.loads(done.stdout)
 
 
-def random_pattern(rng, depth=0):
+def random_pattern(rng, depth=0, atoms=ATOMS, openings=OPENINGS):
     terms = []
     for _ in range(rng.randint(1, 3)):
-        group = depth < 2 and rng.random() < 0.3
-        atom = f"{rng.choice(OPENINGS)}{random_pattern(rng, depth + 1)})" if group else rng.choice(ATOMS)
+        if depth < 2 and rng.random() < 0.3:
+            atom = f"{rng.choice(openings)}{random_pattern(rng, depth + 1, atoms, openings)})"
+        else:
+            atom = rng.choice(atoms)
         terms.append(atom + rng.choice(QUANTIFIERS))
-    return "".join(terms) + ("|" + random_pattern(rng, depth + 1) if rng.random() < 0.2 else "")
+    return "".join(terms) + ("|" + random_pattern(rng, depth + 1, atoms, openings) if rng.random() < 0.2 else "")
 
 
-def ours(source, subjects):
+def ours(source, subjects, flags=""):
+    """For each subject, whether the pattern is found and its spans. None if the pattern is refused."""
     try:
-        pattern = Pattern(source)
+        pattern = Pattern(f"(?{flags}:{source})" if flags else source)
     except ValueError:
         return None
-    answers = [pattern.search(subject) for subject in subjects]
-    assert all(pattern.quick_search(s) in (answer, None) for s, answer in zip(subjects, answers, strict=True))
+    answers = []
+    for subject in subjects:
+        found, spans = pattern.search(subject), pattern.spans(subject)
+        assert pattern.quick_search(subject) in (found, None)
+        assert pattern.quick_spans(subject) in (spans, None)
+        answers.append([found, [list(span) for span in spans]])
     return answers
 
 
-def disagreements(cases):
-    script = "data.map(([p, ss]) => { try { const r = new RegExp(p); return ss.map(s => r.test(s)) } catch {} })"
-    theirs = node(script, cases)
-    assert sum(answers is not None and len(set(answers)) == 2 for answers in theirs) > len(cases) / 500
+# Spans are counted in whole characters, and two that share a character become one.
+NODES_ANSWERS = """data.map(([source, subjects, flags]) => {
+    let regex;
+    try { regex = new RegExp(source, "g" + (flags ?? "")) } catch { return null }
+    return subjects.map(subject => {
+        const characterAt = [...subject].flatMap((character, index) => Array(character.length).fill(index));
+        const matches = [...subject.matchAll(regex)], spans = [];
+        for (const match of matches.filter(match => match[0])) {
+            const start = characterAt[match.index], end = characterAt[match.index + match[0].length - 1] + 1;
+            spans.push([spans.length && start < spans.at(-1)[1] ? spans.pop()[0] : start, end]);
+        }
+        return [matches.length > 0, spans];
+    });
+})"""
+
+
+def disagreements(cases, executable="node"):
+    cases = json.loads(json.dumps(cases))  # As in an Event, two surrogates that make a pair become one character.
+    theirs = node(NODES_ANSWERS, cases, executable)
+    assert sum(len({found for found, _ in answers or ()}) == 2 for answers in theirs) > len(cases) / 500
     return [(case, answers) for case, answers in zip(cases, theirs, strict=True) if ours(*case) != answers]
 
 
@@ -115,6 +145,49 @@ def test_the_same_patterns_are_invalid(seed, long):
     sources = {"".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(100_000 if long else 8000)}
     sources = sorted(source for source in sources if source.count("(?<n>") < 2)  # newer Nodes allow some of those
     assert disagreements([(source, subjects(rng)) for source in sources])[:3] == []
+
+
+def cased_subjects(rng):
+    return ["".join(rng.choices(CASED_LETTERS, k=rng.randint(0, 6))) for _ in range(12)]
+
+
+def test_a_modifier_around_a_whole_pattern_is_its_flag(seed, long):
+    rng = random.Random(seed)
+    cases = []
+    for _ in range(50_000 if long else 1500):
+        cases.append(
+            (random_pattern(rng, 0, CASED_ATOMS), cased_subjects(rng), rng.choice(["i", "i", "m", "s", "ims"]))
+        )
+    assert disagreements(cases)[:3] == []
+
+
+@pytest.mark.skipif(not NODE_24.exists(), reason="Node 24 is not installed")
+def test_modifiers_on_parts_of_a_pattern(seed, long):
+    rng = random.Random(seed)
+    modifiers = ["(?i:", "(?i:", "(?-i:", "(?m:", "(?s:", "(?ims:", "(?s-i:", "(?i-:", "(?-ms:"]
+    sources = ["(?-:a)", "(?ii:a)", "(?i-i:a)", "(?x:a)", "(?i)a", "(?I:a)", "(?i--:a)", r"(.)(?i:\1)", r"(?i:(.))\1"]
+    for _ in range(50_000 if long else 1500):
+        inside = random_pattern(rng, 0, CASED_ATOMS, OPENINGS + modifiers)
+        if "|" not in inside:  # Node 24 forgets a modifier after one, and misses "B" with (?i:x|[b]).
+            sources.append(f"{rng.choice(modifiers)}{inside}){rng.choice(CASED_ATOMS)}")
+    assert disagreements([(source, cased_subjects(rng)) for source in sources], NODE_24)[:3] == []
+
+
+def test_every_letter_has_the_same_cases():
+    # These are the letters that this Python knows. A newer Unicode has a few more.
+    letters = "".join(each for each in map(chr, range(0x10000)) if each.lower() != each.upper())
+    assert disagreements([(letter, [letters, ""], "i") for letter in letters])[:3] == []
+
+
+def test_long_lists_of_options(seed, long):
+    rng = random.Random(seed)
+    cases = []
+    for _ in range(3000 if long else 150):
+        pieces = [*"aaabbc", *rng.sample(["[ab]", r"\b", "^", "a?", "(b)", ".", "[]"], 2)]
+        options = ["".join(rng.choices(pieces, k=rng.choice([1, 3, 4, 4, 5, 5]))) for _ in range(rng.randint(17, 120))]
+        source = rng.choice(["{}", "^(?:{})$", "({})c", "(?:{}|)+"]).format("|".join(options))
+        cases.append((source, ["".join(rng.choices("abc ", k=rng.randint(0, 7))) for _ in range(12)]))
+    assert disagreements(cases)[:3] == []
 
 
 def random_value(rng, depth=0):
