@@ -6,10 +6,18 @@ The records are named tuples, so tell them apart with `isinstance` or `match`, n
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, dataclass_transform
+
+if TYPE_CHECKING:
+    # Mypy compares named tuples field by field, and on a tree this recursive it does not finish.
+    @dataclass_transform(frozen_default=True)
+    class Record: ...
+
+else:
+    Record = NamedTuple
 
 
-class Word(NamedTuple):
+class Word(Record):
     """One word: its parts in order, and its text as the script spells it."""
 
     parts: tuple[Part, ...]
@@ -22,7 +30,7 @@ class Word(NamedTuple):
         return "".join(texts) if len(texts) == len(self.parts) else None
 
 
-class Text(NamedTuple):
+class Text(Record):
     """Literal text, with quotes and backslashes removed.
 
     Wildcards, extended globs, braces and `~` are left as they stand. They have their meaning only if not `quoted`.
@@ -32,7 +40,7 @@ class Text(NamedTuple):
     quoted: bool
 
 
-class Parameter(NamedTuple):
+class Parameter(Record):
     """`$name` or `${…}`. In `${name[subscript]:-argument}` the operator is `:-`.
 
     A plain `$name` or `${name}` has no prefix, subscript, operator or argument. The prefix is `#` for a length and
@@ -48,7 +56,7 @@ class Parameter(NamedTuple):
     argument: Word | None = None
 
 
-class CommandSubstitution(NamedTuple):
+class CommandSubstitution(Record):
     """`$(…)`, or a script in backticks."""
 
     body: Script
@@ -56,7 +64,7 @@ class CommandSubstitution(NamedTuple):
     quoted: bool
 
 
-class ProcessSubstitution(NamedTuple):
+class ProcessSubstitution(Record):
     """`<(…)` or `>(…)`. The operator is `<` or `>`."""
 
     operator: str
@@ -64,21 +72,21 @@ class ProcessSubstitution(NamedTuple):
     source: str
 
 
-class Arithmetic(NamedTuple):
+class Arithmetic(Record):
     """`$((…))` or `$[…]`. The expression is kept for the substitutions in it."""
 
     expression: Word
     source: str
 
 
-class Array(NamedTuple):
+class Array(Record):
     """The `(a b c)` of `name=(a b c)`, in an assignment or in an operand of `declare` and its kin."""
 
     elements: tuple[Word, ...]
     source: str
 
 
-class Assignment(NamedTuple):
+class Assignment(Record):
     """`name=value` before a command's words. It `appends` if it is spelt `+=`."""
 
     name: str
@@ -99,7 +107,7 @@ class Heredoc:
         return f"Heredoc({self.body!r})"
 
 
-class Redirection(NamedTuple):
+class Redirection(Record):
     """One of `<`, `>`, `>>`, `>|`, `<>`, `<&`, `>&`, `&>`, `&>>`, `<<<`, `<<` and `<<-`, with the word after it.
 
     The descriptor is the `2` or `{name}` before the operator, or empty. The last two operators have a `heredoc`,
@@ -112,7 +120,7 @@ class Redirection(NamedTuple):
     heredoc: Heredoc | None = None
 
 
-class SimpleCommand(NamedTuple):
+class SimpleCommand(Record):
     """A program with its arguments. Any of the three lists may be empty.
 
     A `broken` command has a syntax error or follows one, so its words were only split at blanks.
@@ -124,52 +132,52 @@ class SimpleCommand(NamedTuple):
     broken: bool = False
 
 
-class Pipeline(NamedTuple):
+class Pipeline(Record):
     """Two or more commands joined by `|` or `|&`. Each runs in a subshell."""
 
     commands: tuple[Command, ...]
 
 
-class AndOr(NamedTuple):
+class AndOr(Record):
     """Two or more commands, and the `&&` or `||` between each and the next."""
 
     commands: tuple[Command, ...]
     operators: tuple[str, ...]
 
 
-class Subshell(NamedTuple):
+class Subshell(Record):
     """`( … )`, and also a command that `&` or `coproc` runs in the background."""
 
     body: Script
 
 
-class Group(NamedTuple):
+class Group(Record):
     """`{ …; }`."""
 
     body: Script
 
 
-class Branch(NamedTuple):
+class Branch(Record):
     """An `if` or `elif` with its `then`. An `else` has an empty condition."""
 
     condition: Script
     body: Script
 
 
-class If(NamedTuple):
+class If(Record):
     """`if … fi`."""
 
     branches: tuple[Branch, ...]
 
 
-class While(NamedTuple):
+class While(Record):
     """`while`, `until`, and `for ((…))`, whose condition is one Expression."""
 
     condition: Script
     body: Script
 
 
-class For(NamedTuple):
+class For(Record):
     """`for` or `select`. Without `in` the words are None, and it loops over the script's arguments."""
 
     name: str
@@ -177,34 +185,34 @@ class For(NamedTuple):
     body: Script
 
 
-class CaseArm(NamedTuple):
+class CaseArm(Record):
     """`pattern | pattern) body ;;`."""
 
     patterns: tuple[Word, ...]
     body: Script
 
 
-class Case(NamedTuple):
+class Case(Record):
     """`case subject in … esac`."""
 
     subject: Word
     arms: tuple[CaseArm, ...]
 
 
-class Function(NamedTuple):
+class Function(Record):
     """A function's definition."""
 
     name: str
     body: Command
 
 
-class Expression(NamedTuple):
+class Expression(Record):
     """`[[ … ]]` or `(( … ))`. It runs no program, but its words may hold substitutions."""
 
     words: tuple[Word, ...]
 
 
-class Redirected(NamedTuple):
+class Redirected(Record):
     """A compound command with redirections after it, such as `while …; done <file`."""
 
     command: Command

@@ -26,8 +26,13 @@ def simple_commands(script: Script) -> Iterator[SimpleCommand]:
     return _find(script, (SimpleCommand,), look_inside=True)
 
 
-def _find(nodes: Iterable[object], kinds: tuple[type[_Node], ...], *, look_inside: bool) -> Iterator[_Node]:
-    stack = list(nodes)[::-1]
+def nodes(script: Script) -> Iterator[object]:
+    """Every record at any depth, and the tuples that list them. Each comes before those inside it."""
+    return _find(script, (tuple,), look_inside=True)
+
+
+def _find(roots: Iterable[object], kinds: tuple[type[_Node], ...], *, look_inside: bool) -> Iterator[_Node]:
+    stack = list(roots)[::-1]
     while stack:
         node = stack.pop()
         if isinstance(node, kinds):
