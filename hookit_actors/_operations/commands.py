@@ -1,0 +1,170 @@
+"""Reading one expanded command as an Operation, and then whatever that command runs."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hookit_actors._operations.arguments import Arguments, read_arguments
+from hookit_actors._operations.bash.limits import MAX_DEPTH, ScriptTooComplex
+from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.builtins import STATE_CHANGES, printed
+from hookit_actors._operations.launchers import parallel_scripts, read_find, xargs_command
+from hookit_actors._operations.operation import UNKNOWN, Access, Details, Operation, Surroundings, shown
+from hookit_actors._operations.patches import patch_accesses
+from hookit_actors._operations.paths import accesses_of, working_folder
+from hookit_actors._operations.programs.description import RUNNING_ROLES
+from hookit_actors._operations.shell import Shell, Value, joined
+
+# What these run can change the shell's own folder and variables.
+_SAME_SHELL = ("builtin", "command", "eval", "time")
+_STANDARD_INPUT = ("-", "/dev/stdin")
+
+
+class Position(NamedTuple):
+    """Where a command stands in its script: what reaches it, where its output goes, and how deep it is."""
+
+    stdin: Value | None = None  # its input, where that is known
+    feeders: tuple[range, ...] = ()  # the indexes of the Operations whose output reaches it
+    output: list[Value] | None = None  # collects what it prints, if a pipe takes that
+    depth: int = 0
+
+    def deeper(self) -> "Position":
+        if self.depth >= MAX_DEPTH:
+            raise ScriptTooComplex(f"the script is nested more than {MAX_DEPTH} deep")
+        return Position(self.stdin, self.feeders, self.output, self.depth + 1)
+
+
+class ExpandedCommand(NamedTuple):
+    """A simple command after expansion."""
+
+    words: list[Value]
+    redirected: tuple[Access, ...] = ()
+    assignments: tuple[tuple[str, Value], ...] = ()
+    broken: bool = False
+
+
+class CommandReader:
+    """Collects the Operations of one script."""
+
+    def __init__(
+        self, surroundings: Surroundings, budget: Budget, read_script: Callable[[str, Shell, Position], None]
+    ) -> None:
+        self.operations: list[Operation] = []
+        self._budget = budget
+        self._read_script = read_script
+        self._folders = {"/", "/tmp", *surroundings}
+
+    def read(self, command: ExpandedCommand, shell: Shell, position: Position) -> None:
+        self._budget.spend_command()
+        program = _program_name(command.words[0]) if command.words else ""
+        words = command.words[1:]
+        if program == "find":
+            arguments, launched = read_find(words, self._budget)
+        else:
+            arguments = read_arguments(program, words)
+            launched = []
+        cwd = working_folder(arguments, shell.cwd)
+        self._budget.spend(characters=len(cwd) * (len(words) + 1))
+        self.operations.append(self._operation(program, command, arguments, cwd, shell, position))
+
+        if change := STATE_CHANGES.get(program):
+            change(words, shell)
+        if position.output is not None and (text := printed(program, words, arguments, position.stdin, self._budget)):
+            position.output.append(text)
+        if launched or arguments.program.runs_input or any(use.role in RUNNING_ROLES for use in arguments.uses):
+            inner = self._inner_shell(program, command, arguments, cwd, shell)
+            self._read_wrapped(program, command, arguments, inner, position.deeper())
+            for launched_words in launched:
+                self.read(ExpandedCommand(launched_words), inner, position.deeper())
+
+    def _operation(
+        self, program: str, command: ExpandedCommand, arguments: Arguments, cwd: str, shell: Shell, position: Position
+    ) -> Operation:
+        accesses = [] if shell.is_remote else accesses_of(arguments, cwd, self._folders)
+        texts = [f"{name}={value.text}" for name, value in command.assignments]
+        if position.stdin:
+            self._budget.spend(characters=len(position.stdin.text))
+            texts.append(position.stdin.text)
+        if program == "apply_patch" and not shell.is_remote:
+            for patch in (*texts, *(operand.text for operand in arguments.operands)):
+                accesses += patch_accesses(patch, cwd)
+        is_unknown = (
+            command.broken
+            or arguments.has_unknown_operand
+            or (bool(command.words) and not command.words[0].is_known)
+            or (UNKNOWN in cwd and any(access.path.startswith(cwd) for access in accesses))
+        )
+        details = Details(
+            accesses=(*accesses, *command.redirected),
+            options=arguments.options,
+            operands=arguments.operands,
+            texts=tuple(texts),
+            feeders=position.feeders,
+        )
+        return Operation(program, tuple([shown(word.text) for word in command.words]), is_unknown, details)
+
+    def _inner_shell(
+        self, program: str, command: ExpandedCommand, arguments: Arguments, cwd: str, shell: Shell
+    ) -> Shell:
+        if arguments.program.remote:
+            return Shell.remote()
+        self._budget.spend(characters=shell.size)
+        inner = shell if program in _SAME_SHELL else shell.child()
+        inner.cwd = cwd
+        for name, value in command.assignments:
+            inner.export(name, value)
+        return inner
+
+    def _read_wrapped(
+        self, program: str, command: ExpandedCommand, arguments: Arguments, shell: Shell, position: Position
+    ) -> None:
+        if program == "parallel":
+            for script in parallel_scripts(arguments, self._budget):
+                self._read_script(script.marked, shell, position._replace(stdin=None))
+            return
+        words = xargs_command(arguments, self._budget) if program == "xargs" else arguments.values("command")
+        if words:
+            self._budget.spend(words=len(words))
+            wrapped = _wrapped_command(words, command, is_remote=shell.is_remote)
+            self.read(wrapped, shell, position)
+        scripts = _scripts(arguments)
+        if scripts and arguments.program.hands_over:
+            # After `sh -c SCRIPT` come `$0` and then the script's arguments.
+            shell.variables["@"] = tuple(use.value for use in arguments.uses if not use.option)[2:]
+        for script in scripts:
+            self._read_script(script.marked, shell, position)
+        if position.stdin and not words and not scripts and _runs_input(arguments):
+            self._read_script(position.stdin.marked, shell, position._replace(stdin=None))
+
+
+def _program_name(word: Value) -> str:
+    name = word.marked.rpartition("/")[2]
+    return shown(word.text) if UNKNOWN in name else name.removesuffix(".exe")
+
+
+def _wrapped_command(words: list[Value], wrapper: ExpandedCommand, *, is_remote: bool) -> ExpandedCommand:
+    """The command that a wrapper runs, less the `NAME=value` words that `env` and `sudo` take before it."""
+    assignments = list(wrapper.assignments)
+    start = 0
+    for word in words:
+        if "=" in word.marked:
+            assignments.append((word.marked.partition("=")[0], word.after("=")))
+        elif word.text not in ("-", "--"):
+            break
+        start += 1
+    command = words[start:]
+    if command and command[0].is_known and "@" in command[0].text.rpartition("/")[2]:
+        package = command[0].text.rpartition("@")[0]  # as in `npx prisma@latest`
+        command[0] = Value(package, package)
+    return ExpandedCommand(command, () if is_remote else wrapper.redirected, tuple(assignments), wrapper.broken)
+
+
+def _scripts(arguments: Arguments) -> list[Value]:
+    """Each option's script, and the one that the operands make together, as in `eval a b`."""
+    scripts = [use.value for use in arguments.uses if use.role == "script" and use.option]
+    operands = [use.value for use in arguments.uses if use.role == "script" and not use.option]
+    return [*scripts, joined(operands, " ")] if operands else scripts
+
+
+def _runs_input(arguments: Arguments) -> bool:
+    files = [use.value for use in arguments.uses if use.role == "read" and not use.option]
+    return arguments.program.runs_input and (not files or files[0].text in _STANDARD_INPUT)

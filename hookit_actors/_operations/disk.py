@@ -1,0 +1,132 @@
+"""All that is asked of the disk: where symlinks lead, what wildcards name, and what is a folder."""
+
+import contextlib
+import dataclasses
+import os
+import posixpath
+import re
+
+from hookit_actors._operations.bash.limits import ScriptTooComplex
+from hookit_actors._operations.globs import TextGlobs, has_wildcard
+from hookit_actors._operations.operation import UNKNOWN, Access, Operation
+from hookit_actors._operations.paths import is_stream, normal, placed_in_folder
+
+_MAX_PATH = 4096
+_MAX_NAME_GLOB = 1024
+_MAX_LISTED = 500_000
+_MAX_NAMED = 50_000
+_MAX_CACHED_DEPTH = 32
+
+# Bash has forms that `fnmatch` lacks. Each is read as one that matches at least as much.
+_EXTENDED_GLOB = re.compile(r"[?*+@!]\(.*\)")
+_CHARACTER_CLASS = re.compile(r"\[[^\[\]]*\[:\w+:\][^\]]*\]")
+
+
+class Disk:
+    """The disk as one Event sees it. It remembers its answers, so make one for each Event. Any call may hang."""
+
+    def __init__(self) -> None:
+        self._resolved = {"": "/", "/": "/"}
+        self._listed = 0
+        self._named = 0
+
+    def resolve(self, path: str) -> str:
+        """An absolute path with its symlinks resolved."""
+        if known := self._resolved.get(path):
+            return known
+        if len(path) > _MAX_PATH or not path.startswith("/"):
+            return normal(path)
+        parent, _, name = path.rpartition("/")
+        is_deep = path.count("/") > _MAX_CACHED_DEPTH
+        resolved = path if is_deep else normal(f"{self.resolve(parent)}/{name}")
+        if is_deep or os.path.islink(resolved):
+            with contextlib.suppress(OSError, ValueError):  # no file has such a name
+                resolved = os.path.realpath(resolved)
+        self._resolved[path] = resolved
+        return resolved
+
+    def is_folder(self, path: str) -> bool:
+        return path.startswith("/") and os.path.isdir(path)
+
+    def named_by(self, pattern: str) -> list[str]:
+        """The paths that an absolute glob names now."""
+        if len(pattern) > _MAX_PATH or not pattern.startswith("/"):
+            return []
+        paths = [""]
+        for glob in pattern.split("/")[1:]:
+            if has_wildcard(glob) or _EXTENDED_GLOB.search(glob):
+                paths = self._matching(paths, glob)
+            else:
+                paths = [f"{path}/{glob}" for path in paths]
+            self._named += len(paths)
+            if self._named > _MAX_NAMED:
+                raise ScriptTooComplex(f"its wildcards name more than {_MAX_NAMED:,} paths")
+        return [path for path in paths if UNKNOWN in path or os.path.lexists(path)]
+
+    def _matching(self, folders: list[str], glob: str) -> list[str]:
+        if len(glob) > _MAX_NAME_GLOB:
+            return []
+        shows_hidden = glob.startswith(".") or "(." in glob or "|." in glob
+        simpler = _CHARACTER_CLASS.sub("?", _EXTENDED_GLOB.sub("*", glob)).replace("[^", "[!")
+        globs = TextGlobs([simpler])
+        paths = []
+        for folder in folders:
+            names = [name for name in self._names(folder) if shows_hidden or not name.startswith(".")]
+            paths += [f"{folder}/{name}" for name in sorted(filter(globs.matches, names))]
+        return paths
+
+    def _names(self, folder: str) -> list[str]:
+        try:
+            names = os.listdir(folder or "/")
+        except (OSError, ValueError):
+            return []
+        self._listed += len(names)
+        if self._listed > _MAX_LISTED:
+            raise ScriptTooComplex(f"its wildcards look through more than {_MAX_LISTED:,} names")
+        return names
+
+
+def with_disk(operations: tuple[Operation, ...], disk: Disk) -> tuple[Operation, ...]:
+    """The Operations with the paths that the disk adds to those that are written."""
+    return tuple(_operation_with_disk(operation, disk) for operation in operations)
+
+
+def _operation_with_disk(operation: Operation, disk: Disk) -> Operation:
+    written = operation._details.accesses
+    accesses = []
+    for access in written:
+        for named in _named(access, disk):
+            accesses.append(named)
+            accesses += _through_links(named, disk)
+    if tuple(accesses) == written:
+        return operation
+    return dataclasses.replace(operation, _details=operation._details._replace(accesses=tuple(accesses)))
+
+
+def _named(access: Access, disk: Disk) -> list[Access]:
+    if copy := access.copy:
+        is_in_folder = access.spelling != copy.destination or disk.is_folder(copy.destination)
+        if is_in_folder:
+            sources = _named(copy.source, disk)
+            return [
+                placed_in_folder(access, source.spelling)._replace(is_argument=source.is_argument) for source in sources
+            ]
+    paths = disk.named_by(access.pattern) if access.pattern else []
+    if not paths:
+        return [access]
+    named = [access._replace(path=normal(path), spelling=path, pattern=None) for path in paths]
+    return [access._replace(is_argument=False), *named]
+
+
+def _through_links(access: Access, disk: Disk) -> list[Access]:
+    # A shell leaves `link/..` to the kernel, while a file tool may drop it first, so both count.
+    targets = []
+    for path in dict.fromkeys((access.spelling, access.path)):
+        folder, name = posixpath.split(path)
+        if access.kind == "deletes" and folder:
+            resolved = normal(f"{disk.resolve(folder)}/{name}")  # deleting a link leaves its target
+        else:
+            resolved = disk.resolve(path)
+        if resolved != access.path:
+            targets.append(access._replace(path=resolved))
+    return [target for target in targets if not is_stream(target)]

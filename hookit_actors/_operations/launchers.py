@@ -1,0 +1,106 @@
+"""The programs that build commands from a template: `find`, `xargs` and `parallel`."""
+
+import itertools
+import shlex
+from collections.abc import Iterator
+
+from hookit_actors._operations.arguments import Arguments, Use
+from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.operation import UNKNOWN, Operand, Option
+from hookit_actors._operations.paths import unnamed_inside
+from hookit_actors._operations.programs import program_grammar
+from hookit_actors._operations.shell import Value, joined, literal, unknown
+
+_FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+_FIND_LEADING = ("-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-f", "-O1", "-O2", "-O3", "--")
+_FIND_OPERATORS = ("(", ")", "!", ",")
+_PARALLEL_LISTS = (":::", ":::+", "::::", "::::+")
+_FED = unknown("{}")
+
+
+def read_find(words: list[Value], budget: Budget) -> tuple[Arguments, list[list[Value]]]:
+    """The arguments of `find`, and the commands that it runs."""
+    grammar = program_grammar("find")
+    leading = list(itertools.takewhile(lambda word: word.text in _FIND_LEADING, words))
+    starts = list(itertools.takewhile(_is_start, words[len(leading) :]))
+    found = [unnamed_inside(start) for start in starts or [literal(".")]]
+    options = [Option(word.text) for word in leading]
+    uses = []
+    commands = []
+    expression = iter(words[len(leading) + len(starts) :])
+    for word in expression:
+        rule = grammar.options.get(word.text)
+        roles = rule.roles if rule else ()
+        values = list(itertools.islice(expression, len(roles)))
+        options.append(Option(word.text, values[0].text if values else None))
+        uses += [Use(role, value, word.text) for role, value in zip(roles, values, strict=False)]
+        if word.text == "-delete":
+            budget.spend(words=len(found))
+            uses += [Use("delete", path) for path in found]
+        elif word.text in _FIND_ACTIONS:
+            template = _action(expression)
+            commands += [_filled(template, "{}", path, budget) for path in found]
+    operands = tuple(Operand(start.text) for start in starts)
+    has_unknown_start = not all(start.is_known for start in starts)
+    return Arguments(grammar.program, tuple(options), operands, uses, has_unknown_start), commands
+
+
+def _is_start(word: Value) -> bool:
+    return not word.text.startswith("-") and word.text not in _FIND_OPERATORS
+
+
+def _action(expression: Iterator[Value]) -> list[Value]:
+    template: list[Value] = []
+    for word in expression:
+        if word.text == ";" or (word.text == "+" and template and template[-1].text == "{}"):
+            break
+        template.append(word)
+    return template
+
+
+def xargs_command(arguments: Arguments, budget: Budget) -> list[Value]:
+    template = arguments.values("command")
+    if not template:
+        return []
+    placeholders = arguments.values("placeholder")
+    if not placeholders:
+        return [*template, _FED]
+    return _filled(template, placeholders[-1].text or "{}", _FED, budget)
+
+
+def parallel_scripts(arguments: Arguments, budget: Budget) -> list[Value]:
+    """The scripts that `parallel` runs: one for each item after `:::`, or one for whatever it is fed."""
+    words = arguments.values("command")
+    template = list(itertools.takewhile(lambda word: word.text not in _PARALLEL_LISTS, words))
+    lists = words[len(template) :]
+    items = [word for word in lists if word.text not in _PARALLEL_LISTS]
+    if not items or any(word.text.startswith("::::") for word in lists):
+        items.append(_FED)
+    if not template:
+        return items
+    placeholders = arguments.values("placeholder")
+    placeholder = (placeholders and placeholders[-1].text) or "{}"
+    if not any(placeholder in word.text for word in template):
+        template.append(literal(placeholder))
+    scripts = []
+    for item in items:
+        if arguments.has_option("-q", "--quote"):
+            filled = _filled(template, placeholder, item, budget)
+            scripts.append(literal(shlex.join(word.marked for word in filled)))
+        else:
+            scripts.append(joined(_filled(template, placeholder, literal(shlex.quote(item.marked)), budget), " "))
+    return scripts
+
+
+def _filled(template: list[Value], placeholder: str, item: Value, budget: Budget) -> list[Value]:
+    words = []
+    for word in template:
+        budget.spend(words=1, characters=len(word.marked) + word.marked.count(placeholder) * len(item.marked))
+        if word.marked == placeholder:
+            words.append(item)
+        elif placeholder in word.marked:
+            marked = word.marked.replace(placeholder, item.marked)
+            words.append(Value(word.text if UNKNOWN in marked else marked, marked))
+        else:
+            words.append(word)
+    return words

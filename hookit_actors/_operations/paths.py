@@ -1,0 +1,141 @@
+"""The paths that a command's words name, as they are written. Nothing here looks at the disk."""
+
+import posixpath
+import re
+
+from hookit_actors._operations.arguments import Arguments, Use
+from hookit_actors._operations.globs import escaped, has_wildcard
+from hookit_actors._operations.operation import UNKNOWN, Access, AccessKind, Copy
+from hookit_actors._operations.programs.description import PATH_ROLES
+from hookit_actors._operations.shell import Value, literal
+
+_STREAM = re.compile(r"/dev/(?:null|stdin|stdout|stderr|tty|fd/\d+)|/proc/self/fd/\d+")
+_URL = re.compile(r"[a-z][a-z0-9+]{1,15}://")
+_HOST = re.compile(r"[^/:]+:")
+_UPLOAD = re.compile(r"(?:[\w.\[\]-]*=[@<]|\w*@)([^;]*)")
+_RECURSIVE_READS = ("tree", "search")
+_SOURCES = ("read", "tree", "move")
+
+
+def normal(path: str) -> str:
+    """The path without `.`, `..` and doubled slashes. A start that is unknown stays."""
+    start, slash, rest = path.partition("/")
+    if not slash:
+        return start
+    tail = posixpath.normpath("/" + rest.lstrip("/"))
+    return start if start and tail == "/" else start + tail
+
+
+def absolute(path: str, cwd: str) -> str:
+    return path if path.startswith(("/", UNKNOWN)) else f"{cwd}/{path}"
+
+
+def access_to(kind: AccessKind, word: Value, cwd: str, *, recursive: bool = False) -> Access:
+    spelling = absolute(word.marked, cwd)
+    pattern = word.pattern and absolute(word.pattern, escaped(cwd))
+    return Access(kind, normal(spelling), spelling, recursive or kind == "deletes", pattern)
+
+
+def is_stream(access: Access) -> bool:
+    """Whether it only uses `/dev/null`, a standard stream or the terminal."""
+    return access.kind != "deletes" and _STREAM.fullmatch(access.path) is not None
+
+
+def unnamed_inside(folder: Value) -> Value:
+    """Some path inside a folder."""
+    pattern = folder.pattern and f"{folder.pattern}/{UNKNOWN}"
+    return Value(f"{folder.text}/{UNKNOWN}", f"{folder.marked}/{UNKNOWN}", pattern)
+
+
+def working_folder(arguments: Arguments, cwd: str) -> str:
+    """Where the command works, after options such as `git -C`."""
+    for use in arguments.uses:
+        if use.role == "cd":
+            cwd = normal(absolute(use.value.marked, cwd))
+    return cwd
+
+
+def accesses_of(arguments: Arguments, cwd: str, folders: set[str]) -> list[Access]:
+    """What a command does to paths. `folders` holds the paths that are known to be folders, and gains new ones."""
+    accesses: list[Access] = []
+    sources: list[Access] = []
+    destination = None
+    base = cwd
+    for use in arguments.uses:
+        if use.role not in PATH_ROLES or use.value.marked in ("", "-"):
+            continue
+        if arguments.program.has_hosts and _HOST.match(use.value.marked):
+            if use.role in _SOURCES:
+                sources.append(access_to("reads", use.value.after(":"), UNKNOWN))
+        elif use.role == "base":
+            base = normal(absolute(use.value.marked, base))
+        elif use.role in ("into", "folder"):
+            destination = use
+        else:
+            found = _accesses(use, cwd if use.option else base)
+            accesses += found
+            if use.role in _SOURCES and not use.option:
+                sources += found
+            elif use.role == "create":
+                folders.add(found[0].path)
+    if destination:
+        accesses += _copies(sources, destination, cwd, folders)
+    return [access for access in accesses if not is_stream(access)]
+
+
+def _accesses(use: Use, cwd: str) -> list[Access]:
+    word = use.value
+    match use.role:
+        case "read" | "patternfile" | "tree" | "search":
+            if word.marked.startswith("file://"):
+                word = word.after("://")
+            elif _URL.match(word.marked):
+                return []
+            return [access_to("reads", word, cwd, recursive=use.role in _RECURSIVE_READS)]
+        case "write" | "create":
+            return [access_to("writes", word, cwd)]
+        case "edit":
+            return [access_to("reads", word, cwd), access_to("writes", word, cwd)]
+        case "inside":
+            return [access_to("writes", unnamed_inside(word), cwd)]
+        case "delete" | "move":
+            return [access_to("deletes", word, cwd)]
+        case "include":
+            return included(word.marked, cwd)
+        case "upload":
+            upload = _UPLOAD.match(word.marked)
+            return [access_to("reads", literal(upload[1]), cwd)] if upload and upload[1] != "-" else []
+        case "revision":
+            return [access_to("reads", word.after(":") if ":" in word.marked else word, cwd)]
+    return []
+
+
+def included(glob: str, folder: str) -> list[Access]:
+    """What a search reads when a glob chooses its files."""
+    if glob.startswith("!"):
+        return []
+    return [access_to("reads", Value(glob, glob, glob if has_wildcard(glob) else None), folder)]
+
+
+def _copies(sources: list[Access], destination: Use, cwd: str, folders: set[str]) -> list[Access]:
+    target = access_to("writes", destination.value, cwd)
+    is_folder = (
+        destination.role == "folder"
+        or len(sources) > 1
+        or target.spelling.endswith(("/", "/.", "/.."))
+        or target.path in folders
+    )
+    if not sources:
+        return [access_to("writes", unnamed_inside(destination.value), cwd) if is_folder else target]
+    copies = [target._replace(copy=Copy(source, target.spelling)) for source in sources]
+    if is_folder:
+        return [placed_in_folder(copy, source.spelling) for copy, source in zip(copies, sources, strict=True)]
+    return copies
+
+
+def placed_in_folder(target: Access, source: str) -> Access:
+    """The write that copying `source` makes, given that the destination is a folder."""
+    assert target.copy is not None
+    name = posixpath.basename(source.rstrip("/"))
+    spelling = f"{target.copy.destination}/{UNKNOWN if name in ('.', '..') else name}"
+    return target._replace(path=normal(spelling), spelling=spelling, pattern=None)

@@ -1,0 +1,51 @@
+"""What is known of programs. To describe one more, add an entry to the table of its kind.
+
+A key is a program's name and then its subcommands. `|` gives alternatives, and `*` is any other subcommand.
+"""
+
+import functools
+import itertools
+
+from hookit_actors._operations.programs.description import Grammar, Program
+
+UNDESCRIBED = Grammar("", Program("read*", partial=True), {}, is_parent=False)
+
+
+@functools.cache
+def described() -> dict[str, Program]:
+    """Every description, by its name. The tables are loaded when the first script is read."""
+    from hookit_actors._operations.programs import development, files, git, services, text, wrappers
+
+    programs = {}
+    for module in (development, files, git, services, text, wrappers):
+        for key, program in module.PROGRAMS.items():
+            for words in itertools.product(*(word.split("|") for word in key.split())):
+                programs[" ".join(words)] = program
+    return programs
+
+
+@functools.cache
+def _parents() -> frozenset[str]:
+    return frozenset(name.rpartition(" ")[0] for name in described())
+
+
+@functools.cache
+def _grammar(name: str) -> Grammar:
+    parent_name = name.rpartition(" ")[0]
+    parent = _grammar(parent_name) if parent_name else UNDESCRIBED
+    inherited = parent.options if parent.program.partial else {}
+    return Grammar(name, described()[name], inherited, is_parent=name in _parents())
+
+
+def program_grammar(program: str) -> Grammar:
+    """The grammar of a program. `python3.13` has that of `python`."""
+    programs = described()
+    name = program if program in programs else program.rstrip("0123456789.")
+    return _grammar(name) if name in programs and " " not in name else UNDESCRIBED
+
+
+def subcommand_grammar(parent: Grammar, word: str) -> Grammar | None:
+    for name in (f"{parent.name} {word}", f"{parent.name} *"):
+        if name in described():
+            return _grammar(name)
+    return None

@@ -1,0 +1,98 @@
+"""How a program is described. docs/match.md explains the notation and each role."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+PATH_ROLES = frozenset(
+    {"read", "tree", "search", "write", "edit", "create", "inside", "delete", "move", "into", "folder"}
+    | {"patternfile", "include", "upload", "revision", "cd", "base"}
+)
+RUNNING_ROLES = frozenset({"command", "script"})
+OTHER_ROLES = frozenset({"text", "pattern", "suffix", "keyed", "placeholder"})
+
+
+class Program(NamedTuple):
+    """What is known of a program, or of one of its subcommands.
+
+    `options` lists them between blanks, with `|` between the spellings of one. `-o=ROLE` takes a value, `-o?=ROLE`
+    takes one only if it is attached, and with no role the value is text. `operands` has a role for each in turn, and
+    the role with a `*` takes as many as there are. `when` gives other roles for when one of some options is there.
+    """
+
+    operands: str = "text*"
+    options: str = ""
+    when: Mapping[str, str] = MappingProxyType({})
+    partial: bool = False  # options that are not listed may take a value, and subcommands take these options too
+    bundles: bool = True  # `-rf` is `-r -f`
+    shortens: bool = False  # `--har` is `--hard`, and `--no-force` takes back `--force`
+    dashless: bool = False  # the first word is options even with no dash, as in `tar cf`
+    hands_over: bool = False  # the options after the first operand are a script's, and not the program's
+    has_hosts: bool = False  # `host:path` is not a path on this machine
+    remote: bool = False  # what it runs, it runs on another machine or in a container
+    runs_input: bool = False  # with no script or file to run, it runs its input as a script
+
+
+class OptionRule(NamedTuple):
+    """One option of a program."""
+
+    spellings: tuple[str, ...]
+    roles: tuple[str, ...]  # one for each value that it takes
+    attached_only: bool
+
+
+class Usage(NamedTuple):
+    """The roles of a command's operands, and of the options whose role is not their usual one."""
+
+    before: tuple[str, ...]
+    repeated: str | None
+    after: tuple[str, ...]
+    option_roles: Mapping[str, str]
+
+
+class Grammar:
+    """A Program in the form that reads a command quickly."""
+
+    def __init__(self, name: str, program: Program, inherited: Mapping[str, OptionRule], *, is_parent: bool) -> None:
+        self.name = name
+        self.program = program
+        self.is_parent = is_parent
+        self.options = {**inherited, **_option_rules(program.options)}
+        self.usage = _usage(program.operands)
+        self.variants = [(frozenset(options.split()), _usage(roles)) for options, roles in program.when.items()]
+        # From the first word of a command that this one runs, the options are that command's.
+        self.options_end_at = len(self.usage.before) if self.usage.repeated in RUNNING_ROLES else None
+
+    def usage_with(self, given: set[str]) -> Usage:
+        """The roles when these options are given. The first entry of `when` that applies decides."""
+        for options, usage in self.variants:
+            if not options.isdisjoint(given):
+                return usage
+        return self.usage
+
+    def in_full(self, name: str) -> str:
+        """The long option that a shortened one stands for. A program refuses an ambiguous one, so any will do."""
+        if name in self.options or not self.program.shortens:
+            return name
+        return min([option for option in self.options if option.startswith(name)], key=len, default=name)
+
+
+def _option_rules(options: str) -> dict[str, OptionRule]:
+    rules = {}
+    for entry in options.split():
+        names, equals, roles = entry.partition("=")
+        spellings = tuple(names.removesuffix("?").split("|"))
+        value_roles = tuple((roles or "text").split(",")) if equals else ()
+        rules |= dict.fromkeys(spellings, OptionRule(spellings, value_roles, attached_only=names.endswith("?")))
+    return rules
+
+
+def _usage(description: str) -> Usage:
+    entries = description.split()
+    overrides = _option_rules(" ".join(entry for entry in entries if entry.startswith("-")))
+    option_roles = {name: rule.roles[0] for name, rule in overrides.items()}
+    roles = [entry for entry in entries if not entry.startswith("-")]
+    for index, role in enumerate(roles):
+        if role.endswith("*"):
+            return Usage(tuple(roles[:index]), role.removesuffix("*"), tuple(roles[index + 1 :]), option_roles)
+    return Usage(tuple(roles), None, (), option_roles)

@@ -1,0 +1,68 @@
+"""Interpreters, compilers, package managers and formatters."""
+
+from hookit_actors._operations.programs.description import Program
+
+_NODE_PACKAGES = "--prefix|-C|--dir|--cwd=cd -w|--workspace?= -F|--filter= --registry= --tag= -g|--global --dry-run"
+_UV = (
+    "--directory=cd --project= -p|--python= -w|--with= --with-requirements=read --with-editable= --extra= --group="
+    " --only-group= --no-group= --package= --env-file=read --index= --index-url= --default-index= --from="
+    " --config-file=read --cache-dir= --color="
+)
+
+PROGRAMS = {
+    "python|pypy": Program(
+        "read*", "-c=pattern -m=command -W= -X= -u -B -I -S -E -O -s -q", hands_over=True, partial=True
+    ),
+    "node|nodejs|tsx|ts-node": Program(
+        "read*",
+        "-e|--eval= -p|--print= -r|--require=read --import= --loader= --env-file=read --input-type=",
+        hands_over=True,
+        partial=True,
+    ),
+    "perl": Program(
+        "pattern read*",
+        "-e|-E=pattern -i?= -I= -M|-m?= -F?= -x?= -C?= -d?=",
+        when={"-i": "pattern edit*", "-e": "read*"},
+    ),
+    "ruby": Program("read*", "-e=pattern -i?= -I= -r= -C=cd -F?= -W?=", when={"-i": "pattern edit*"}, hands_over=True),
+    "php": Program("read*", "-r= -d= -f=read -S= -t=", hands_over=True),
+    "java": Program("read*", "-cp|-classpath|--class-path=", bundles=False, partial=True),
+    "venv|virtualenv": Program("text*", "-p|--python= --prompt="),
+    "go": Program(
+        "read*",
+        "-C=cd -o=write -run= -skip= -bench= -count= -timeout= -tags= -ldflags= -gcflags= -parallel= -p= -cpu= -fuzz="
+        " -coverprofile=write -coverpkg= -covermode= -cpuprofile=write -memprofile=write -mod= -v -n -x -race",
+        bundles=False,
+        partial=True,
+    ),
+    "gofmt|goimports|gofumpt": Program("read*", "-w -r= -local=", when={"-w": "edit*"}, bundles=False),
+    "cc|gcc|g++|c++|clang|clang++|rustc": Program("read*", "-o=write -I= -L= -D= -x=", bundles=False),
+    "make|gmake": Program(
+        "text*", "-C|--directory=cd -f|--file|--makefile=read -j|--jobs?= -I= -o= -W= -n|--dry-run", shortens=True
+    ),
+    "cargo": Program(
+        "text*",
+        "-p|--package= --manifest-path=read -F|--features= --target= --bin= --test= -n|--dry-run",
+        partial=True,
+    ),
+    "mvn|mvnw": Program("text*", "-f|--file=read -s|--settings= -P= -pl|--projects= -T=", bundles=False),
+    "gradle|gradlew": Program("text*", "-p|--project-dir=cd -x|--exclude-task= --tests= -m|--dry-run", bundles=False),
+    "pytest|py.test": Program("read*", "-k= -m= -p= -W= -o= -c=read --ignore= --deselect= --tb= -n=", partial=True),
+    "npm|pnpm|yarn|bun": Program("read*", _NODE_PACKAGES, partial=True),
+    "npm|pnpm|yarn|bun exec|dlx|x": Program("command*", "-p|--package= -c|--call=script"),
+    "uv": Program("read*", _UV, partial=True),
+    "uv run": Program("command*"),
+    "uv venv": Program(),
+    "uv tool": Program(partial=True),
+    "uv tool run": Program("command*"),
+    "prettier": Program("read*", "-w|--write --config=read --ignore-path= --parser=", when={"-w": "edit*"}),
+    "eslint": Program("read*", "--fix -c|--config=read --ext= -f|--format= --rule=", when={"--fix": "edit*"}),
+    "black|isort|rustfmt": Program(
+        "edit*",
+        "--check|--check-only --diff -l|--line-length= --config= --edition= --exclude= --profile= -t|--target-version=",
+        when={"--check --diff": "read*"},
+    ),
+    "ruff": Program("read*", "--config= --select= --ignore= --exclude= --line-length= --diff", partial=True),
+    "ruff check": Program("read*", "--fix", when={"--diff": "read*", "--fix": "edit*"}),
+    "ruff format": Program("edit*", "--check", when={"--check --diff": "read*"}),
+}

@@ -1,0 +1,83 @@
+"""Clients of networks, databases, containers, clusters and clouds.
+
+A key or a credential file that a client only signs in with is text here: using it shows it to nobody.
+"""
+
+from hookit_actors._operations.programs.description import Program
+
+_CONTAINER = (
+    "-e|--env= --env-file=read -u|--user= -w|--workdir= -v|--volume= --mount= -p|--publish= --name= --network|--net="
+    " --entrypoint= --platform= -l|--label= -m|--memory= --cpus= --gpus= --restart= -h|--hostname= --add-host="
+    " --cap-add= --cap-drop= --device= --security-opt= --shm-size= --tmpfs= --ulimit= --pull= --pid= --ipc= --dns="
+    " --volumes-from= --link= --expose= --log-driver= --log-opt= --runtime= --index= --detach-keys="
+)
+_COMPOSE = "-f|--file=read -p|--project-name= --profile= --env-file=read --project-directory= --dry-run"
+_FORGE = (
+    "-R|--repo= -b|--body= -t|--title= -F|--body-file=upload -f|--raw-field= --field=upload --input=read -q|--jq="
+    " --json= --template= -X|--method= -H|--header= --hostname= -m|--message= --notes= --description= -y|--yes"
+)
+
+PROGRAMS = {
+    "curl": Program(
+        "read*",
+        "-X|--request= -H|--header= -o|--output=write --output-dir=inside -D|--dump-header=write -T|--upload-file=read"
+        " -d|--data|--data-binary|--data-ascii|--data-urlencode|--json=upload -F|--form=upload --data-raw="
+        " -K|--config=read -b|--cookie= -c|--cookie-jar=write -u|--user= -A|--user-agent= -e|--referer= -x|--proxy="
+        " -w|--write-out= -m|--max-time= --connect-timeout= --retry= -r|--range= -C|--continue-at= --url="
+        " -E|--cert= --key= --cacert= --netrc-file= --resolve= --unix-socket= --proto=",
+    ),
+    "wget": Program(
+        "text*",
+        "-O|--output-document=write -o|--output-file=write -P|--directory-prefix=inside -i|--input-file=read"
+        " --post-file|--body-file=read --post-data= --method= --header= -U|--user-agent= -T|--timeout= -t|--tries=",
+    ),
+    "ssh-add|ssh-copy-id|ssh-keyscan": Program(),
+    "ssh-keygen": Program("text*", "-f=write -t= -b= -C= -N= -P= -l -y -F= -R=", when={"-l -y -F": "text* -f=text"}),
+    "openssl": Program("read*", "-in=read -out|-keyout=write -key|-CAkey|-signkey= -subj=", bundles=False),
+    "psql": Program(
+        "text*",
+        "-c|--command= -f|--file=read -o|--output=write -d|--dbname= -h|--host= -p|--port= -U|--username="
+        " -v|--set|--variable= -P|--pset= -F|--field-separator=",
+    ),
+    "mysql|mariadb|mysqladmin|mariadb-admin": Program(
+        "text*", "-e|--execute= -u|--user= -p|--password?= -h|--host= -P|--port= -D|--database= -S|--socket="
+    ),
+    "sqlite3|duckdb": Program("read text*", "-cmd|-c= -init=read -separator= -newline= -nullvalue=", bundles=False),
+    "redis-cli|valkey-cli": Program("text*", "-h= -p= -a|--pass= -n= -u= -s= --user= -r= -i= --pattern= --eval=read"),
+    "mongo|mongosh": Program("read*", "--eval= -u|--username= -p|--password= --host= --port=", partial=True),
+    "docker|podman|nerdctl": Program(
+        "text*", "-H|--host= --context= --config= --log-level= --format= --filter=", partial=True
+    ),
+    "docker|podman|nerdctl container": Program(partial=True),
+    "docker|podman|nerdctl exec|run": Program("text command*", _CONTAINER, remote=True),
+    "docker|podman|nerdctl container exec|run": Program("text command*", _CONTAINER, remote=True),
+    "docker|podman|nerdctl cp": Program("tree* into", has_hosts=True),
+    "docker|podman|nerdctl compose": Program("text*", _COMPOSE, partial=True),
+    "docker|podman|nerdctl compose exec|run": Program("text command*", _CONTAINER, remote=True),
+    "docker|podman|nerdctl compose down|rm": Program("text*", "-f|--force -v|--volumes --rmi= -t|--timeout="),
+    "docker-compose|podman-compose": Program("text*", _COMPOSE, partial=True),
+    "docker-compose|podman-compose exec|run": Program("text command*", _CONTAINER, remote=True),
+    "docker-compose|podman-compose down|rm": Program("text*", "-f|--force -v|--volumes --rmi= -t|--timeout="),
+    "kubectl|oc": Program(
+        "text*",
+        "-n|--namespace= --context= --cluster= --kubeconfig= -f|--filename=read -l|--selector= -o|--output="
+        " -c|--container= --from-file|--from-env-file=read --dry-run?= -A|--all-namespaces --all",
+        partial=True,
+    ),
+    "kubectl|oc exec": Program("text command*", remote=True),
+    "kubectl|oc cp": Program("tree* into", has_hosts=True),
+    "helm": Program(
+        "text*", "-n|--namespace= --kube-context= --kubeconfig= -f|--values=read --set= --dry-run?=", partial=True
+    ),
+    "terraform|tofu|terragrunt": Program(
+        "text*", "-chdir=cd -var= -var-file= -target= -out=write -state= -auto-approve", bundles=False, partial=True
+    ),
+    "aws": Program(
+        "read*",
+        "--profile= --region= --output= --query= --endpoint-url= --exclude= --include= --key= --prefix="
+        " --dryrun --dry-run --recursive --delete",
+        partial=True,
+    ),
+    "gh|glab": Program("text*", _FORGE, partial=True),
+    "gh gist|release": Program("read*", partial=True),
+}

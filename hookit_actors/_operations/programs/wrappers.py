@@ -1,0 +1,80 @@
+"""Programs whose work is to run another command or a script."""
+
+from hookit_actors._operations.programs.description import Program
+
+PROGRAMS = {
+    "sh|bash|dash|zsh|ksh|ash|mksh|fish|csh|tcsh": Program(
+        "read*",
+        "-c|--command -s -n -o|+o= -O|+O= --rcfile|--init-file=read",
+        when={"-c": "script text*", "-s": "text*"},
+        hands_over=True,
+        runs_input=True,
+    ),
+    "source|.": Program("read text*", hands_over=True, runs_input=True),
+    "eval": Program("script*"),
+    "trap": Program("script text*", "-l -p", when={"-l -p": "text*"}),
+    "command": Program("command*", "-v -V -p", when={"-v -V": "text*"}),
+    "builtin|nohup|setsid|busybox|toybox|unbuffer|chronic|noglob|nocorrect|fakeroot|valgrind": Program("command*"),
+    "exec": Program("command*", "-a="),
+    "sudo": Program(
+        "command*",
+        "-u|--user= -g|--group= -h|--host= -p|--prompt= -C|--close-from= -D|--chdir=cd -R|--chroot= -r|--role="
+        " -t|--type= -T|--command-timeout= -U|--other-user= -e|--edit -l|--list -s|--shell -i|--login"
+        " --preserve-env?=",
+        when={"-e": "edit*", "-l": "text*"},
+        shortens=True,
+        runs_input=True,
+    ),
+    "doas|pkexec|run0": Program("command*", "-u|--user= -C="),
+    "su|runuser": Program("text*", "-c|--command=script -s|--shell= -g|--group= -u|--user=", when={"-u": "command*"}),
+    "env": Program("command*", "-u|--unset= -C|--chdir=cd -S|--split-string=script -P= -a|--argv0=", shortens=True),
+    "timeout|gtimeout": Program("text command*", "-s|--signal= -k|--kill-after=", shortens=True),
+    "time": Program("command*", "-f|--format= -o|--output=write"),
+    "nice": Program("command*", "-n|--adjustment="),
+    "ionice": Program("command*", "-c|--class= -n|--classdata= -p|--pid="),
+    "taskset|chrt": Program("text command*"),
+    "stdbuf": Program("command*", "-i|--input= -o|--output= -e|--error="),
+    "caffeinate": Program("command*", "-t= -w="),
+    "strace|ltrace": Program("command*", "-o|--output=write -e= -p= -s= -u= -E= -P="),
+    "xvfb-run": Program("command*", "-n|--server-num= -s|--server-args= -e|--error-file=write -f|--auth-file="),
+    "flock": Program("text command*", "-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command=script"),
+    "script": Program("write command*", "-c|--command=script"),
+    "watch": Program("script*", "-n|--interval= -d|--differences?= -x|--exec", when={"-x": "command*"}),
+    "hyperfine": Program("script", "-p|--prepare=script -s|--setup=script -c|--cleanup=script -w|--warmup= -r|--runs="),
+    "xargs|gxargs": Program(
+        "command*",
+        "-I|-J=placeholder -i|--replace?=placeholder -a|--arg-file=read -d|--delimiter= -E= -e|--eof?= -L= -R= -S="
+        " -l|--max-lines?= -n|--max-args= -P|--max-procs= -s|--max-chars= --process-slot-var= -0|--null",
+        shortens=True,
+    ),
+    "parallel": Program(
+        "command*",
+        "-I=placeholder -a|--arg-file=read -j|--jobs|-P|--max-procs= -n|--max-args= -N= -L= -S|--sshlogin="
+        " -d|--delimiter= -C|--colsep= --delay= --timeout= --retries= --halt= --joblog=write --results= --tmpdir="
+        " --workdir|--wd=cd --env= --tagstring= -q|--quote --dry-run",
+        when={"--dry-run": "text*"},
+    ),
+    "ssh": Program(
+        "text script*",
+        "-b= -B= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -Q= -R= -S= -W= -w=",
+        remote=True,
+        runs_input=True,
+    ),
+    "sshpass": Program("command*", "-p= -f= -d= -P="),
+    "chroot": Program("text command*", "--userspec= --groups=", remote=True),
+    "tmux": Program(options="-L= -S= -f=", partial=True),
+    "tmux new|new-session|new-window|neww|split-window|splitw": Program("script*", "-s= -n= -t= -c=cd -x= -y= -e= -l="),
+    # Runners of a project's or a registry's programs.
+    "npx|bunx|pnpx": Program("command*", "-p|--package= -c|--call=script -w|--workspace= --prefix= --registry="),
+    "uvx": Program("command*", "--from= -w|--with= -p|--python= --index= --index-url= --directory=cd"),
+    "cross-env": Program("command*"),
+    "dotenv": Program("command*", "-e|-f|--file=read -v= -c="),
+    "poetry|pipenv|pdm|hatch|pipx|rye|pixi|conda|mamba|micromamba|bundle|mise|direnv|asdf|rbenv|pyenv": Program(
+        "read*", partial=True
+    ),
+    "poetry|pipenv|pdm|hatch|pipx|rye|pixi run": Program("command*", "--spec= -e|--environment="),
+    "conda|mamba|micromamba run": Program("command*", "-n|--name= -p|--prefix= --cwd=cd"),
+    "bundle|asdf|rbenv|pyenv exec": Program("command*"),
+    "mise exec|x": Program("command*", "-c|--command=script -C|--cd=cd"),
+    "direnv exec": Program("text command*"),
+}

@@ -1,0 +1,122 @@
+"""Reading a tool call as Operations."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import unquote
+
+from hookit_actors._operations.bash import expand_braces
+from hookit_actors._operations.bash.limits import ScriptTooComplex
+from hookit_actors._operations.bash.tree import Text, Word
+from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.disk import Disk, with_disk
+from hookit_actors._operations.operation import UNKNOWN, Access, AccessKind, Details, Operation, Surroundings
+from hookit_actors._operations.patches import patch_accesses
+from hookit_actors._operations.paths import access_to, included
+from hookit_actors._operations.script import read_scripts
+from hookit_actors._operations.shell import literal
+
+_SCRIPT_KEYS = ("command", "cmd")
+_PATH_KEYS = ("path", "file_path")
+_LISTING_TOOLS = ("ls", "find")
+_CHANGING_TOOLS: dict[str, AccessKind] = {
+    "write": "writes",
+    "edit": "writes",
+    "apply_patch": "writes",
+    "delete": "deletes",
+}
+
+
+def read_operations(
+    tool_name: str,
+    tool_input: Mapping[str, Any],
+    surroundings: Surroundings,
+    *,
+    disk: Disk | None = None,
+    brief: bool = False,
+) -> tuple[Operation, ...]:
+    """What a call does. With no disk, paths are only as they are written.
+
+    Raises ScriptTooComplex past a limit. A `brief` reading has far lower limits, so that it holds up nobody, and
+    gives the same Operations if it gives any.
+    """
+    budget = Budget(brief=brief)
+    tool = tool_name.lower()
+    scripts = [script for key in _SCRIPT_KEYS if (script := _script(tool, tool_input.get(key)))]
+    try:
+        operations = read_scripts(scripts, surroundings, budget) if scripts else []
+    except RecursionError:
+        raise ScriptTooComplex("the script is nested too deep") from None
+    operations += _file_operations(tool, tool_input, surroundings, budget)
+    return with_disk(tuple(operations), disk) if disk else tuple(operations)
+
+
+def _script(tool: str, value: Any) -> str | None:
+    if isinstance(value, str):
+        return None if tool == "apply_patch" and value.lstrip().startswith("*** ") else value
+    if isinstance(value, tuple | list) and all(isinstance(word, str) for word in value):
+        return shlex.join(value)
+    return None
+
+
+def _file_operations(
+    tool: str, tool_input: Mapping[str, Any], surroundings: Surroundings, budget: Budget
+) -> list[Operation]:
+    if tool in _LISTING_TOOLS:
+        return [Operation()]
+    kind = _CHANGING_TOOLS.get(tool, "reads")
+    paths = [path for key in _PATH_KEYS if isinstance(path := tool_input.get(key), str)]
+    if tool == "grep":
+        paths = paths or ["."]
+    accesses = []
+    for path in paths:
+        budget.spend(characters=len(path))
+        accesses += _spellings(kind, path, surroundings, recursive=tool == "grep")
+    if tool == "grep" and isinstance(glob := tool_input.get("glob"), str):
+        accesses += _searched(glob, accesses[0].path, budget)
+    texts = tuple(_new_texts(tool_input, budget)) if kind == "writes" else ()
+    if tool == "apply_patch" and not paths:
+        for text in texts:
+            budget.spend(characters=len(text))
+            accesses += patch_accesses(text, surroundings.cwd)
+    if not accesses and not texts:
+        return []
+    return [Operation(_details=Details(accesses=tuple(accesses), texts=texts))]
+
+
+def _spellings(kind: AccessKind, path: str, surroundings: Surroundings, *, recursive: bool) -> list[Access]:
+    """The path as Pi reads it, and also as it stands if it starts with `@`, which other hosts keep."""
+    meant = path.removeprefix("@")
+    if meant.startswith("file://"):
+        meant = unquote(meant.removeprefix("file://").removeprefix("localhost"))
+    elif meant == "~" or meant.startswith("~/"):
+        meant = (surroundings.home or UNKNOWN) + meant[1:]
+    accesses = [access_to(kind, literal(meant), surroundings.cwd, recursive=recursive)]
+    if path.startswith("@"):
+        as_it_stands = access_to(kind, literal(path), surroundings.cwd, recursive=recursive)
+        accesses.append(as_it_stands._replace(is_argument=False))
+    return accesses
+
+
+def _searched(glob: str, folder: str, budget: Budget) -> list[Access]:
+    budget.spend(characters=len(glob))
+    word = Word((Text(glob, quoted=False),), glob)
+    accesses = []
+    for alternative in expand_braces(word) or [word]:
+        budget.spend(words=1, characters=len(glob) + len(folder))
+        accesses += included(alternative.literal or "", folder)
+    return accesses
+
+
+def _new_texts(tool_input: Mapping[str, Any], budget: Budget) -> Iterator[str]:
+    """Every string in a writing tool's input, except its path and the text that it replaces."""
+    pending: list[Any] = [tool_input]
+    while pending:
+        budget.spend(words=1)
+        value = pending.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, Mapping):
+            pending += [item for key, item in value.items() if key not in _PATH_KEYS and not key.startswith("old")]
+        elif isinstance(value, tuple | list):
+            pending += value

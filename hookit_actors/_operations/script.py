@@ -1,0 +1,237 @@
+"""Walking a script's syntax tree in the order that bash would run it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hookit_actors._operations.bash import parse, substitutions, tree
+from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.builtins import DECLARATIONS
+from hookit_actors._operations.commands import CommandReader, ExpandedCommand, Position
+from hookit_actors._operations.expansion import expand, expand_whole
+from hookit_actors._operations.operation import Access, Operation, Surroundings
+from hookit_actors._operations.paths import access_to, is_stream
+from hookit_actors._operations.shell import Shell, Value, joined, unknown
+
+
+class _Redirections(NamedTuple):
+    """What a command's redirections do to paths, and where they leave the command."""
+
+    accesses: tuple[Access, ...]
+    position: Position
+
+
+def read_scripts(scripts: list[str], surroundings: Surroundings, budget: Budget) -> list[Operation]:
+    """The Operations of some scripts, each of which has a shell of its own."""
+    reader = _ScriptReader(surroundings, budget)
+    for script in scripts:
+        reader.read_text(script, Shell.started_in(surroundings), Position())
+    return reader.commands.operations
+
+
+class _ScriptReader:
+    def __init__(self, surroundings: Surroundings, budget: Budget) -> None:
+        self.commands = CommandReader(surroundings, budget, self.read_text)
+        self._budget = budget
+        self._called: set[str] = set()  # the functions whose bodies are being read
+        self._consumers: list[tree.Script] = []  # the bodies of `>(…)`, which are read after their command
+
+    def read_text(self, script: str, shell: Shell, position: Position) -> None:
+        self._budget.spend(characters=len(script))
+        for command in parse(script, depth=position.depth):
+            self._command(command, shell, position)
+
+    def _nested(self, script: tree.Script, shell: Shell, position: Position) -> None:
+        position = position.deeper()
+        for command in script:
+            self._command(command, shell, position)
+
+    def _subshell(self, shell: Shell) -> Shell:
+        self._budget.spend(characters=shell.size)
+        return shell.subshell()
+
+    def _since(self, start: int) -> tuple[range, ...]:
+        """The Operations that were read from this index on."""
+        end = len(self.commands.operations)
+        return (range(start, end),) if end > start else ()
+
+    def _command(self, command: tree.Command, shell: Shell, position: Position) -> None:
+        self._budget.spend(words=1)
+        start = len(self.commands.operations)
+        waiting = len(self._consumers)
+        match command:
+            case tree.SimpleCommand():
+                position = self._simple(command, shell, position)
+            case tree.Pipeline():
+                self._pipeline(command, shell, position)
+            case tree.AndOr():
+                self._and_or(command, shell, position)
+            case tree.Subshell():
+                self._nested(command.body, self._subshell(shell), position)
+            case tree.Group():
+                self._nested(command.body, shell, position)
+            case tree.If():
+                for branch in command.branches:
+                    self._nested(branch.condition, shell, position)
+                self._branches([branch.body for branch in command.branches], shell, position)
+            case tree.Case():
+                patterns = [pattern for arm in command.arms for pattern in arm.patterns]
+                self._substitute([command.subject, *patterns], shell, position)
+                self._branches([arm.body for arm in command.arms], shell, position)
+            case tree.While():
+                self._nested(command.condition, shell, position)
+                self._branches([command.body], shell, position)
+            case tree.For():
+                self._for(command, shell, position)
+            case tree.Function():
+                self._define(command, shell, position)
+            case tree.Expression():
+                self._substitute(command.words, shell, position)
+            case tree.Redirected():
+                accesses, position = self._redirections(command.redirections, shell, position)
+                if accesses:
+                    self.commands.read(ExpandedCommand([], accesses), shell, position)
+                self._command(command.command, shell, position)
+        while len(self._consumers) > waiting:
+            fed = position._replace(feeders=(*position.feeders, *self._since(start)))
+            self._nested(self._consumers.pop(), self._subshell(shell), fed)
+
+    def _pipeline(self, pipeline: tree.Pipeline, shell: Shell, position: Position) -> None:
+        start = len(self.commands.operations)
+        stdin = position.stdin
+        for command in pipeline.commands:
+            output = position.output if command is pipeline.commands[-1] else []
+            feeders = (*position.feeders, *self._since(start))
+            self._command(command, self._subshell(shell), Position(stdin, feeders, output, position.depth))
+            stdin = joined(output, "") if output and output is not position.output else None
+
+    def _and_or(self, chain: tree.AndOr, shell: Shell, position: Position) -> None:
+        self._command(chain.commands[0], shell, position)
+        before = self._subshell(shell)
+        for operator, command in zip(chain.operators, chain.commands[1:], strict=True):
+            if operator == "&&":
+                self._command(command, shell, position)
+            else:
+                skipped = self._subshell(shell)
+                self._command(command, shell, position)
+                shell.merge(skipped)
+        # `mkdir a && cd a` is taken to succeed, but `[ -n "$1" ] && target=$1` may well not.
+        shell.merge_variables(before)
+
+    def _branches(self, bodies: list[tree.Script], shell: Shell, position: Position) -> None:
+        """Read bodies of which any one, or none, may run."""
+        before = self._subshell(shell)
+        for body in bodies:
+            branch = self._subshell(before)
+            self._nested(body, branch, position)
+            shell.merge(branch)
+
+    def _for(self, loop: tree.For, shell: Shell, position: Position) -> None:
+        items = self._values(loop.words, shell, position) if loop.words else list(shell.variables.get("@", ()))
+        for item in items or [unknown(f"${loop.name}")]:
+            if self._budget.is_half_spent:
+                # A long loop is ordinary, so the rest of its items count as one that is unknown.
+                shell.forget(loop.name)
+                self._nested(loop.body, shell, position)
+                return
+            shell.variables[loop.name] = (item,)
+            self._nested(loop.body, shell, position)
+
+    def _define(self, function: tree.Function, shell: Shell, position: Position) -> None:
+        # The body counts even if no call is seen, since a later command in the same shell may make one.
+        inner = self._subshell(shell)
+        inner.variables.pop("@", None)
+        self._command(function.body, inner, position)
+        shell.functions[function.name] = function.body
+
+    def _call(self, words: list[Value], shell: Shell, position: Position) -> None:
+        name = words[0].text
+        if name in self._called or self._budget.is_half_spent:
+            return
+        inner = self._subshell(shell)
+        inner.variables["@"] = tuple(words[1:])
+        self._called.add(name)
+        self._nested((shell.functions[name],), inner, position)
+        self._called.remove(name)
+        inner.variables.pop("@", None)
+        shell.merge(inner)
+
+    def _simple(self, command: tree.SimpleCommand, shell: Shell, position: Position) -> Position:
+        is_declaration = bool(command.words) and command.words[0].source in DECLARATIONS
+        words = self._values(command.words, shell, position, whole=is_declaration)
+        assignments = []
+        for assignment in command.assignments:
+            values = self._assigned(assignment, shell, position)
+            assignments.append((assignment.name, joined(values, " ")))
+            if not words:
+                shell.variables[assignment.name] = values
+        accesses: tuple[Access, ...] = ()
+        if command.redirections:
+            accesses, position = self._redirections(command.redirections, shell, position)
+        if feeders := {feeder: None for word in words for feeder in word.feeders}:
+            position = position._replace(feeders=(*position.feeders, *feeders))
+        self.commands.read(ExpandedCommand(words, accesses, tuple(assignments), command.broken), shell, position)
+        if words and words[0].text in shell.functions:
+            self._call(words, shell, position)
+        return position
+
+    def _assigned(self, assignment: tree.Assignment, shell: Shell, position: Position) -> tuple[Value, ...]:
+        first = assignment.value.parts[0] if assignment.value.parts else None
+        is_array = isinstance(first, tree.Array)
+        words = first.elements if isinstance(first, tree.Array) else [assignment.value]
+        values = tuple(self._values(words, shell, position, whole=not is_array))
+        if assignment.subscript:
+            self._substitute([assignment.subscript], shell, position)
+            return (unknown(assignment.value.source),)
+        if not assignment.appends:
+            return values
+        earlier = shell.variables.get(assignment.name, (unknown(f"${assignment.name}"),))
+        self._budget.spend(words=len(earlier), characters=sum(len(value.text) for value in earlier))
+        return (*earlier, *values) if is_array else (joined([*earlier[:1], *values], ""),)
+
+    def _redirections(
+        self, redirections: tuple[tree.Redirection, ...], shell: Shell, position: Position
+    ) -> _Redirections:
+        accesses = []
+        for redirection in redirections:
+            operator = redirection.operator
+            is_text = operator.startswith("<<")
+            word = redirection.heredoc.body if redirection.heredoc else redirection.target
+            for target in self._values([word], shell, position, whole=is_text):
+                if operator.startswith("<"):
+                    feeders = (*position.feeders, *target.feeders)
+                    position = position._replace(stdin=target if is_text else position.stdin, feeders=feeders)
+                is_descriptor = operator.endswith("&") and target.marked.rstrip("-").strip("0123456789") == ""
+                if is_text or is_descriptor or shell.is_remote:
+                    continue
+                self._budget.spend(characters=len(shell.cwd))
+                if "<" in operator:
+                    accesses.append(access_to("reads", target, shell.cwd))
+                if ">" in operator:
+                    accesses.append(access_to("writes", target, shell.cwd))
+        return _Redirections(tuple(access for access in accesses if not is_stream(access)), position)
+
+    def _values(
+        self, words: Iterable[tree.Word], shell: Shell, position: Position, *, whole: bool = False
+    ) -> list[Value]:
+        """Read the commands inside some words, and then expand the words."""
+        values = []
+        for word in words:
+            is_plain = len(word.parts) == 1 and isinstance(word.parts[0], tree.Text)
+            feeders = () if is_plain else self._substitute([word], shell, position)
+            expanded = [expand_whole(word, shell, self._budget)] if whole else expand(word, shell, self._budget)
+            if feeders:
+                expanded = [value._replace(feeders=(*value.feeders, *feeders)) for value in expanded]
+            values += expanded
+        return values
+
+    def _substitute(self, words: Iterable[tree.Word], shell: Shell, position: Position) -> tuple[range, ...]:
+        """Read the commands inside some words, and give the indexes of their Operations."""
+        start = len(self.commands.operations)
+        for word in words:
+            self._budget.spend(words=1)
+            for substitution in substitutions(word):
+                if isinstance(substitution, tree.ProcessSubstitution) and substitution.operator == ">":
+                    self._consumers.append(substitution.body)
+                else:
+                    self._nested(substitution.body, self._subshell(shell), position._replace(output=None))
+        return self._since(start)
