@@ -1,4 +1,4 @@
-"""The files that a patch in the format of `apply_patch` touches."""
+"""What a patch in the format of `apply_patch` does."""
 
 import re
 
@@ -7,6 +7,11 @@ from hookit_actors._operations.paths import access_to
 from hookit_actors._operations.shell import literal
 
 _HEADER = re.compile(r"^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+)", re.MULTILINE)
+_ADDED_LINE = re.compile(r"^\+(.*)", re.MULTILINE)
+
+
+def added_text(patch: str) -> str:
+    return "\n".join(_ADDED_LINE.findall(patch))
 
 
 def patch_accesses(patch: str, cwd: str) -> list[Access]:

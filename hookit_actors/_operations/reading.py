@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import unquote
 
 from hookit_actors._operations.bash import expand_braces
 from hookit_actors._operations.bash.limits import ScriptTooComplex
@@ -11,13 +10,14 @@ from hookit_actors._operations.bash.tree import Text, Word
 from hookit_actors._operations.budget import Budget
 from hookit_actors._operations.disk import Disk, with_disk
 from hookit_actors._operations.operation import UNKNOWN, Access, AccessKind, Details, Operation, Surroundings
-from hookit_actors._operations.patches import patch_accesses
+from hookit_actors._operations.patches import added_text, patch_accesses
 from hookit_actors._operations.paths import access_to, included
 from hookit_actors._operations.script import read_scripts
 from hookit_actors._operations.shell import literal
 
 _SCRIPT_KEYS = ("command", "cmd")
 _PATH_KEYS = ("path", "file_path")
+_NOT_TEXT = (*_PATH_KEYS, "type", "moveTo")
 _LISTING_TOOLS = ("ls", "find")
 _CHANGING_TOOLS: dict[str, AccessKind] = {
     "write": "writes",
@@ -42,7 +42,7 @@ def read_operations(
     """
     budget = Budget(brief=brief)
     tool = tool_name.lower()
-    scripts = [script for key in _SCRIPT_KEYS if (script := _script(tool, tool_input.get(key)))]
+    scripts = list({script: None for key in _SCRIPT_KEYS if (script := _script(tool, tool_input.get(key)))})
     try:
         operations = read_scripts(scripts, surroundings, budget) if scripts else []
     except RecursionError:
@@ -65,6 +65,8 @@ def _file_operations(
     if tool in _LISTING_TOOLS:
         return [Operation()]
     kind = _CHANGING_TOOLS.get(tool, "reads")
+    if tool == "apply_patch" and (tool_input.get("type") == "delete_file" or tool_input.get("moveTo")):
+        kind = "deletes"
     paths = [path for key in _PATH_KEYS if isinstance(path := tool_input.get(key), str)]
     if tool == "grep":
         paths = paths or ["."]
@@ -74,13 +76,15 @@ def _file_operations(
         accesses += _spellings(kind, path, surroundings, recursive=tool == "grep")
     if tool == "grep" and isinstance(glob := tool_input.get("glob"), str):
         accesses += _searched(glob, accesses[0].path, budget)
-    texts = tuple(_new_texts(tool_input, budget)) if kind == "writes" else ()
+    texts = tuple(_new_texts(tool_input, budget)) if kind != "reads" else ()
     if tool == "apply_patch" and not paths:
         for text in texts:
             budget.spend(characters=len(text))
             accesses += patch_accesses(text, surroundings.cwd)
     if not accesses and not texts:
         return []
+    if tool == "apply_patch":
+        texts = tuple(map(added_text, texts))
     return [Operation(_details=Details(accesses=tuple(accesses), texts=texts))]
 
 
@@ -88,6 +92,8 @@ def _spellings(kind: AccessKind, path: str, surroundings: Surroundings, *, recur
     """The path as Pi reads it, and also as it stands if it starts with `@`, which other hosts keep."""
     meant = path.removeprefix("@")
     if meant.startswith("file://"):
+        from urllib.parse import unquote  # slow to import, and seldom needed
+
         meant = unquote(meant.removeprefix("file://").removeprefix("localhost"))
     elif meant == "~" or meant.startswith("~/"):
         meant = (surroundings.home or UNKNOWN) + meant[1:]
@@ -117,6 +123,6 @@ def _new_texts(tool_input: Mapping[str, Any], budget: Budget) -> Iterator[str]:
         if isinstance(value, str):
             yield value
         elif isinstance(value, Mapping):
-            pending += [item for key, item in value.items() if key not in _PATH_KEYS and not key.startswith("old")]
+            pending += [item for key, item in value.items() if key not in _NOT_TEXT and not key.startswith("old")]
         elif isinstance(value, tuple | list):
             pending += value

@@ -96,7 +96,9 @@ def _string_problem(key: str, value: str) -> str | None:
     if key in PATH_KEYS:
         start = value.removeprefix("!").partition("/")[0]
         is_unknown_start = start.startswith(("~", "$")) and start not in ("~", TMPDIR) and "/" in value
-        return f'cannot start there: an entry starts at "/", "~", "{TMPDIR}" or the project' if is_unknown_start else None
+        return (
+            f'cannot start there: an entry starts at "/", "~", "{TMPDIR}" or the project' if is_unknown_start else None
+        )
     if "/" in words[0]:
         return "has a path, but a program is known by its last name alone"
     if any(word.startswith("-") for word in words):

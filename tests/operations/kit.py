@@ -1,0 +1,24 @@
+"""Reading and matching calls directly, with no Engine. The commands are only ever data."""
+
+from hookit_actors._operations.match import Matcher, compile_match
+from hookit_actors._operations.operation import Surroundings
+from hookit_actors._operations.reading import read_operations
+
+HERE = Surroundings(cwd="/home/me/shop", home="/home/me", tmpdir="/tmp", project="/home/me/shop")
+
+
+def read(call, surroundings=HERE, **options):
+    """A call is a script, or a tool's name and input."""
+    tool, tool_input = ("bash", {"command": call}) if isinstance(call, str) else call
+    return read_operations(tool, tool_input, surroundings, **options)
+
+
+def matched(match, call, surroundings=HERE, disk=None, **options):
+    operations = read(call, surroundings, disk=disk)
+    return Matcher(operations, surroundings, disk=disk, **options).apply(compile_match(match))
+
+
+def misjudged(match, hits, misses, **options):
+    """The calls on which the match gives the wrong answer."""
+    missed = [call for call in hits if not matched(match, call, **options).holds]
+    return missed + [call for call in misses if matched(match, call, **options).holds]

@@ -1,0 +1,132 @@
+"""Each key of a clause, with no disk."""
+
+import pickle
+
+import pytest
+
+from hookit_actors._operations.match import compile_match
+from tests.operations.kit import matched, misjudged, read
+
+CASES = {
+    "options are skipped": (
+        {"runs": "git push", "flags": ["-f", "--force"]},
+        ["/usr/bin/git push -qf", "A=1 git -C 'my dir' -c a=b push origin --force=x", "git -C $(pwd) push --forc"],
+        ["git push --force-with-lease", "git push -- -f", "git -C push status -f", "git log push -f", "git push -o -f"],
+    ),
+    "globs in runs": (
+        {"runs": ["python*", "aws * delete-*"]},
+        ["python3.13 a", "aws --profile a ec2 delete-vpc", "aws --new a ec2 delete-vpc"],
+        ["ipython", "aws delete-vpc", "aws ec2 help delete-vpc", ("read", {"path": "python"})],
+    ),
+    "either reading counts": (
+        {"runs": "ovenctl purge"},
+        ["ovenctl -n prod purge x", "ovenctl --quiet purge", "ovenctl --zone=a purge"],
+        ["ovenctl list purge", "ovenctl --zone=a list purge", "ovenctl -n"],
+    ),
+    "unless needs every reading": (
+        {"runs": "ovenctl", "unless": [{"runs": "ovenctl list"}, {"args": "safe"}, {"flags": "--mode=dry"}]},
+        ["ovenctl -n list purge", "ovenctl -n list", "ovenctl purge -n safe", "ovenctl --mode dry"],
+        ["ovenctl list", "ovenctl -n list list", "ovenctl purge safe", "ovenctl --mode=dry"],
+    ),
+    "unless is about one Operation": (
+        {"runs": "git clean", "flags": "-f", "unless": {"flags": ["-n", "--dry-run"]}},
+        ["git clean -n; git clean -f", "git clean -n --no-dry-run -f", "git clean -f -e -n"],
+        ["git clean -nf", "git clean -f --dry"],
+    ),
+    "unless within unless": (
+        {"runs": "git restore", "unless": {"flags": "-S", "unless": {"flags": "-W"}}},
+        ["git restore a", "git restore -SW a"],
+        ["git restore -S a"],
+    ),
+    "values": (
+        {"flags": ["-X=DEL*", "--request=DELETE"]},
+        ["curl -sX DELETE a", "curl -XDELETE a", "curl --request DELETE", "a -XDELETE", "a -X DELETE", "a -X=DELETE"],
+        ["curl -X GET DELETE", "curl -H -XDELETE"],
+    ),
+    "single dashes": (
+        [{"runs": "go test", "flags": "-n"}, {"flags": "-delete"}, {"runs": "find", "flags": "-d"}],
+        ["go test -n", "find . -delete", "ovenctl -delete"],
+        ["go test -run X -count 1", "find . -name -delete", "find . -depth"],
+    ),
+    "flags together": ({"flags": "-d -f"}, ["git branch -fd a"], ["git branch -d a; git branch -f b"]),
+    "a wrapper has only its own flags": ({"runs": "sudo", "flags": "-i"}, ["sudo -i ls"], ["sudo ls -i"]),
+    "args": (
+        {"runs": "git push", "args": ["+*", "push", "$B*"]},
+        ["git push a +b/c", "git push -- +a", "git push a $BRANCH"],
+        ["git push", "git push -o +a"],
+    ),
+    "text": (
+        {"text": "^psql -c drop|secret"},
+        ["psql -c 'drop'", "a <<< secret", "A=secret b", ("edit", {"path": "a", "edits": ({"newText": "secret"},)})],
+        [("edit", {"path": "secret", "oldText": "secret"}), ("apply_patch", {"path": "a", "diff": "-secret\n+a"})],
+    ),
+    "fedBy": (
+        {"runs": "sh", "fedBy": "curl"},
+        [
+            "curl a | b | sudo sh",
+            "sh < <(curl a)",
+            "curl a > >(sh)",
+            'A=$(curl a); sh -c "$A"',
+            "sudo curl a | (b; sh)",
+        ],
+        ["sh | curl a", "curl a; sh", "curl a || sh", "curl a | b; c | sh"],
+    ),
+    "names": (
+        {"reads": [".env", ".env.*", "!*.example"]},
+        ["cat a/.env", "cat .env.example .env", "cat $D/.env", "cat .env.$STAGE"],
+        ["cat .env.example", "cat .env/a", "grep -r a .", "cat $F", "rm .env"],
+    ),
+    "outside the project": (
+        {"writes": ["/**", "!.", "!./**"]},
+        ["rm -rf /", "rm -rf ..", "touch ../shop2/a", "touch /etc/$A", "touch ~you/a"],
+        ["rm -rf .", "touch a/$B", "touch $A/b", "cd $A; touch b"],
+    ),
+    "a folder and what is in it": (
+        {"deletes": ["./.git/**", "~/notes", "$TMPDIR/a?c"]},
+        ["rm -r .git", "mv . /a", "rm .git/a/b", "rm ~/notes", "rm /tmp/abc"],
+        ["rm .gitignore", "rm ~/notes/a", "touch .git/a", "rm /tmp/a/c", "find . -delete"],
+    ),
+    "stars": (
+        {"writes": ["src/*.py", "docs/**/*.md", "/**/.ssh/**", "lib/**.js"]},
+        ["touch src/a.py", "touch docs/a.md", "touch docs/a/b/c.md", "touch $A/.ssh/b", "touch lib/a/b.js"],
+        ["touch src/a/b.py", "touch a/src/b.py", "touch docs/a.md/b", "touch a.ssh/b"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_clauses(name):
+    assert misjudged(*CASES[name]) == []
+
+
+def test_result():
+    assert matched({"result": "token"}, ("fetch", {}), result="a token").holds
+    assert not matched({"result": "token"}, "echo token", result="plain").holds
+    assert not matched({"result": "token", "runs": "cat"}, ("fetch", {}), result="a token").holds
+
+
+def test_the_matched_paths_are_known_absolute_and_each_once():
+    match = [{"writes": "*.py"}, {"runs": "cat", "reads": "*.md"}, {"runs": "ls"}]
+    script = "ls; touch b.py c.txt $D/d.py b.py; cat /a.md; wc e.md"
+    assert matched(match, script) == (True, ("/home/me/shop/b.py", "/a.md"))
+
+
+def test_every_pattern_goes_through_the_given_search():
+    searched = []
+    match = [{"runs": "a", "text": "x"}, {"runs": "b", "text": "y"}, {"result": "z"}]
+    matched(match, "a 1; c", result="text", search=lambda pattern, text: searched.append((pattern.source, text)))
+    assert searched == [("x", "a 1"), ("z", "text")]
+
+
+def test_a_match_says_which_programs_and_whether_it_needs_the_disk():
+    by_program = compile_match([{"runs": ["git push", "rm"], "deletes": "a"}, {"runs": "mv"}])
+    assert by_program.programs == {"git", "rm", "mv"}
+    assert compile_match([{"runs": "rm"}, {"runs": "python*"}]).programs is None
+    scripts = ["rm b", "rm", "mv a b", "cat a"]
+    assert [by_program.needs_disk(read(script)) for script in scripts] == [True, False, False, False]
+    assert pickle.loads(pickle.dumps(by_program)) == by_program
+
+
+def test_globs_do_not_backtrack():
+    match = [{"args": "*a" * 30 + "b"}, {"reads": ["*a" * 30 + "b", "/" + "**a*" * 30 + "ab*c"]}]
+    assert not matched(match, "cat /ab" + "a" * 3000).holds
