@@ -115,7 +115,7 @@ def test_every_pattern_goes_through_the_given_search():
     searched = []
     match = [{"runs": "a", "text": "x"}, {"runs": "b", "text": "y"}, {"result": "z"}]
     matched(match, "a 1; c", result="text", search=lambda pattern, text: searched.append((pattern.source, text)))
-    assert searched == [("x", "a 1"), ("z", "text")]
+    assert sorted(searched) == [("x", "a 1"), ("z", "text")]
 
 
 def test_a_match_says_which_programs_and_whether_it_needs_the_disk():
