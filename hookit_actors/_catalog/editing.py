@@ -18,14 +18,13 @@ from hookit_actors._catalog.files import (
     StrPath,
     agent_directory,
     decode_text,
-    has_comments,
     is_missing,
-    parse,
     read_text,
     write_text,
 )
 from hookit_actors._catalog.lost_hooks import GlobalHooksRecord
 from hookit_actors._catalog.merging import Merger
+from hookit_actors._catalog.parsing import has_comments, parse
 from hookit_actors._catalog.receipts import Receipts
 from hookit_actors._catalog.remotes import Remote
 from hookit_actors._model.jsonvalue import thaw

@@ -7,13 +7,17 @@ import attrs
 
 from hookit_actors._catalog.enabling import expand
 from hookit_actors._catalog.entries import NAME, REFERENCE, REPOSITORY, read_entry
-from hookit_actors._catalog.files import StrPath, duplicate_keys, parse, read_regular_file, read_text
+from hookit_actors._catalog.files import StrPath, read_regular_file, read_text
+from hookit_actors._catalog.parsing import MAX_VALUES, TOO_MANY_VALUES, duplicate_keys, parse
 from hookit_actors._model.codec import kind_of
 from hookit_actors._model.entries import Entry, Hook, Preset
-from hookit_actors._model.jsonvalue import JsonObject, freeze
+from hookit_actors._model.jsonvalue import Freezer, JsonObject
 from hookit_actors._model.text import Suggester, printable, quoted, shortened, suggestion
 from hookit_actors.errors import CatalogError
 
+_MOST_PROBLEMS = 1000  # for one document
+_LONGEST_NAME = 512  # of a Source, which each of its references repeats, and in the top-level lists
+_TOO_LONG = f"is longer than the limit of {_LONGEST_NAME} characters"
 _HEADER = ("$schema", "repos", "exclude")
 _STRAY_ENTRY = (
     '; an entry goes inside one: {"local": {…}}. '
@@ -55,19 +59,21 @@ class Merger:
         self._add_read(read_regular_file, path)
 
     def add_text(self, text: str, origin: str, *, project: bool = False, folder: str | None = None) -> None:
-        label = printable(origin)
         try:
-            document = parse(text, label)
+            document = _frozen_document(self._parse(text, origin), origin)
         except CatalogError as error:
             self.problems += error.problems
             return
-        self.problems += (f"{label}: {problem}" for problem in duplicate_keys(document))
-        self.add(document, origin, project=project, folder=folder)
+        self._report(origin, self._take(document, _File(origin, project, folder)))
 
-    def add(self, document: Any, origin: str, *, project: bool = False, folder: str | None = None) -> None:
-        label = printable(origin)
-        for problem in self._take(document, _File(origin, project, folder)):
-            self.problems.append(f"{label}: {problem}")
+    def add(self, data: Any, origin: str) -> None:
+        """Add what a file would hold."""
+        try:
+            document = _frozen_document(data, origin)
+        except CatalogError as error:
+            self.problems += error.problems
+            return
+        self._report(origin, self._take(document, _File(origin, is_project_file=False, folder=None)))
 
     def add_entry(self, source: str, name: str, data: Any, origin: str) -> None:
         self.add({source: {name: data}}, origin)
@@ -86,22 +92,26 @@ class Merger:
         if self.problems:
             raise CatalogError(self.problems)
 
+    def _report(self, origin: str, problems: Iterator[str]) -> None:
+        for count, problem in enumerate(problems):
+            if count == _MOST_PROBLEMS:
+                self.problems.append(f"{printable(origin)}: has more problems; mend these {count:,} first")
+                return
+            self.problems.append(f"{printable(origin)}: {problem}")
+
     def _add_read(self, read: Callable[[StrPath], str], path: StrPath) -> None:
         try:
             self.add_text(read(path), str(path))
         except CatalogError as error:
             self.problems += error.problems
 
-    def _take(self, document: Any, file: _File) -> Iterator[str]:
+    def _parse(self, text: str, origin: str) -> Any:
+        data = parse(text, printable(origin))
+        self._report(origin, duplicate_keys(data))
+        return data
+
+    def _take(self, document: JsonObject, file: _File) -> Iterator[str]:
         """Merge what is sound in a document, and yield its problems."""
-        if not isinstance(document, Mapping):
-            yield f"must be an object, not {kind_of(document)}"
-            return
-        try:
-            document = freeze(document)
-        except ValueError as error:
-            yield str(error)
-            return
         if not isinstance(document.get("$schema", ""), str):
             yield f"$schema: must be a string, not {kind_of(document['$schema'])}"
         repos = _NameList(document, "repos", REPOSITORY.fullmatch, "is not of the form owner/repo")
@@ -113,7 +123,9 @@ class Merger:
         for source, entries in document.items():
             if source in _HEADER:
                 continue
-            if source != "local" and not REPOSITORY.fullmatch(source):
+            if len(source) > _LONGEST_NAME:
+                yield f"{quoted(source)}: {_TOO_LONG}"
+            elif source != "local" and not REPOSITORY.fullmatch(source):
                 is_entry = isinstance(entries, Mapping) and "description" in entries
                 hint = _STRAY_ENTRY if is_entry else suggestion(source, (*_HEADER, "local"))
                 yield f"{quoted(source)}: is not a Source (local or owner/repo){hint}"
@@ -189,12 +201,27 @@ class _NameList:
         for member in members:
             if not isinstance(member, str):
                 self.problems.append(f"{key}: {kind_of(member)} {complaint}")
+            elif len(member) > _LONGEST_NAME:
+                self.problems.append(f"{key}: {quoted(member)} {_TOO_LONG}")
             elif not is_sound(member):
                 self.problems.append(f"{key}: {quoted(member)} {complaint}")
             elif member in self.names:
                 self.problems.append(f"{key}: {quoted(member)} is listed more than once")
             else:
                 self.names[member] = None
+
+
+def _frozen_document(data: Any, origin: str) -> JsonObject:
+    if not isinstance(data, Mapping):
+        raise CatalogError(f"{printable(origin)}: must be an object, not {kind_of(data)}")
+    freezer = Freezer()
+    try:
+        document: JsonObject = freezer.freeze(data)
+    except ValueError as error:
+        raise CatalogError(f"{printable(origin)}: {error}") from error
+    if freezer.values > MAX_VALUES:
+        raise CatalogError(f"{printable(origin)}: {TOO_MANY_VALUES}")
+    return document
 
 
 def _is_in_older_layout(data: Any) -> bool:

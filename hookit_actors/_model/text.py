@@ -1,6 +1,7 @@
 """Putting other people's text into our messages."""
 
 import difflib
+import heapq
 import re
 from collections.abc import Collection, Iterable
 
@@ -10,7 +11,8 @@ _UNSAFE = re.compile(
 )
 
 _LONGEST_SUGGESTED = 200
-_MOST_COMPARED = 10_000
+_MOST_COMPARED = 20
+_MOST_SUGGESTIONS = 10
 
 
 def printable(text: object) -> str:
@@ -30,19 +32,32 @@ def quoted(text: str, limit: int = 80) -> str:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence's ending that names the nearest known word, or nothing."""
     by_lower_case = {name.lower(): name for name in known if len(name) <= _LONGEST_SUGGESTED}
-    close = difflib.get_close_matches(word[:_LONGEST_SUGGESTED].lower(), by_lower_case, n=1)
+    wanted = word[:_LONGEST_SUGGESTED].lower()
+    close = difflib.get_close_matches(wanted, _likeliest(wanted, by_lower_case), n=1)
     return f"; did you mean {quoted(by_lower_case[close[0]])}?" if close else ""
 
 
+def _likeliest(word: str, names: Collection[str]) -> Collection[str]:
+    """The few names that share most pieces with the word. `difflib` is too slow to compare it with thousands."""
+    if len(names) <= _MOST_COMPARED:
+        return names
+    pieces = {word[start : start + 3] for start in range(len(word))}
+
+    def likeness(name: str) -> tuple[int, int]:
+        return sum(piece in name for piece in pieces), -abs(len(name) - len(word))
+
+    return heapq.nlargest(_MOST_COMPARED, names, key=likeness)
+
+
 class Suggester:
-    """Suggestions for any number of words. It stops giving them after a fixed amount of work."""
+    """Suggestions for the first few of any number of words, since each one reads all the known names."""
 
     def __init__(self, known: Collection[str]) -> None:
         self._known = known
-        self._compared = 0
+        self._given = 0
 
     def suggestion(self, word: str) -> str:
-        if self._compared >= _MOST_COMPARED:
+        if self._given == _MOST_SUGGESTIONS:
             return ""
-        self._compared += len(self._known)
+        self._given += 1
         return suggestion(word, self._known)

@@ -61,6 +61,9 @@ def test_files_as_people_save_them(tmp_path, content):
         (b'{"local": {}, "local": {}}', '"local" is a duplicate key'),
         (b'{"local": {"a": {"filter": {"x": 1, "x": 2}}}}', 'local/a: filter: "x" is a duplicate key'),
         (b'{"local": {"a": {"timeout": NaN}}}', "column 29"),
+        (b'{"repos": [], "repos": []}', '"repos" is a duplicate key'),
+        (b"{\r\n\r\n  x}", "line 3, column 3"),
+        (b"{\r\r  x}", "line 3, column 3"),
         (b"{} {}", "column 4"),
         (b"```json\n{}\n```", "Markdown fence"),
         (b"[]", "must be an object, not a list"),
@@ -86,6 +89,7 @@ def test_a_broken_file_says_why(tmp_path, content, says):
     [
         ("false", "must be an object"),
         ({"event": "tool_call", "shell": "true"}, "description: is missing"),
+        ({"description": "", "hook": "tool_call", "shell": "true"}, 'older layout; rename it to "event"'),
         (hook(None), "does nothing"),
         (hook(""), "shell: must not be empty"),
         (hook(False), "shell: must be a string, not false"),
