@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from hookit_actors._catalog.enabling import expand
-from hookit_actors._catalog.entries import NAME, REFERENCE, REPOSITORY, read_entry
+from hookit_actors._catalog.entries import REFERENCE, REPOSITORY, read_entry
 from hookit_actors._catalog.files import StrPath, read_regular_file, read_text
 from hookit_actors._catalog.parsing import MAX_VALUES, TOO_MANY_VALUES, duplicate_keys, parse
 from hookit_actors._model.codec import kind_of
@@ -140,7 +140,7 @@ class Merger:
     def _take_source(self, source: str, entries: JsonObject, file: _File) -> Iterator[str]:
         for name, data in entries.items():
             ref = f"{source}/{name}"
-            if not NAME.fullmatch(name):
+            if not name or "/" in name or "\0" in name:
                 yield f"{shortened(source)}: {quoted(name)}: a name is not empty, and has no / or NUL"
             if _is_in_older_layout(data):
                 yield f"{shortened(ref)}: {_OLDER_LAYOUT}"

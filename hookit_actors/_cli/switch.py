@@ -25,9 +25,12 @@ def _switch(words: Sequence[str], files: Sequence[CatalogFile], on: bool) -> Non
         for change in planned[file]:
             say(f"{change.ref} is {'now' if change.alters else 'already'} {'on' if on else 'off'} in {file.path}")
         refs = [change.ref for change in planned[file]]
+        is_beneath_project = file is not files[0]  # It is the global file, and the user did not name it.
+        if is_beneath_project:
+            catalog = Catalog.discover(files[0].path.parents[1], parents=True)
         complain("notice", *(_still_off(refs, catalog) if on else _still_on(refs, catalog, managed)))
         switched = [change.ref for change in planned[file] if change.alters]
-        if switched and not on and file is not files[0]:  # The global file was not asked for by name.
+        if switched and not on and is_beneath_project:
             complain("notice", _acts_everywhere(switched, project_file=files[0]))
 
 
