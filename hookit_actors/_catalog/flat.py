@@ -7,8 +7,9 @@ from typing import Any
 
 import attrs
 
-from hookit_actors._catalog.files import StrPath, duplicate_keys, parse, read_text
+from hookit_actors._catalog.files import StrPath, read_text
 from hookit_actors._catalog.merging import Merger
+from hookit_actors._catalog.parsing import duplicate_keys, parse
 from hookit_actors._model.codec import kind_of
 from hookit_actors._model.scripts import path_problem
 from hookit_actors._model.text import printable, quoted

@@ -1,98 +1,46 @@
 """`hookit check`. It runs none of the Hooks' commands."""
 
-import json
-import re
-import subprocess
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import click
-from immutabledict import immutabledict
 
-from hookit_actors import Catalog, CatalogError, Engine, Hook, Preset
-from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.files import is_missing
+from hookit_actors import Catalog, CatalogError, Engine, Hook
+from hookit_actors._catalog.catalog import sound_part
 from hookit_actors._catalog.merging import Merger
-from hookit_actors._cli import options, runaway
-from hookit_actors._cli.reach import dead_filter
+from hookit_actors._cli import options
+from hookit_actors._cli.checks.portability import unportable
+from hookit_actors._cli.checks.warnings import Finding, Inspector
 from hookit_actors._cli.terminal import complain, counted, say, say_json
-from hookit_actors._model.entries import BUILT_IN, conditions
-from hookit_actors._model.text import quoted, suggestion
-from hookit_actors._rules.environment import encode
-
-_OUR_FIELDS = ("timeout", "showOutput", "stdin", "retries", "actor", "with")
-_BASH_TEST = re.compile(r"(?:^|[;&|!(]|\bif|\bthen)\s*\[\[\s")
 
 
-class _Finding(NamedTuple):
-    level: Literal["error", "warning"]
-    kind: str
-    message: str
-
-
-def _on_disk(approval: Approval, findings: list[_Finding]) -> Merger:
-    """The files as they are now, since an author checks before approving."""
-    merger = Merger()
-    if not is_missing(approval.global_file):
-        merger.add_file(approval.global_file)
+def _problems(step: Callable[[], object]) -> list[str]:
     try:
-        if (text := approval.current()) is not None:
-            merger.add_text(text, str(approval.project_file), project=True)
-        if notice := approval.notice(approval.approved()):
-            findings.append(_Finding("warning", "unapproved", notice))
+        step()
     except CatalogError as error:
-        merger.problems += error.problems
-    return merger
+        return list(error.problems)
+    return []
 
 
-def _shell_problem(command: str) -> str | None:
-    if "\0" in command:
-        return "holds a NUL character, so it cannot start"
-    parsed = subprocess.run(["/bin/sh", "-n"], input=encode(command), capture_output=True)
-    if parsed.returncode:
-        return parsed.stderr.decode(errors="replace").partition("\n")[0].removeprefix("/bin/sh: ")
-    return "uses [[ ]], which /bin/sh may not have; write [ ]" if _BASH_TEST.search(command) else None
+def _notice_kind(notice: str, merger: Merger) -> str:
+    if notice in merger.overruled:
+        return "managed"
+    return "exclude" if ": exclude: " in notice else "unapproved"
 
 
-def _hook_warnings(hook: Hook, native: list[str], engine: Engine, tools: Sequence[str]) -> Iterator[tuple[str, str]]:
-    yield from (("dead-filter", problem) for problem in dead_filter(hook, native, tools))
-    for condition in conditions(hook):
-        for pattern in condition.patterns:
-            if text := runaway.witness(engine, pattern):
-                cost = f"takes over 1 s on {len(text):,} characters like {quoted(text, 20)}, and the Hook then fails"
-                yield "runaway", f"filter.{quoted(condition.key)}: {quoted(pattern.source)} can run away: it {cost}"
-    for field, command in (("when", hook.when), ("shell", hook.shell)):
-        if command and command not in BUILT_IN and (problem := _shell_problem(command)):
-            yield "shell-syntax", f"{field}: {problem}"
+def _is_managed_file(path: str, managed: Catalog) -> bool:
+    return os.path.realpath(path) in {os.path.realpath(origin) for origin in managed.origins.values()}
 
 
-def _warnings(catalog: Catalog, engine: Engine, tools: Sequence[str], flat: set[str]) -> Iterator[_Finding]:
-    native = [ref for ref, each in catalog.entries.items() if isinstance(each, Hook) and each.event != "hook_result"]
-    enabled = {hook.ref for hook in catalog.enabled_hooks()}
-    for ref, entry in catalog.entries.items():
-        published = ref.rpartition("/")[0] in flat  # its users will enable it, and fetch its other repositories
-        found = []
-        if isinstance(entry, Preset):
-            for member in entry.preset:
-                if member not in catalog.entries and (not published or member.rpartition("/")[0] in flat):
-                    hint = suggestion(member, catalog.entries.keys() - {ref, *entry.preset})
-                    found.append(("dangling", f"preset: {quoted(member)} is not in the Catalog{hint}"))
-        else:
-            if ref not in enabled and not published:
-                found.append(("not-enabled", 'nothing enables it: give it, or a Preset that lists it, "default": true'))
-            found += _hook_warnings(entry, native, engine, tools)
-        yield from (_Finding("warning", kind, f"{catalog.origins[ref]}: {ref}: {text}") for kind, text in found)
-
-
-def _unportable(merger: Merger) -> Iterator[str]:
-    for origin, ref, written in merger.seen:
-        yield from (f"{origin}: {ref}: {key}: HooKit has no such field" for key in written if key in _OUR_FIELDS)
-    for file in filter(Path.is_file, map(Path, dict.fromkeys(origin for origin, _, _ in merger.seen))):
-        try:
-            json.loads(file.read_bytes().decode())
-        except ValueError:
-            yield f"{file}: HooKit reads only plain JSON in UTF-8: no comments, trailing commas or byte-order mark"
+def _print(findings: Sequence[Finding], hook_count: int, as_json: bool) -> None:
+    if as_json:
+        say_json({"findings": [{"level": each.level, "kind": each.kind, "message": each.message} for each in findings]})
+        return
+    for finding in findings:
+        complain(finding.level, finding.message, err=False)
+    errors = sum(finding.level == "error" for finding in findings)
+    say(f"{counted(hook_count, 'Hook')}, {counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}.")
 
 
 @click.command()
@@ -114,7 +62,7 @@ def check(
     strict: bool,
     as_json: bool,
 ) -> None:
-    """Find errors, and Hooks that would never fire.
+    """Find errors, and Hooks that cannot work.
 
     Reads the files as they are on disk, approved or not, and runs none of their commands. Exits with 2 if the Catalog
     is broken, with 1 if --portable or --strict fails it, and else with 0.
@@ -125,29 +73,38 @@ def check(
       hookit check --config hookit.json --portable
       hookit check --source acme/policies=. --strict
     """
-    findings: list[_Finding] = []
-    named = bool(configs or sources)
-    merger = options.merge_named(configs, sources) if named else _on_disk(Approval(cwd, None), findings)
-    catalog = Catalog(merger.entries, merger.origins, (), immutabledict(merger.written))  # of the sound entries
-    errors: list[str] = []
+    nothing = Catalog.from_dict({})
+    problems: list[str] = []
+    try:
+        managed = Catalog.managed()
+    except CatalogError as error:
+        managed = nothing
+        problems += error.problems
+    if any(_is_managed_file(config, managed) for config in configs):  # or it would overrule itself
+        managed = nothing
+    merger = options.merge_for_checking(configs, cwd, sources, managed)
+    catalog = sound_part(merger)
+    own_managed = nothing if configs or sources else managed  # who names a file asks about that file
+
+    notices = [*own_managed.notices, *catalog.notices]
+    warnings = [Finding(_notice_kind(notice, merger), notice) for notice in notices]
     with Engine(actors=actors) as engine:
-        for step in (merger.finish, lambda: engine.session(catalog)):
-            try:
-                step()
-            except CatalogError as error:
-                errors += error.problems
-        findings += _warnings(catalog, engine, tools, {source for source, _ in sources})
-    if not catalog.entries and not errors:
-        findings.append(_Finding("warning", "empty", "There are no Hooks. `hookit init` writes a few."))
-    if errors:  # a member that is merely broken would look as if it were missing
-        findings = [finding for finding in findings if finding.kind != "dangling"]
-    foreign = [_Finding("error", "portable", problem) for problem in _unportable(merger)] if portable else []
-    warnings, findings = len(findings), [*(_Finding("error", "catalog", e) for e in errors), *foreign, *findings]
-    if as_json:
-        say_json({"findings": [finding._asdict() for finding in findings]})
-    else:
-        for level, _, message in findings:
-            complain(level, message, err=False)
-        hooks = counted(sum(isinstance(entry, Hook) for entry in catalog.entries.values()), "Hook")
-        say(f"{hooks}, {counted(len(findings) - warnings, 'error')}, {counted(warnings, 'warning')}.")
-    raise SystemExit(2 if errors else int(bool(foreign or (strict and warnings))))
+        problems += _problems(merger.finish)
+        problems += _problems(lambda: engine.session(catalog))
+        problems += _problems(lambda: engine.session(own_managed))
+        inspector = Inspector(engine=engine, cwd=cwd, other_tools=tools, published={source for source, _ in sources})
+        warnings += inspector.warnings(own_managed, beside=catalog)
+        warnings += inspector.warnings(catalog, beside=managed)
+    entries = [*own_managed.entries.values(), *catalog.entries.values()]
+    if problems:  # an entry that is merely broken would look as if it were missing
+        warnings = [warning for warning in warnings if warning.kind not in ("dangling", "exclude")]
+    elif not entries and not merger.overruled:
+        warnings.append(Finding("empty", "There are no Hooks. `hookit init` writes a few."))
+
+    errors = [Finding("catalog", problem, "error") for problem in problems]
+    if portable:
+        errors += [Finding("portable", problem, "error") for problem in unportable(merger, configs)]
+    _print([*errors, *warnings], sum(isinstance(entry, Hook) for entry in entries), as_json)
+    if problems:
+        raise SystemExit(2)
+    raise SystemExit(1 if errors or (strict and warnings) else 0)

@@ -42,7 +42,7 @@ def _carry_out(plans: Sequence[Plan], yes: bool) -> None:
 
 
 def _offered(plan: Plan, ref: str, entry: dict[str, Any]) -> dict[str, Any]:
-    fields = {key: entry[key] for key in ("description", "event", "preset") if key in entry}
+    fields: dict[str, Any] = {key: entry[key] for key in ("description", "event", "preset") if key in entry}
     return {"ref": ref, "installed": ref in plan.installed, **fields}
 
 

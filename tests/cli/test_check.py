@@ -5,13 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.kit import FILE, reported, said
+from tests.cli.kit import FILE, findings, findings_in, reported, said, warned
 from tests.support import hook, write_catalog
-
-
-def findings(*arguments, status=0, **entries):
-    found = reported("check", "--config", write_catalog(Path("h.json"), **entries), *arguments, status=status)
-    return [f"{each['kind']}: {each['message']}" for each in found["findings"]]
 
 
 @pytest.mark.parametrize(
@@ -116,3 +111,60 @@ def test_list_tells_where_each_comes_from_and_why_it_is_enabled(agent_dir, proje
     ]
     assert "enabled by local/set" in said("list")
     assert "2 of 3 Hooks enabled" in said("list")
+
+
+def test_a_filter_on_what_the_event_never_shows():
+    hooks = [
+        (hook(event="tool_result", filter={"content": "KEY"}), "never its result"),
+        (hook(event="tool_result", filter={"toolName": "^(read|write)$", "content.0.text": "KEY"}), "never its result"),
+        (hook(event="tool_result", filter={"toolName": "^mcp__", "isError": True}), "$PI_TOOL_IS_ERROR"),
+        (hook(filter={"toolName": "^(write|edit)$", "content": "KEY"}), "so edit is never matched"),
+        (hook(event="session_start", filter={"reason": "startup"}), "none of new, resume, compact"),
+        (hook(event="user_prompt", filter={"text": "KEY"}), "not a field of user_prompt"),
+    ]
+    assert warned("dead-filter", hooks) == []
+    sound = [
+        hook(event="tool_result", filter={"toolName": "^write$", "content": "KEY"}),
+        hook(filter={"content": "KEY"}),
+        hook(filter={"toolName": "^(?!read$)", "command": "x"}),
+        hook(filter={"toolName": "^mcp__github__", "repo": "x"}),
+        hook(filter={"toolName": "^(write|edit|apply_patch)$", "path": "x"}),
+        hook(event="user_prompt", filter={"prompt": "KEY"}),
+        hook(event="session_before_compact", filter={"reason": "auto"}),
+    ]
+    assert findings_in(*sound) == []
+
+
+def test_members_of_a_published_preset_that_can_never_resolve(repository):
+    repo = repository("acme/policies")
+    wrong = ["local/a", "acme/polices/a", "Acme/Policies/b", "acme/policy/a"]
+    elsewhere = ["acme/policies-js/b", "acme/rules/a", "other/repo/a"]
+    repo.publish(a=hook(), set={"description": "", "preset": [*wrong, *elsewhere]})
+    found = reported("check", "--source", f"acme/policies={repo.path}", "--strict", status=1)["findings"]
+    assert [each["message"].split('"')[1] for each in found] == wrong
+    assert all('"acme/policies/' in each["message"] for each in found)
+
+
+def test_an_excluded_hook_is_no_oversight_but_an_unknown_exclusion_is():
+    entries = {"a": hook("no-such-program"), "b": hook(default=False)}
+    entries["set"] = {"description": "", "preset": ["local/b"], "default": True}
+    Path("h.json").write_text(json.dumps({"exclude": ["local/a", "local/set", "local/gone"], "local": entries}))
+    found = reported("check", "--config", "h.json", "--portable", status=1)["findings"]
+    assert [each["kind"] for each in found] == ["portable", "exclude"]
+    assert "exclude: HooKit has no such key" in found[0]["message"]
+    assert "local/gone" in found[1]["message"]
+
+
+def test_managed_files(tmp_path, agent_dir, monkeypatch):
+    def kinds(*arguments, **options):
+        return [each["kind"] for each in reported("check", *arguments, **options)["findings"]]
+
+    managed = write_catalog(tmp_path / "managed/a.json", a=hook("no-such-program"))
+    monkeypatch.setenv("HOOKIT_MANAGED_DIR", str(managed.parent))
+    reaction = hook(event="hook_result", filter={"hookRef": "local/a"})
+    own = write_catalog(agent_dir / "hookit.json", a=hook(), b=reaction)
+    assert kinds() == ["managed", "cannot-run"]
+    assert kinds("--config", own) == ["managed"]
+    assert kinds("--config", managed) == ["cannot-run"]
+    managed.write_text("{")
+    assert kinds(status=2) == ["catalog"]

@@ -6,16 +6,25 @@ really exceeds the Engine's time limit.
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from hookit_actors import Engine
 from hookit_actors._cli.trial import search
 from hookit_actors._pattern.analysis import needles
 from hookit_actors._pattern.pattern import Pattern
+from hookit_actors._pattern.searching import Search
 from hookit_actors._pattern.syntax import Chars, Choice, Group, Node, Parser, Repeat, Sequence
 
 LENGTH = 1000  # of an ordinary long command
 _SUSPECT_STEPS = 1e8
 _ATTEMPTS = 60
+
+
+class _Pump(NamedTuple):
+    """A text that reaches a repeat, and a piece that keeps the repeat going."""
+
+    lead: str
+    piece: str
 
 
 def _sample(node: Node, *, full: bool = False) -> str:
@@ -31,12 +40,13 @@ def _sample(node: Node, *, full: bool = False) -> str:
         case Group("(", body):
             return _sample(body, full=full)
         case Repeat(body, least):
-            return (_sample(body, full=full) * min(max(least, full), LENGTH))[:LENGTH]
+            times = max(least, 1) if full else least
+            return (_sample(body, full=full) * min(times, LENGTH))[:LENGTH]
     return ""
 
 
-def _pumps(node: Node, lead: str) -> Iterator[tuple[str, str]]:
-    """Texts that reach a repeat, each with a piece that keeps it going."""
+def _pumps(node: Node, lead: str) -> Iterator[_Pump]:
+    """Some for each repeat in the node. `lead` is a text that reaches the node."""
     match node:
         case Sequence(items):
             for item in items:
@@ -49,18 +59,23 @@ def _pumps(node: Node, lead: str) -> Iterator[tuple[str, str]]:
             yield from _pumps(body, lead)
         case Repeat(body, _, most):
             if most > 1:
-                yield from ((lead, _sample(body)), (lead, _sample(body, full=True)), ("", lead))
+                yield _Pump(lead, _sample(body))
+                yield _Pump(lead, _sample(body, full=True))
+                yield _Pump("", lead)
             yield from _pumps(body, lead)
 
 
 def witness(engine: Engine, pattern: Pattern) -> str | None:
+    """A text on which the search really runs out of time, if one is found."""
     if pattern.worst_steps(LENGTH) < _SUSPECT_STEPS:
         return None
-    tree = Parser(pattern.source).tree
+    parsed = Parser(pattern.source)
     # An ending that spoils the match, with the literals whose absence would settle the search at once.
-    ending = "!\0\n" + "\n".join(needle[0] for needle in needles(tree)) + "\n\0"
-    for lead, piece in islice(dict.fromkeys(pump for pump in _pumps(tree, "") if pump[1]), _ATTEMPTS):
-        text = lead + piece * (LENGTH // len(piece)) + ending
-        if search(engine, ((pattern.source,), text)).cause == "timeout":
+    literals = [needle[0] for needle in needles(parsed.tree, lower_case=parsed.ignores_case)]
+    ending = "\n".join(["!\0", *literals, "\0"])
+    pumps = dict.fromkeys(pump for pump in _pumps(parsed.tree, "") if pump.piece)
+    for pump in islice(pumps, _ATTEMPTS):
+        text = pump.lead + pump.piece * (LENGTH // len(pump.piece)) + ending
+        if search(engine, Search((pattern.source,), text)).cause == "timeout":
             return text
     return None

@@ -1,0 +1,1 @@
+"""What `hookit check` looks for, one subject a file. Nothing here runs a Hook's command."""

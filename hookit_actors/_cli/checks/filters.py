@@ -1,0 +1,154 @@
+"""Can a Hook's filter ever match? Judged by specimens of each Event, and of each of Pi's tools."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from hookit_actors import Hook
+from hookit_actors._model.entries import conditions
+from hookit_actors._model.filters import Condition
+from hookit_actors._model.jsonvalue import freeze
+from hookit_actors._model.text import quoted, suggestion
+from hookit_actors._rules.matching import MISSING, look_up
+
+Specimen = Mapping[str, Any]  # "" and 0 stand for any string and any number, and True for either boolean
+
+_TOOLS: Mapping[str, Specimen] = freeze(
+    {
+        "bash": {"command": "", "timeout": 0},
+        "read": {"path": "", "offset": 0, "limit": 0},
+        "write": {"path": "", "content": ""},
+        "edit": {"path": "", "edits": [{"oldText": "", "newText": ""}]},
+        "grep": {"pattern": "", "path": "", "glob": "", "ignoreCase": True, "literal": True, "context": 0, "limit": 0},
+        "find": {"pattern": "", "path": "", "limit": 0},
+        "ls": {"path": "", "limit": 0},
+        "codemode": {"code": ""},
+    }
+)
+FILE_TOOLS = [name for name, specimen in _TOOLS.items() if "path" in specimen]
+_OTHER_AGENTS_TOOLS = ("apply_patch", "delete", "mcp__")  # of these only the names, or how they begin, are known
+_EVENTS: Mapping[str, Sequence[Specimen]] = {
+    "turn_end": [{"turnIndex": 0}],
+    "session_before_switch": [{"reason": reason, "targetSessionFile": ""} for reason in ("new", "resume")],
+    "session_before_fork": [{"entryId": "", "position": position} for position in ("before", "at")],
+    "session_start": [{"reason": reason} for reason in ("new", "resume", "compact")],
+    "user_prompt": [{"prompt": ""}],
+    "session_before_compact": [{"reason": reason} for reason in ("manual", "auto")],
+}
+_ADVICE_BY_RESULT_FIELD = {
+    "content": 'write "match": {"result": PATTERN}',
+    "isError": 'test $PI_TOOL_IS_ERROR in "when"',
+}
+
+
+def matching_tools(hook: Hook) -> list[str]:
+    """Those of Pi's tools that the filter's `toolName` lets through."""
+    return [name for name in _TOOLS if hook.may_match_tool(name)]
+
+
+def lets_other_tools_through(hook: Hook, other_tools: Sequence[str]) -> bool:
+    """Whether the filter is meant for a tool whose fields we do not know."""
+    return any(map(hook.may_match_tool, other_tools)) or any(_names_tool(hook, name) for name in _OTHER_AGENTS_TOOLS)
+
+
+def dead_filter(hook: Hook, native_refs: Sequence[str], other_tools: Sequence[str]) -> Iterator[str]:
+    """`native_refs` are the Hooks that one could react to. Of `other_tools` only the names are known."""
+    by_key = {condition.key: condition for condition in conditions(hook)}
+    for key, condition in by_key.items():
+        if not condition.patterns and not condition.values:
+            yield f"filter.{quoted(key)}: is an empty list, which matches nothing"
+            return
+    if hook.event == "hook_result":
+        if "hookRef" in by_key and not any(map(by_key["hookRef"].holds, native_refs)):
+            yield 'filter."hookRef": matches no Hook of a Native Event in the Catalog'
+    elif hook.event in ("tool_call", "tool_result"):
+        yield from _dead_tool_filter(hook, other_tools)
+    else:
+        specimens = [{"event": hook.event, **fields} for fields in _EVENTS.get(hook.event, [{}])]
+        yield from _dead_keys(hook, specimens, hook.event)
+
+
+def _dead_tool_filter(hook: Hook, other_tools: Sequence[str]) -> Iterator[str]:
+    tools = matching_tools(hook)
+    if hidden := list(_result_fields(hook, tools)):
+        yield from hidden
+    elif lets_other_tools_through(hook, other_tools):
+        return
+    elif not tools:
+        yield _no_such_tool(hook, other_tools)
+    elif dead := _dead_for(hook, tools):
+        yield from dead
+    elif all(_dead_for(hook, [tool]) for tool in tools):
+        keys = ", ".join(map(quoted, hook.filter))
+        yield f"filter: every key must match, and no known tool has all of {keys}"
+    else:
+        for tool in tools:
+            if _names_tool(hook, tool):
+                yield from (f"{problem}, so {tool} is never matched" for problem in _dead_for(hook, [tool], hint=False))
+
+
+def _names_tool(hook: Hook, tool: str) -> bool:
+    """Whether the author wrote this name in `toolName`, and not just a pattern that happens to match it."""
+    sources = [pattern.source for each in conditions(hook) if each.key == "toolName" for pattern in each.patterns]
+    return any(re.search(rf"(?<![a-zA-Z_]){tool}(?:(?<=_)|(?![a-zA-Z_]))", source) for source in sources)
+
+
+def _result_fields(hook: Hook, tools: Sequence[str]) -> Iterator[str]:
+    """Keys that are meant for the result. `content` is also what the write tool is given, so it is fine for that."""
+    if hook.event != "tool_result":
+        return
+    for condition in conditions(hook):
+        field = condition.path[0]
+        is_meant_for_result = field == "isError" or any(field not in _TOOLS[tool] for tool in tools)
+        if field in _ADVICE_BY_RESULT_FIELD and is_meant_for_result:
+            advice = _ADVICE_BY_RESULT_FIELD[field]
+            yield f"filter.{quoted(condition.key)}: a filter sees the tool's input and never its result; {advice}"
+
+
+def _no_such_tool(hook: Hook, other_tools: Sequence[str]) -> str:
+    near = [name for name in _TOOLS if hook.may_match_tool(name.title()) or hook.may_match_tool(name.upper())]
+    hint = f'did you mean "^{near[0]}$"?' if near else "name a tool of your own with --tool"
+    return f'filter."toolName": matches no known tool ({", ".join([*_TOOLS, *other_tools])}); {hint}'
+
+
+def _dead_for(hook: Hook, tools: Sequence[str], *, hint: bool = True) -> list[str]:
+    """A message for each key that none of these tools can match."""
+    subject = " or ".join(tools) if len(tools) < len(_TOOLS) else "any known tool"
+    specimens = [{"toolName": name, **_TOOLS[name]} for name in tools]
+    return list(_dead_keys(hook, specimens, subject, hint=hint))
+
+
+def _dead_keys(hook: Hook, specimens: Sequence[Specimen], subject: str, *, hint: bool = True) -> Iterator[str]:
+    for condition in conditions(hook):
+        path = tuple(re.sub(r"^[1-9]\d*$", "0", step) for step in condition.path)  # a specimen's lists have one member
+        values = [value for specimen in specimens if (value := look_up(specimen, path)) is not MISSING]
+        if any(_may_hold(condition, value) for value in values):
+            continue
+        if values:
+            problem = _mismatch(values)
+        else:
+            problem = f"is not a field of {subject}{_field_hint(path[-1], specimens) if hint else ''}"
+        yield f"filter.{quoted(condition.key)}: {problem}"
+
+
+def _may_hold(condition: Condition, specimen_value: Any) -> bool:
+    if specimen_value == "":
+        return bool(condition.patterns)
+    if isinstance(specimen_value, str):
+        return bool(condition.holds(specimen_value))
+    if not isinstance(specimen_value, int):
+        return False
+    wants_boolean = {is_boolean for is_boolean, value in condition.values if isinstance(value, int | float)}
+    return isinstance(specimen_value, bool) in wants_boolean
+
+
+def _field_hint(field: str, specimens: Sequence[Specimen]) -> str:
+    known = list(dict.fromkeys(key for specimen in specimens for key in specimen))
+    return suggestion(field, known) or f" (there are {', '.join(known)})"
+
+
+def _mismatch(values: Sequence[Any]) -> str:
+    if isinstance(values[0], str) and values[0]:
+        return f"matches none of {', '.join(dict.fromkeys(values))}"
+    kinds = {str: "a string", bool: "true or false", int: "a number"}
+    return f"can never match: the field is {kinds.get(type(values[0]), 'a list or an object; use a dotted key')}"

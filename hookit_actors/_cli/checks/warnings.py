@@ -1,0 +1,115 @@
+"""All the warnings about a Catalog's entries."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal
+
+import attrs
+
+from hookit_actors import Catalog, Engine, Hook, Preset
+from hookit_actors._catalog.catalog import exclusions
+from hookit_actors._catalog.enabling import expand
+from hookit_actors._catalog.installing import source_of
+from hookit_actors._cli.checks import bashisms, clauses, filters, runaway
+from hookit_actors._cli.checks.presets import Members
+from hookit_actors._cli.checks.programs import Programs
+from hookit_actors._model.entries import BUILT_IN, conditions, own_project
+from hookit_actors._model.jsonvalue import JsonObject
+from hookit_actors._model.text import quoted
+from hookit_actors._operations.bash import ScriptTooComplex, parse, tree
+from hookit_actors._pattern.pattern import Pattern, compile_pattern
+
+
+@attrs.frozen
+class Finding:
+    kind: str
+    message: str
+    level: Literal["error", "warning"] = "warning"
+
+
+@attrs.frozen(kw_only=True)
+class Inspector:
+    """Looks for entries that load, but cannot work."""
+
+    engine: Engine
+    cwd: str
+
+    other_tools: Sequence[str]
+    """The agent's tools besides Pi's."""
+
+    published: Collection[str]
+    """The Sources that were given as Hook repositories. Their users enable them, and fetch what they name."""
+
+    def warnings(self, catalog: Catalog, beside: Catalog) -> Iterator[Finding]:
+        """`beside` is the other Catalog that is in force: the managed files beside the user's, or the reverse."""
+        entries = {**beside.entries, **catalog.entries}
+        native_refs = [ref for ref, each in entries.items() if isinstance(each, Hook) and each.event != "hook_result"]
+        wanted = {hook.ref for hook in expand(catalog.entries, None, {})}  # an exclusion is no oversight
+        members = Members(catalog, self.published, [hook.ref for hook in beside.enabled_hooks()])
+        for ref, entry in catalog.entries.items():
+            if ref in exclusions(catalog):
+                continue
+            if isinstance(entry, Preset):
+                found = [Finding("dangling", problem) for problem in members.problems(entry)]
+            else:
+                found = list(self._about_hook(entry, catalog._written[ref], native_refs, ref in wanted))
+            yield from (Finding(each.kind, f"{catalog.origins[ref]}: {ref}: {each.message}") for each in found)
+
+    def _about_hook(
+        self, hook: Hook, written: JsonObject, native_refs: Sequence[str], is_enabled: bool
+    ) -> Iterator[Finding]:
+        if not is_enabled and source_of(hook.ref) not in self.published:
+            yield Finding("not-enabled", 'nothing enables it: give it, or a Preset that lists it, "default": true')
+        for problem in filters.dead_filter(hook, native_refs, self.other_tools):
+            yield Finding("dead-filter", problem)
+        has_other_tools = filters.lets_other_tools_through(hook, self.other_tools)
+        for problem in clauses.dead_match(hook, written, has_other_tools=has_other_tools):
+            yield Finding("dead-match", problem)
+        for place, patterns in _patterns(hook, written).items():
+            for pattern in patterns:
+                yield from self._about_pattern(place, pattern)
+        yield from self._about_commands(hook, written)
+
+    def _about_pattern(self, place: str, pattern: Pattern) -> Iterator[Finding]:
+        if "\b" in pattern.source:
+            kind = "dead-filter" if place.startswith("filter") else "dead-match"
+            yield Finding(kind, f'{place}: holds a backspace; in JSON a word boundary is written "\\\\b"')
+        if text := runaway.witness(self.engine, pattern):
+            cost = f"takes over 1 s on {len(text):,} characters like {quoted(text, 20)}, and the Hook then fails"
+            yield Finding("runaway", f"{place}: {quoted(pattern.source)} can run away: it {cost}")
+
+    def _about_commands(self, hook: Hook, written: JsonObject) -> Iterator[Finding]:
+        scripts: dict[str, tree.Script] = {}
+        for field, command in {"when": hook.when, "shell": hook.shell}.items():
+            if not command or command in BUILT_IN:
+                continue
+            script = _parsed(command)
+            error = bashisms.syntax_error(command)
+            problems = bashisms.bashisms(script) or filter(None, [error])  # the former say more of the cause
+            yield from (Finding("shell-syntax", f"{field}: {problem}") for problem in problems)
+            if error is None:
+                scripts[field] = script
+        folder = own_project(hook) or self.cwd
+        is_published = source_of(hook.ref) in self.published
+        programs = Programs(list(scripts.values()), written.get("scripts", {}), folder, published=is_published)
+        for field, script in scripts.items():
+            yield from (Finding("cannot-run", f"{field}: {problem}") for problem in programs.problems(script))
+            if clauses.lacks_arguments(script, written):
+                problem = 'has no arguments: they are the paths that "reads", "writes" or "deletes" match'
+                yield Finding("dead-match", f"{field}: {problem}")
+
+
+def _parsed(command: str) -> tree.Script:
+    try:
+        return parse(command)
+    except ScriptTooComplex:
+        return ()  # /bin/sh has no such limits, so that is no fault of the command
+
+
+def _patterns(hook: Hook, written: JsonObject) -> dict[str, list[Pattern]]:
+    """Every regular expression of the Hook, by where it stands."""
+    by_place = {f"filter.{quoted(condition.key)}": list(condition.patterns) for condition in conditions(hook)}
+    for value in clauses.values(written.get("match")):
+        if value.key in clauses.PATTERN_KEYS:
+            by_place.setdefault(value.place, []).append(compile_pattern(value.text))
+    by_place["redact"] = [compile_pattern(source) for source in clauses.as_list(written.get("redact"))]
+    return by_place
