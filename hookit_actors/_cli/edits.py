@@ -16,6 +16,14 @@ from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable, quoted, suggestion
 
 
+class UnknownEntry(CatalogError):
+    """None of the files that can be edited has what this word names."""
+
+    def __init__(self, word: str, problem: str) -> None:
+        super().__init__(problem)
+        self.word = word
+
+
 def editor(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command `files`: the one that the user named, or else the project's and the global one."""
 
@@ -87,7 +95,7 @@ def locate(words: Sequence[str], files: Sequence[CatalogFile]) -> dict[CatalogFi
         if not (refs := named(word, holders)):
             known = holders if "/" in word else [ref.rpartition("/")[2] for ref in holders]
             paths = " or ".join(str(file.path) for file in files)
-            raise CatalogError(f"{quoted(word)} is not in {printable(paths)}{suggestion(word, known)}")
+            raise UnknownEntry(word, f"{quoted(word)} is not in {printable(paths)}{suggestion(word, known)}")
         for ref in refs:
             places.setdefault(holders[ref], []).append(ref)
     return {file: list(dict.fromkeys(refs)) for file, refs in places.items()}

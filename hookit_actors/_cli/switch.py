@@ -16,9 +16,8 @@ from hookit_actors._model.text import printable
 
 def _switch(words: Sequence[str], files: Sequence[CatalogFile], on: bool) -> None:
     managed = Catalog.managed()
-    _refuse_managed(words, files, managed)
     planned = {}
-    for file, refs in edits.locate(words, files).items():
+    for file, refs in _locate(words, files, managed).items():
         entries = file.entries()
         planned[file] = [set_default(ref, entries[ref], on) for ref in refs]
     for file, catalog in edits.commit(planned).items():
@@ -34,13 +33,15 @@ def _switch(words: Sequence[str], files: Sequence[CatalogFile], on: bool) -> Non
             complain("notice", _acts_everywhere(switched, project_file=files[0]))
 
 
-def _refuse_managed(words: Sequence[str], files: Sequence[CatalogFile], managed: Catalog) -> None:
-    own_refs = {ref for file in files for ref in file.entries()}
-    for word in words:
-        refs = [] if edits.named(word, own_refs) else edits.named(word, managed.entries)
-        if refs:
-            place = printable(f"{refs[0]} is managed in {managed.origins[refs[0]]}")
-            raise CatalogError(f"{place}, so only whoever keeps that file can switch it. Nothing has changed.")
+def _locate(words: Sequence[str], files: Sequence[CatalogFile], managed: Catalog) -> dict[CatalogFile, list[str]]:
+    try:
+        return edits.locate(words, files)
+    except edits.UnknownEntry as unknown:
+        refs = edits.named(unknown.word, managed.entries)
+        if not refs:
+            raise
+        place = printable(f"{refs[0]} is managed in {managed.origins[refs[0]]}")
+        raise CatalogError(f"{place}, so only whoever keeps that file can switch it. Nothing has changed.") from None
 
 
 def _hooks_behind(refs: Sequence[str], catalog: Catalog) -> list[str]:

@@ -35,6 +35,7 @@ def test_an_unknown_or_unclear_name_changes_nothing():
     assert 'did you mean "guard"' in said("disable", "local/same", "gaurd", status=2)
     assert "local/same or x/y/same" in said("disable", "same", status=2)
     assert FILE.read_text() == text
+    assert "x/y/same is now off" in said("disable", "x/y", "same")
 
 
 def test_order_layout_mode_and_link_are_kept(tmp_path):
