@@ -63,7 +63,7 @@ def _by_hand(changes: Sequence[Change]) -> Iterator[str]:
     for source in dict.fromkeys(change.ref.rpartition("/")[0] for change in changes if change.remote):
         yield f'See that "repos" lists {json.dumps(source)}.'
     for change in changes:
-        source, _, name = map(json.dumps, change.ref.rpartition("/"))
+        source, _, name = map(json.dumps, change.ref.rpartition("/"))  # each in quotes, as the file has it
         if change.after is None:
             yield f"In {source}, delete {name}."
         elif change.remote is None:

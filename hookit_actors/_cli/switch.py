@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import click
 
 from hookit_actors import Catalog, CatalogError, Preset
+from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.catalog import exclusions
 from hookit_actors._catalog.editing import CatalogFile, set_default
 from hookit_actors._cli import edits
@@ -26,11 +28,11 @@ def _switch(words: Sequence[str], files: Sequence[CatalogFile], on: bool) -> Non
         refs = [change.ref for change in planned[file]]
         is_beneath_project = file is not files[0]  # It is the global file, and the user did not name it.
         if is_beneath_project:
-            catalog = Catalog.discover(files[0].path.parents[1], parents=True)
+            catalog = Catalog.discover(_folder_of(files[0]), parents=True)
         complain("notice", *(_still_off(refs, catalog) if on else _still_on(refs, catalog, managed)))
         switched = [change.ref for change in planned[file] if change.alters]
         if switched and not on and is_beneath_project:
-            complain("notice", _acts_everywhere(switched, project_file=files[0]))
+            complain("notice", _acts_everywhere(switched, _folder_of(files[0])))
 
 
 def _locate(words: Sequence[str], files: Sequence[CatalogFile], managed: Catalog) -> dict[CatalogFile, list[str]]:
@@ -70,10 +72,16 @@ def _still_on(refs: Sequence[str], catalog: Catalog, managed: Catalog) -> Iterat
             yield f"{ref} still runs: it is enabled by {' and '.join(reasons[ref])}."
 
 
-def _acts_everywhere(refs: Sequence[str], project_file: CatalogFile) -> str:
+def _folder_of(project_file: CatalogFile) -> Path:
+    return project_file.path.parents[1]
+
+
+def _acts_everywhere(refs: Sequence[str], folder: Path) -> str:
+    here = Approval(folder, None)
+    nearest = next((each for each in (here, *reversed(here.above())) if each.has_file()), here)
     return (
         "That is the global file, so this acts everywhere, in every project. For this project alone, enable it again "
-        f'and put "exclude": {json.dumps(refs, ensure_ascii=False)} at the top of {project_file.path}.'
+        f'and put "exclude": {json.dumps(refs, ensure_ascii=False)} at the top of {nearest.project_file}.'
     )
 
 

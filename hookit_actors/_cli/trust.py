@@ -37,13 +37,17 @@ def trust(yes: bool, revoke: bool, cwd: str) -> None:
       hookit trust --revoke
     """
     project = ProjectFile(cwd)
+    here = Approval(cwd, None)
     name = printable(project.path)
     if revoke:
         click.echo(f"Revoked: the Hooks of {name} no longer run." if project.revoke() else f"{name} was not approved.")
-        complain("notice", *in_force_from_elsewhere(Approval(cwd, None)))
+        complain("notice", *in_force_from_elsewhere(here))
         return
-    if project.status in ("absent", "deleted"):  # Otherwise the review says so.
-        complain("notice", *in_force_from_elsewhere(Approval(cwd, None)))
+    if project.status in ("absent", "deleted"):  # The user may have meant a file above.
+        complain("notice", *in_force_from_elsewhere(here))
+        for above in here.above():
+            if above.is_awaited():
+                complain("notice", f"{above.project_file} awaits approval: pass --cwd {above.quoted_folder}.")
     review = project.review()
     click.echo(f"{name}\n\n{review}\n")
     complain("notice", *_overruled(project))

@@ -31,6 +31,12 @@ def test_commands_keep_to_their_folder_and_name_the_file_above(project, src, arg
     assert (ProjectFile(project).status, stored()["local"]) == ("approved", {"a": hook()})
 
 
+def test_trust_points_to_a_file_above_that_awaits_it(project, src):
+    write_catalog(FILE, a=hook())
+    assert f"awaits approval: pass --cwd {project}." in said("trust", "--yes", cwd=src, status=2)
+    assert ProjectFile(project).status == "unapproved"
+
+
 def test_a_new_file_does_not_displace_the_main_work_trees(project, tmp_path):
     linked = link_worktree(project, tmp_path / "linked")
     approve(project, a=hook("false"))
@@ -78,11 +84,12 @@ def test_list_shows_what_is_managed_or_excluded(project, src, agent_dir, managed
     assert "local/a stays off" in said("enable", "a")
 
 
-def test_disabling_a_global_hook_in_a_project_points_to_exclude(agent_dir):
+def test_disabling_a_global_hook_in_a_project_points_to_exclude(project, src, agent_dir):
     write_catalog(agent_dir / "hookit.json", a=hook(), b=hook())
-    told = said("disable", "a")
+    approve(project)
+    told = said("disable", "a", cwd=src)
     assert "acts everywhere" in told
-    assert '"exclude": ["local/a"]' in told
+    assert f'"exclude": ["local/a"] at the top of {project / FILE}' in told
     assert "exclude" not in said("disable", "b", "--global")
 
 
