@@ -84,7 +84,7 @@ def parse(text: str, label: str) -> Any:
     decode = _Decoder(parse_mode=rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS, number_mode=rapidjson.NM_NONE)
     decode.tally = _Tally()
     try:
-        return decode(_Chunks(text))
+        return decode(_Chunks(text))  # type: ignore[arg-type]  # It only calls `read`.
     except RecursionError as error:
         raise CatalogError(f"{label}: is nested more than {MAX_DEPTH} deep") from error
     except ValueError as error:
