@@ -26,7 +26,7 @@ from hookit_actors._model.events import (
     TurnEnd,
     UserPrompt,
 )
-from hookit_actors._model.extensions import Decision, HookActor, Invocation, Observer, Record
+from hookit_actors._model.extensions import Answer, Decision, HookActor, Invocation, Observer, Record
 from hookit_actors._model.outcomes import (
     ActionRow,
     AddContext,
@@ -51,6 +51,7 @@ __all__ = [
     "AddContext",
     "AgentEnd",
     "AgentSettled",
+    "Answer",
     "Catalog",
     "CatalogError",
     "Compact",

@@ -8,14 +8,19 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from typing import Any
 
+import attrs
+
+from hookit_actors._evaluation.invocation import ending_of
+from hookit_actors._evaluation.outcome import assemble
+from hookit_actors._evaluation.verdict import aggregate, conclude
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import Event, ToolCall
 from hookit_actors._model.extensions import Decision, HookActor, Invocation, Record
 from hookit_actors._model.jsonvalue import JsonObject, freeze
+from hookit_actors._model.kinds import OnFail, Output
 from hookit_actors._model.outcomes import HookResult
 from hookit_actors._model.runs import Ending, new_invocation_id
-from hookit_actors._rules import reactions, verdicts
 
 __all__ = ["adecide", "decide", "make_invocation", "make_record"]
 _CALL = ToolCall("bash", {"command": "ls"})
@@ -30,8 +35,10 @@ def make_invocation(
     ref: str = "local/test",
     context: Context | None = None,
     earlier: Iterable[HookResult] = (),
+    output: Output | None = None,
 ) -> Invocation:
-    hook = Hook(ref=ref, description="", event=event.name, actor="test", options=freeze(options or {}))
+    """An Invocation of a Hook with these options and this `output`."""
+    hook = Hook(ref=ref, description="", event=event.name, actor="test", options=freeze(options or {}), output=output)
     return Invocation(
         id=new_invocation_id(),
         hook=hook,
@@ -44,14 +51,21 @@ def make_invocation(
     )
 
 
-def make_record(event: Event = _CALL, *, code: int = 0, session_id: str = "test", group: str | None = None) -> Record:
+def make_record(
+    event: Event = _CALL,
+    *,
+    code: int = 0,
+    session_id: str = "test",
+    group: str | None = None,
+    on_fail: OnFail = "enforce",
+) -> Record:
     """The Record of an Evaluation in which one Hook ended with `code`."""
-    run = verdicts.conclude(make_invocation(event).hook, new_invocation_id(), Ending(code), 0.001)
+    run = conclude(attrs.evolve(make_invocation(event).hook, on_fail=on_fail), new_invocation_id(), Ending(code), 0.001)
     return Record(
         session_id=session_id,
         group=group,
         event=event,
-        outcome=reactions.assemble(verdicts.aggregate(event.name, (run,))),
+        outcome=assemble(aggregate(event, (run,))),
         started_at=time.time(),
         duration=0.001,
         queued=0.0,
@@ -59,27 +73,31 @@ def make_record(event: Event = _CALL, *, code: int = 0, session_id: str = "test"
     )
 
 
-def _checked(answer: object) -> Decision:
+def _checked(answer: object, invocation: Invocation) -> Decision:
     if not isinstance(answer, Decision):
         raise TypeError(f"decide returned {type(answer).__name__}, not a Decision")
+    ending = ending_of(answer, invocation.hook, "the actor")
+    if ending.cause:
+        raise TypeError(ending.detail)
     return answer
 
 
-async def _settled(answer: Any, timeout: float) -> Decision:
+async def _settled(answer: Any, timeout: float) -> object:
     async with asyncio.timeout(timeout):
         while isinstance(answer, Future) or inspect.isawaitable(answer):
             answer = await (asyncio.wrap_future(answer) if isinstance(answer, Future) else answer)
-    return _checked(answer)
+    return answer
 
 
 def decide(actor: HookActor, invocation: Invocation, *, timeout: float = 5) -> Decision:
     """Check the options and get the Decision, be it plain, async or deferred. What the actor raises comes through."""
     actor.check_options(invocation.options)
     answer = actor.decide(invocation)
-    return answer if isinstance(answer, Decision) else asyncio.run(_settled(answer, timeout))
+    settled = answer if isinstance(answer, Decision) else asyncio.run(_settled(answer, timeout))
+    return _checked(settled, invocation)
 
 
 async def adecide(actor: HookActor, invocation: Invocation, *, timeout: float = 5) -> Decision:
     """Like `decide`, on the running loop."""
     actor.check_options(invocation.options)
-    return await _settled(actor.decide(invocation), timeout)
+    return _checked(await _settled(actor.decide(invocation), timeout), invocation)

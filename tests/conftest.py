@@ -3,6 +3,7 @@ import signal
 import pytest
 
 from hookit_actors import Engine
+from hookit_actors._catalog import managed
 from tests.support import catalog
 
 
@@ -33,6 +34,9 @@ def agent_dir(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.delenv("PI_CODING_AGENT_DIR", raising=False)
     monkeypatch.delenv("PIHOOKIT_LOG_ENV", raising=False)
+    monkeypatch.delenv("HOOKIT_MANAGED_DIR", raising=False)
+    monkeypatch.delenv("HOOKIT_DEPTH", raising=False)
+    monkeypatch.setattr(managed, "SYSTEM_FOLDER", type(managed.SYSTEM_FOLDER)(home / "etc"))
     return home / ".pi" / "agent"
 
 

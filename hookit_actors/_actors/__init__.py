@@ -1,1 +1,1 @@
-"""The stages of an Evaluation, their messages, and the hosts of custom actors."""
+"""The actors. Each stage has a file of its own, and `extensions` has the hosts of users' HookActors and Observers."""

@@ -1,4 +1,8 @@
-"""pykka's actor, made fit for living in someone else's process."""
+"""pykka's actor, made fit for living in someone else's process.
+
+This is the only file that uses what pykka keeps private: `_actor_loop`, `_create_actor_inbox` and an envelope's
+`message`. `tests/actors/test_base.py` names them.
+"""
 
 import threading
 from queue import SimpleQueue
@@ -7,6 +11,7 @@ from typing import Any
 import pykka
 
 from hookit_actors._process.fairness import FairQueue
+from hookit_actors._process.threads import start_thread
 
 
 class FairInbox:
@@ -26,7 +31,10 @@ class FairInbox:
     def get(self) -> Any:
         while not (self._sorted and self._arrived.empty()):
             envelope = self._arrived.get()
-            if self.empty() or (lane := getattr(envelope.message, "lane", None)) is None:
+            if self.empty():
+                return envelope
+            lane = getattr(envelope.message, "lane", None)
+            if lane is None:
                 return envelope
             self._sorted.put(lane, envelope)
         return self._sorted.take()
@@ -40,15 +48,23 @@ class Actor(pykka.ThreadingActor):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = name
-        self.thread = threading.Thread(target=self._actor_loop, name=f"hookit-{name}", daemon=True)
+        self._thread: threading.Thread | None = None
 
     @staticmethod
     def _create_actor_inbox() -> FairInbox:
         return FairInbox()
 
+    def launch(self) -> None:
+        """Start its thread. Raises EngineError if there is none to be had."""
+        self._thread = start_thread(self.name, self._actor_loop)
+
+    def ask_to_stop(self) -> None:
+        if self.actor_ref.is_alive():
+            self.stop()
+
     def join(self, timeout: float) -> bool:
-        """Wait for it to stop, unless that would be waiting for oneself."""
-        if self.thread is threading.current_thread() or self.thread.ident is None:
+        """Wait for it to stop, unless that would be waiting for oneself. False if it is still running."""
+        if self._thread is None or self._thread is threading.current_thread():
             return True
-        self.thread.join(timeout)
-        return not self.thread.is_alive()
+        self._thread.join(timeout)
+        return not self._thread.is_alive()

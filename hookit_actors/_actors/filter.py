@@ -1,67 +1,68 @@
-"""The Filter stage: which Hooks apply to this Event?"""
+"""The Filter stage."""
 
-import time
-
-from hookit_actors._actors.messages import Match, Round, Select, Write
-from hookit_actors._actors.stage import Pipeline, Stage
-from hookit_actors._model.entries import Hook, runs_commands
-from hookit_actors._model.events import weight
+from hookit_actors._actors.messages import Message, WorkerAnswered, WorkerFailed
+from hookit_actors._actors.pending import PendingEvaluation
+from hookit_actors._actors.stage import Stage, TimeSlice, let_other_threads_run
+from hookit_actors._evaluation import matching
+from hookit_actors._evaluation.flow import Step
+from hookit_actors._evaluation.state import Evaluation, MatchedHook
+from hookit_actors._model.entries import Hook
 from hookit_actors._model.faults import internal_error
-from hookit_actors._model.filters import Search
-from hookit_actors._model.runs import Ending
-from hookit_actors._rules import environment, matching
-
-_SLICE_SECONDS = 0.001
-_LIGHT_EVENT = 100_000  # at most about half a millisecond to write
+from hookit_actors._model.runs import Ending, new_invocation_id
+from hookit_actors._pattern.searching import SearchTask
 
 
-class Filter(Stage[Select]):
-    """Filters have no side effects, so all of a Round's are matched before its first Hook runs."""
+class Filter(Stage):
+    """Finds the Hooks of a Phase that match. That has no side effects, so it is done before the first of them runs."""
 
-    def __init__(self, pipeline: Pipeline, *, logging: bool) -> None:
-        super().__init__(pipeline)
-        self._logging = logging
+    step = Step.FILTER
 
-    def handle(self, message: Select) -> None:
-        round_ = message.round
-        hooks = round_.hooks.candidates(round_.event) if message.candidates is None else message.candidates
-        fields = matching.candidate(round_.event)
-        matches = list(message.matches)
-        deadline = time.monotonic() + _SLICE_SECONDS
-        for position in range(message.position, len(hooks)):
-            if position > message.position and time.monotonic() > deadline:
-                self.pipeline.tell("Filter", Select(round_, hooks, position, tuple(matches)))
-                return
+    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+        evaluation = message.evaluation
+        if isinstance(message, WorkerAnswered | WorkerFailed):
+            following: Evaluation | None = _searched(evaluation, message)
+        elif evaluation.examined < len(evaluation.candidates):
+            following = self._examine(evaluation, pending)
+        else:
+            following = self._examine(evaluation.with_next_phase(), pending)
+        if following and following.request.session.is_data_only and following.cost > matching.MAX_DATA_ONLY_COST:
+            pending.fail(matching.TOO_MANY_APPLY)
+            return None
+        return following
+
+    def _examine(self, evaluation: Evaluation, pending: PendingEvaluation) -> Evaluation | None:
+        """Go on from the next candidate, for one slice of time or until a search needs a worker."""
+        candidates = evaluation.candidates
+        fields = matching.candidate(evaluation.event)
+        found: list[MatchedHook] = []
+        time_slice = TimeSlice()
+        for position in range(evaluation.examined, len(candidates)):
+            if position > evaluation.examined and time_slice.is_over():
+                let_other_threads_run()
+                return evaluation.with_matches(found, position)
+            hook = candidates[position]
             try:
-                answer = matching.match(hooks[position], fields)
+                answer = matching.match(hook, fields)
             except BaseException as error:
-                matches.append((hooks[position], Ending.unstarted("error", internal_error(error, "its filter"))))
+                found.append(_unmatchable(hook, Ending.unstarted("error", internal_error(error, "its filter"))))
                 continue
-            if isinstance(answer, tuple):
-                self._search(round_, hooks, position, tuple(matches), answer)
-                return
-            if answer:
-                matches.append((hooks[position], None))
-        self._pass_on(round_, tuple(matches))
+            if answer is True:
+                found.append(MatchedHook(hook, new_invocation_id()))
+            elif answer is not False:
+                self.hand_to_worker(evaluation.with_matches(found, position), pending, SearchTask(answer), "its filter")
+                return None
+        return evaluation.with_matches(found, len(candidates))
 
-    def _search(
-        self,
-        round_: Round,
-        hooks: tuple[Hook, ...],
-        position: int,
-        matches: tuple[Match, ...],
-        searches: tuple[Search, ...],
-    ) -> None:
-        def done(ending: Ending, _: float) -> None:
-            found = () if ending.code == 1 else ((hooks[position], None if ending.code == 0 else ending),)
-            self.pipeline.tell("Filter", Select(round_, hooks, position + 1, matches + found))
 
-        self.pipeline.runner.searches.run(round_.ticket, searches, done)
+def _searched(evaluation: Evaluation, message: WorkerAnswered | WorkerFailed) -> Evaluation:
+    hook = evaluation.candidates[evaluation.examined]
+    if isinstance(message, WorkerFailed):
+        found = [_unmatchable(hook, message.ending)]
+    else:
+        found = [MatchedHook(hook, new_invocation_id())] if message.answer else []
+    return evaluation.with_matches(found, evaluation.examined + 1)
 
-    def _pass_on(self, round_: Round, matches: tuple[Match, ...]) -> None:
-        commands = [hook for hook, _ in matches if runs_commands(hook)]
-        if (matches and self._logging) or (commands and weight(round_.event) > _LIGHT_EVENT):
-            self.pipeline.tell("Scribe", Write(round_, matches))
-            return
-        briefing = environment.finish(round_.draft(commands)) if commands else None
-        self.pipeline.invoke(round_, matches, briefing)
+
+def _unmatchable(hook: Hook, ending: Ending) -> MatchedHook:
+    """A Hook whose filter gave no answer fails when its turn comes."""
+    return MatchedHook(hook, new_invocation_id(), ending=ending)

@@ -1,96 +1,54 @@
-"""The immutable messages of the stages. An Evaluation is one of them at any time, and it carries its own progress."""
+"""The stages' messages. Each says one thing, and holds only immutable values."""
 
-from collections.abc import Iterable
+from typing import Any
 
 import attrs
 
-from hookit_actors._actors.tickets import Ticket
-from hookit_actors._model.context import Context
-from hookit_actors._model.entries import Hook
-from hookit_actors._model.events import Event
-from hookit_actors._model.runs import Ending, Run
-from hookit_actors._process.fairness import Lane
-from hookit_actors._rules.environment import Briefing, Draft, brief
-from hookit_actors._rules.hookset import HookSet
-
-Match = tuple[Hook, Ending | None]  # with an Ending if its filter could not finish
-
-
-@attrs.frozen
-class Round:
-    """One Event on its way through the Hooks: first the Native Event, then each `hook_result`."""
-
-    ticket: Ticket
-    context: Context
-    hooks: HookSet
-    event: Event
-    reactions: tuple[tuple[Run, ...], ...] = ()  # of the `hook_result` Events before this one
-
-    def draft(self, hooks: Iterable[Hook], *, whole: bool = False) -> Draft:
-        """The work of briefing these Hooks' commands."""
-        seat, stdin = self.ticket.seat, any(hook.stdin for hook in hooks)
-        return brief(self.event, self.context, seat.given_id, seat.cwd, stdin=stdin, whole=whole)
+from hookit_actors._evaluation.state import Evaluation
+from hookit_actors._model.lane import Lane
+from hookit_actors._model.runs import Ending, TimedEnding
 
 
 @attrs.frozen
 class Message:
-    round: Round
+    """An Evaluation is in exactly one message at a time, or with the Runner, which sends it back in one."""
+
+    evaluation: Evaluation
 
     @property
     def lane(self) -> Lane:
-        return self.round.ticket.lane
+        return self.evaluation.request.session.lane
 
 
 @attrs.frozen
-class Select(Message):
-    """To Filter: go on from `candidates[position]`."""
-
-    candidates: tuple[Hook, ...] | None = None
-    position: int = 0
-    matches: tuple[Match, ...] = ()
+class Proceed(Message):
+    """It is this stage's turn."""
 
 
 @attrs.frozen
-class Write(Message):
-    """To the Scribe. `draft` is its own unfinished work."""
+class CommandsFinished(Message):
+    """The current Hook's command has ended, and so have those of the next Hooks that ran in its Batch."""
 
-    matches: tuple[Match, ...]
-    draft: Draft | None = None
-
-
-@attrs.frozen
-class Invoke(Message):
-    """To Precondition, then Shell: the Invocation of `matches[position]`. With `ending`, its command is over."""
-
-    matches: tuple[Match, ...]
-    briefing: Briefing | None  # None if no command will run
-    runs: tuple[Run, ...]
-    position: int
-    id: str
-    seconds: float = 0.0
-    ending: Ending | None = None
-    followers: tuple[tuple[str, Ending, float], ...] = ()  # the next Hooks' Invocations, which ran in its Batch
-
-    @property
-    def hook(self) -> Hook:
-        return self.matches[self.position][0]
-
-    def after(
-        self, ending: Ending | None, seconds: float = 0.0, followers: tuple[tuple[str, Ending, float], ...] = ()
-    ) -> "Invoke":
-        progress = self.round, self.matches, self.briefing, self.runs, self.position
-        return Invoke(*progress, self.id, self.seconds + seconds, ending, followers)
+    finished: tuple[TimedEnding, ...]
 
 
 @attrs.frozen
-class Aggregate(Message):
-    """To the Aggregator: every Hook of the Round has had its turn."""
+class ActorFinished(Message):
+    """The current Hook's HookActor has decided, or has been given up on."""
 
-    runs: tuple[Run, ...]
+    finished: TimedEnding
 
 
 @attrs.frozen
-class React(Message):
-    """To Reaction: the Verdict is frozen, and this many results have had their reactions."""
+class WorkerAnswered(Message):
+    """A worker process has done this stage's task."""
 
-    reactions: tuple[tuple[Run, ...], ...]
+    answer: Any
+    seconds: float
+
+
+@attrs.frozen
+class WorkerFailed(Message):
+    """This stage's task took too long, was aborted, or lost its worker process."""
+
+    ending: Ending

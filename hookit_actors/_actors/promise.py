@@ -1,4 +1,4 @@
-"""An Outcome to come. `concurrent.futures.Future` would do, but takes a tenth of an Event that no Hook matches."""
+"""An Outcome to come."""
 
 import contextlib
 import threading
@@ -8,6 +8,8 @@ from hookit_actors._model.outcomes import Outcome
 
 
 class Promise:
+    """Like a `concurrent.futures.Future`, but quicker, and with no lock that Ctrl-C could leave held."""
+
     __slots__ = ("_waiters", "outcome")
 
     def __init__(self) -> None:
@@ -19,7 +21,7 @@ class Promise:
         self._wake()
 
     def then(self, waiter: Callable[[], object]) -> None:
-        """It is called once, maybe on a stage, and must not raise."""
+        """The waiter is called once, perhaps on a stage. It must neither block nor raise."""
         self._waiters.append(waiter)
         if self.outcome is not None:
             self._wake()
@@ -28,9 +30,11 @@ class Promise:
         if self.outcome is None:
             gate = threading.Lock()
             gate.acquire()
-            self.then(waiter := gate.release)
-            if not gate.acquire(timeout=-1 if timeout is None else max(0, min(timeout, threading.TIMEOUT_MAX))):
-                with contextlib.suppress(ValueError):
+            waiter = gate.release
+            self.then(waiter)
+            seconds = -1 if timeout is None else max(0, min(timeout, threading.TIMEOUT_MAX))
+            if not gate.acquire(timeout=seconds):
+                with contextlib.suppress(ValueError):  # the Outcome came just now
                     self._waiters.remove(waiter)
         if self.outcome is None:
             raise TimeoutError
@@ -39,7 +43,7 @@ class Promise:
     def _wake(self) -> None:
         while self._waiters:
             try:
-                waiter = self._waiters.pop()
+                waiter = self._waiters.pop(0)
             except IndexError:  # another thread took the last
                 return
             waiter()

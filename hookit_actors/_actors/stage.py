@@ -1,74 +1,139 @@
-"""What the stages have in common: they never die, and they know where an Evaluation goes next."""
+"""What the stages have in common: each does its own job, never dies, and sends the Evaluation on."""
 
 import contextlib
-from collections.abc import Mapping
-from typing import Any, Generic, Literal, TypeVar
+import time
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import attrs
 
 from hookit_actors._actors.base import Actor
-from hookit_actors._actors.deciders import Decider
-from hookit_actors._actors.messages import Aggregate, Invoke, Match, Message, Round
+from hookit_actors._actors.extensions.hook_actor_host import HookActorHost
+from hookit_actors._actors.messages import Message, Proceed, WorkerAnswered, WorkerFailed
+from hookit_actors._actors.pending import PendingEvaluation
+from hookit_actors._evaluation import outcome as outcomes
+from hookit_actors._evaluation.flow import Step, next_step
+from hookit_actors._evaluation.state import Evaluation
+from hookit_actors._model.extensions import Invocation
 from hookit_actors._model.faults import internal_error
-from hookit_actors._model.runs import Run, new_invocation_id
+from hookit_actors._model.runs import Ending
 from hookit_actors._process.runner import Runner
-from hookit_actors._rules.environment import Briefing
+from hookit_actors._process.tasks import Task
+from hookit_actors._process.workers import TaskResult
 
-M = TypeVar("M", bound=Message)
-StageName = Literal["Filter", "Scribe", "Precondition", "Shell", "Aggregator", "Reaction"]
+_SLICE_SECONDS = 0.001
+_PAUSE_SECONDS = 0.00005
 
 
 class Pipeline:
     """The stages of one Engine, and what they hand work to."""
 
-    def __init__(self, runner: Runner, deciders: Mapping[str, Decider]) -> None:
-        self.runner = runner
-        self.deciders = deciders
-        self.stages: dict[str, Stage[Any]] = {}
-
-    def tell(self, stage: StageName, message: Message) -> None:
-        try:
-            self.stages[stage].actor_ref.tell(message)
-        except Exception as error:
-            if not message.round.ticket.answered:
-                message.round.ticket.fail(internal_error(error, f"reaching the {stage} stage"))
-
-    def invoke(
-        self,
-        round_: Round,
-        matches: tuple[Match, ...],
-        briefing: Briefing | None = None,
-        runs: tuple[Run, ...] = (),
-        position: int = 0,
+    def __init__(
+        self, runner: Runner, hook_actors: Mapping[str, HookActorHost], pending: Mapping[int, PendingEvaluation]
     ) -> None:
-        """Give the next Hook its turn or, after the last, aggregate."""
-        if position == len(matches):
-            self.tell("Aggregator", Aggregate(round_, runs))
+        self.runner = runner
+        self.hook_actors = hook_actors
+        self.pending = pending  # by key, until each is answered
+        self.stages: dict[Step, Stage] = {}
+
+    def route(self, evaluation: Evaluation, pending: PendingEvaluation) -> None:
+        """Send the Evaluation to its next stage or, after the last, its Outcome to the caller."""
+        step = next_step(evaluation)
+        if step is not Step.ANSWER:
+            self.tell(step, Proceed(evaluation))
             return
-        hook, failure = matches[position]
-        message = Invoke(round_, matches, briefing, runs, position, new_invocation_id(), ending=failure)
-        self.tell("Precondition" if hook.when and not failure else "Shell", message)
+        pending.trace = evaluation.trace
+        if evaluation.verdict is None:
+            pending.answer(outcomes.UNJUDGED[evaluation.event.name])
+        else:
+            pending.answer(outcomes.assemble(evaluation.verdict, evaluation.reactions))
+
+    def tell(self, step: Step, message: Message) -> None:
+        try:
+            self.stages[step].actor_ref.tell(message)
+        except Exception as error:
+            if pending := self.pending.get(message.evaluation.request.key):
+                pending.fail(internal_error(error, f"reaching the {step} stage"))
+
+    def overrule(self, invocations: Iterable[Invocation]) -> None:
+        """Tell each HookActor that what it passed was stopped all the same."""
+        for invocation in invocations:
+            assert invocation.hook.actor
+            self.hook_actors[invocation.hook.actor].overrule(invocation)
 
 
-class Stage(Actor, Generic[M]):
-    """Never blocks and runs no user code. Passing the Evaluation on is the last thing that `handle` does."""
+class Stage(Actor):
+    """An actor that all sessions share. It never blocks, and runs no user code."""
+
+    step: Step
 
     def __init__(self, pipeline: Pipeline) -> None:
-        super().__init__(type(self).__name__)
+        super().__init__(self.step.value)
         self.pipeline = pipeline
 
-    def handle(self, message: M) -> None:
+    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+        """The next Evaluation value. None if it has been handed to the Runner, which sends it back in a message."""
         raise NotImplementedError
 
-    def recover(self, message: M, cause: str) -> None:
-        message.round.ticket.fail(cause)
+    def recover(self, message: Message, cause: str) -> Evaluation | None:
+        """What comes of a message that raised. None fails the whole Evaluation closed."""
+        return None
 
-    def on_receive(self, message: M) -> None:
-        ticket = message.round.ticket
+    def forget(self, message: Message) -> None:
+        """The message's Evaluation has been answered meanwhile."""
+
+    def on_receive(self, message: Message) -> None:
+        pending = self.pipeline.pending.get(message.evaluation.request.key)
+        if pending is None:
+            self.forget(message)
+            return
         try:
-            if not ticket.answered:
-                self.handle(message)
+            if following := self.handle(message, pending):
+                self.pipeline.route(following, pending)
         except BaseException as error:  # under pykka, anything but an Exception stops every actor in the process
-            try:
-                self.recover(message, internal_error(error, f"the {self.name} stage"))
-            except BaseException:
-                with contextlib.suppress(BaseException):
-                    ticket.fail(f"internal error in the {self.name} stage")
+            self._survive(message, pending, error)
+
+    def hand_to_worker(self, evaluation: Evaluation, pending: PendingEvaluation, task: Task[Any], subject: str) -> None:
+        """Have a worker process do what could take long. This stage is told WorkerAnswered or WorkerFailed.
+
+        `subject` names the task in a failure's text, as in "its filter timed out".
+        """
+        started_at = time.monotonic()
+
+        def done(result: TaskResult[Any] | Ending) -> None:
+            if isinstance(result, TaskResult):
+                self.pipeline.tell(self.step, WorkerAnswered(evaluation, result.value, time.monotonic() - started_at))
+                return
+            if result.cause in ("timeout", "error"):
+                result = attrs.evolve(result, detail=f"{subject} {result.detail}")
+            self.pipeline.tell(self.step, WorkerFailed(evaluation, result))
+
+        self.pipeline.runner.workers.run(pending, task, done)
+
+    def _survive(self, message: Message, pending: PendingEvaluation, error: BaseException) -> None:
+        try:
+            cause = internal_error(error, f"the {self.name} stage")
+            if following := self.recover(message, cause):
+                self.pipeline.route(following, pending)
+            else:
+                pending.fail(cause)
+        except BaseException:
+            with contextlib.suppress(BaseException):
+                pending.fail(f"internal error in the {self.name} stage")
+
+
+def let_other_threads_run() -> None:
+    """Hand over the GIL between two slices of long work. Other threads would otherwise wait 5 ms for it each time."""
+    time.sleep(_PAUSE_SECONDS)
+
+
+class TimeSlice:
+    """How long a stage may work on one message before the others that wait get their turn."""
+
+    __slots__ = ("_deadline",)
+
+    def __init__(self) -> None:
+        self._deadline = time.monotonic() + _SLICE_SECONDS
+
+    def is_over(self) -> bool:
+        return time.monotonic() > self._deadline

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from hookit_actors._catalog.actions import read_action
@@ -10,7 +10,10 @@ from hookit_actors._model.codec import json_fields, kind_of, read_fields, unknow
 from hookit_actors._model.entries import Entry, Hook, Preset
 from hookit_actors._model.filters import filter_problems
 from hookit_actors._model.jsonvalue import JsonObject
+from hookit_actors._model.kinds import KINDS
+from hookit_actors._model.scripts import script_problems
 from hookit_actors._model.text import quoted
+from hookit_actors._pattern.pattern import compile_pattern
 
 REPOSITORY = re.compile(r"[^/\0\s]+/[^/\0\s]+")
 NAME = re.compile(r"[^/\0]+")
@@ -20,8 +23,8 @@ _PRESET_FIELDS = [key for key in json_fields(Preset) if key != "ref"]
 
 
 def _clashes(data: JsonObject, event: str | None) -> Iterator[str]:
-    if not data.keys() & {"shell", "action", "actor"}:
-        yield "does nothing: give it a shell, an action or an actor"
+    if not data.keys() & {"shell", "action", "actor", "redact"}:
+        yield "does nothing: give it a shell, an action, an actor or patterns to redact"
     if "actor" in data and "shell" in data:
         yield "actor: takes the shell's place, so a Hook cannot have both"
     if "with" in data and "actor" not in data:
@@ -32,18 +35,55 @@ def _clashes(data: JsonObject, event: str | None) -> Iterator[str]:
         yield "retries: is for agent_end Hooks only"
 
 
+def _misplaced(values: Mapping[str, Any], data: JsonObject) -> Iterator[str]:
+    """Problems of `onFail`, `output` and `redact`, which each suit only some Hooks."""
+    event = values.get("event")
+    output = values.get("output")
+    if values.get("on_fail") == "ask":
+        if event not in (None, "tool_call"):
+            yield 'onFail: "ask" is for tool_call Hooks only'
+        if "action" in data:
+            yield 'onFail: "ask" takes no action, which would be carried out whatever the person answers'
+    if "onFail" in data and ("redact" in data or output in ("input", "result")):
+        yield "onFail: a Hook that changes the Event takes none, since a change that fails must fail the Event"
+    if output and event and output not in KINDS[event].outputs:
+        suited = ", ".join(name for name, kind in KINDS.items() if output in kind.outputs)
+        yield f"output: {quoted(output)} is for Hooks of {suited}"
+    if output and not data.keys() & {"shell", "actor", "redact"}:
+        yield "output: comes from a shell or an actor, but there is neither"
+    if "redact" in data:
+        if event not in (None, "tool_result"):
+            yield "redact: is for tool_result Hooks only"
+        for key in ("shell", "actor", "output"):
+            if key in data:
+                yield f"redact: takes the shell's place, so a Hook cannot also have {quoted(key)}"
+
+
+def _pattern_problems(patterns: Iterable[str]) -> Iterator[str]:
+    for source in patterns:
+        try:
+            compile_pattern(source)
+        except ValueError as error:
+            yield f"redact: {quoted(source)} is not a JavaScript regular expression: {error}"
+
+
 def _hook(ref: str, data: JsonObject) -> Hook | list[str]:
-    values, problems = read_fields(Hook, data, skip=("ref", "action", "options"))
+    values, problems = read_fields(Hook, data, skip=("ref", "action", "options", "scripts"))
     event = values.get("event")
     problems += unknown_fields(data, _HOOK_FIELDS)
     problems += _clashes(data, event)
+    problems += _misplaced(values, data)
+    problems += _pattern_problems(values.get("redact", ()))
     problems += (f"filter.{problem}" for problem in filter_problems(values.get("filter", {}), event))
     if "action" in data:
         values["action"], values["selector"], found = read_action(data["action"], event)
         problems += found
     if "with" in data:
         values["options"] = data["with"]
-    if "actor" not in data:
+    if "scripts" in data:
+        values["scripts"] = data["scripts"]
+        problems += script_problems(data["scripts"])
+    if not data.keys() & {"actor", "redact"}:
         values.setdefault("shell", "true")
     values["when"] = values.get("when") or None
     return problems or Hook(ref=ref, **values)

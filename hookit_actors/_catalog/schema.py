@@ -35,6 +35,10 @@ _HELP = {
     "retries": "How many corrective turns a failure of this agent_end Hook may ask for.",
     "actor": "The custom actor that decides, in place of a shell.",
     "with": "The actor's options.",
+    "onFail": "What a failure does: fail the Event (enforce), ask a person, warn the model and the user, or only log.",
+    "output": "What a passing shell's stdout is: context for the model, keys for the call's input, or the new result.",
+    "redact": "JavaScript regular expressions. Each match in a tool's result becomes [redacted].",
+    "scripts": "Files that the Hook's commands find in $HOOKIT_SCRIPTS, each as a list of lines.",
     "preset": "The Hooks that this Preset enables: local/name or owner/repo/name.",
     "outcome": "The outcomes of this Hook for which the Action is requested.",
     "code": "The exit codes for which the Action is requested; null is a command that could not finish.",
@@ -103,6 +107,8 @@ def _hook() -> Schema:
         "timeout": {"exclusiveMinimum": 0, "maximum": 3600},
         "retries": {"minimum": 1, "maximum": 20},
         "actor": _NOT_BLANK,
+        "redact": {"type": "array", "items": {"type": "string"}, "minItems": 1},
+        "scripts": {"additionalProperties": {"type": "array", "items": {"type": "string"}}},
     }
     result_filter = {
         "propertyNames": {"enum": ["event", *json_fields(HookResultEvent)]},
@@ -112,17 +118,23 @@ def _hook() -> Schema:
         _given(
             _has(event={"const": name}),
             action={"properties": {"outcome": _one_or_many({"enum": ["pass", kind.fails_as]})}},
+            output={"enum": list(kind.outputs)} if kind.outputs else False,
         )
         for name, kind in KINDS.items()
     ]
+    asking = _given(_has(onFail={"const": "ask"}), event={"const": "tool_call"}, action=False)
+    changing = _given(_has(output={"enum": ["input", "result"]}), onFail=False)
+    not_with_redact = dict.fromkeys(("shell", "actor", "output", "onFail"), False)
     return _object(Hook, more) | {
-        "anyOf": [{"required": [key]} for key in ("shell", "action", "actor")],
+        "anyOf": [{"required": [key]} for key in ("shell", "action", "actor", "redact")],
         "dependencies": {
             "with": ["actor"],
             "actor": {"properties": {"shell": False}},
             "retries": {"properties": {"event": {"const": "agent_end"}}},
+            "output": {"anyOf": [{"required": ["shell"]}, {"required": ["actor"]}]},
+            "redact": {"properties": {"event": {"const": "tool_result"}, **not_with_redact}},
         },
-        "allOf": [_given(_has(event={"const": "hook_result"}), filter=result_filter), *possible],
+        "allOf": [_given(_has(event={"const": "hook_result"}), filter=result_filter), asking, changing, *possible],
     }
 
 
@@ -136,6 +148,7 @@ def schema() -> Schema:
         "properties": {
             "$schema": {"type": "string"},
             "repos": {"type": "array", "items": _text(REPOSITORY.pattern), "uniqueItems": True},
+            "exclude": members | {"description": "Hooks of this file or earlier ones that stay off."},
             "local": source,
         },
         "patternProperties": {_text(REPOSITORY.pattern)["pattern"]: source},

@@ -75,7 +75,7 @@ def event_line(number: int, size: int, data: Any) -> EventLine:
     session, context = data.get("session"), data.get("context")
     if not isinstance(session, str | None):
         raise EventError(f"session: must be a string, not {kind_of(session)}")
-    case = {key: data[key] for key in ("name", "env", "expect") if key in data}
+    case = {key: data[key] for key in ("name", "env", "files", "links", "expect") if key in data}
     return EventLine(number, size, event, session, Context.from_dict({} if context is None else context), case)
 
 

@@ -9,7 +9,6 @@ import attrs
 
 from hookit_actors import Outcome, Pending, Session
 from hookit_actors._cli.lines import BadLine, EventLine
-from hookit_actors._engine.pending import when_done
 
 # How far reading may run ahead of printing.
 _WINDOW_EVENTS = 1024
@@ -85,7 +84,7 @@ class Replay:
         if line.session not in self._sessions:
             self._sessions[line.session] = self._open_session(line.session)
         item.pending = self._sessions[line.session].submit(line.event, context=line.context)
-        when_done(item.pending, lambda: self._news.put(lambda: self._answered(line.session)))
+        item.pending.add_done_callback(lambda _: self._news.put(lambda: self._answered(line.session)))
 
     def _answered(self, session: str | None) -> None:
         turns = self._turns[session]

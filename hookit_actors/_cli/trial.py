@@ -1,60 +1,80 @@
 """Trying Events one at a time, for an author: the real Engine, with a look behind the Outcome."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from queue import SimpleQueue
 from typing import Any
 
-from hookit_actors import Catalog, Engine, EngineError, EventError, Outcome, Session
-from hookit_actors._actors.tickets import Step
+from hookit_actors import Catalog, Engine, EngineError, EventError, Outcome
 from hookit_actors._cli.lines import EventLine
+from hookit_actors._engine.inspection import InspectingEngine, TracedOutcome, run_task
+from hookit_actors._engine.options import session_policy
+from hookit_actors._evaluation.command_input import inherited
 from hookit_actors._model.codec import expect
-from hookit_actors._model.filters import Search
 from hookit_actors._model.runs import Ending
-from hookit_actors._process.jobs import JobOwner
-from hookit_actors._rules.environment import Environment, inherited
+from hookit_actors._pattern.searching import Search, SearchTask
 
 
 def search(engine: Engine, wanted: Search) -> Ending:
     """By the Engine's workers and under their time limit. The code is 0 if found, 1 if not, and None if it ran away."""
-    answer: SimpleQueue[Ending] = SimpleQueue()
-    engine._core.runner.searches.run(JobOwner((0, 0), math.inf), (wanted,), lambda ending, _: answer.put(ending))
-    return answer.get()
+    result = run_task(engine, SearchTask((Search(*wanted),)))
+    if isinstance(result, Ending):
+        return result
+    return Ending(0 if result.value else 1)
 
 
-def environment(line: EventLine) -> Environment:
+def environment(line: EventLine) -> Mapping[str, str]:
     """The variables that the line adds. Raises EventError."""
     try:
-        return inherited(expect(line.case.get("env", {}), Mapping), "env")
+        variables: Mapping[str, str] = expect(line.case.get("env", {}), Mapping)
+        inherited(variables, "env")
     except ValueError as error:
         raise EventError(f"env: {error}") from error
     except EngineError as error:
         raise EventError(str(error)) from error
+    return variables
 
 
 class Trial:
-    """Close its `engine` when done."""
+    """Some Hooks, and an Engine that judges lines by them. Close its `engine` when done."""
 
     def __init__(
-        self, catalog: Catalog, enabled: Sequence[str] | None, cwd: str, actors: Mapping[str, Callable[[], Any]]
+        self,
+        catalog: Catalog,
+        enabled: Sequence[str] | None,
+        cwd: str,
+        actors: Mapping[str, Callable[[], Any]],
+        *,
+        required: Catalog | None = None,
+        project: str | None = None,
     ) -> None:
-        self.catalog, self._enabled, self._cwd = catalog, enabled, cwd
-        self.hooks = catalog.enabled_hooks(enabled)
-        self.engine = Engine(actors=actors)
-        self._sessions: dict[str | None, Session] = {}
-        self.engine.session(catalog).close()  # so that an unknown actor is an error before any line is read
+        self.catalog = catalog
+        self.policy = session_policy(catalog, enabled, required)
+        self.hooks = self.policy.enabled.hooks.hooks
+        self.engine = InspectingEngine(actors=actors)
+        self._cwd = cwd
+        self._project = project
+        # An unknown actor is an error before any line is read.
+        self.engine.session(catalog, required=required).close()
 
-    def evaluate(self, line: EventLine, trace: list[Step] | None = None) -> Outcome:
-        """With a `trace`, what the stages did is added to it."""
-        env = environment(line)
-        if line.session not in self._sessions:
-            session = self.engine.session(self.catalog, cwd=self._cwd, enabled=self._enabled, id=line.session)
-            self._sessions[line.session] = session
-        session = self._sessions[line.session]
-        session._seat.env, session._seat.trace = env, trace
-        return session.evaluate(line.event, context=line.context)
+    def evaluate(self, line: EventLine) -> Outcome:
+        return self._evaluate(line, is_traced=False).outcome
+
+    def trace(self, line: EventLine) -> TracedOutcome:
+        """The Outcome, with what the stages did."""
+        return self._evaluate(line, is_traced=True)
 
     def forget(self, *sessions: str | None) -> None:
         """Their next Events start afresh."""
-        for name in self._sessions.keys() & set(sessions):
-            self._sessions.pop(name).close()
+        for session in sessions:
+            self.engine.forget(session)
+
+    def _evaluate(self, line: EventLine, *, is_traced: bool) -> TracedOutcome:
+        return self.engine.evaluate(
+            self.policy,
+            line.event,
+            session_id=line.session,
+            context=line.context,
+            cwd=self._cwd,
+            project=self._project,
+            env=environment(line),
+            is_traced=is_traced,
+        )

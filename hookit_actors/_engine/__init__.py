@@ -1,1 +1,1 @@
-"""The Engine, its sessions, and Effect delivery."""
+"""Engine, Session and Pending, over a Transport: the actors of this process, or Ray."""

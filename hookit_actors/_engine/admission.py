@@ -1,6 +1,7 @@
 """May a session use this Catalog?"""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import attrs
@@ -9,6 +10,7 @@ from hookit_actors._catalog.catalog import Catalog
 from hookit_actors._engine.registry import Registry
 from hookit_actors._model.entries import Hook, runs_commands
 from hookit_actors._model.text import printable, quoted
+from hookit_actors._process.threads import NoThreadError
 from hookit_actors.errors import CatalogError, EngineError
 
 
@@ -41,18 +43,22 @@ class Limits:
 NO_LIMITS = Limits()
 
 
+class _Conditions(NamedTuple):
+    required_digest: str | None
+    limits: Limits
+
+
 class Admission:
     """Remembers what it admitted, so that opening a session costs the same for any size of Catalog."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
-        self._admitted: WeakKeyDictionary[Catalog, set[tuple[str | None, Limits]]] = WeakKeyDictionary()
+        self._admitted: WeakKeyDictionary[Catalog, set[_Conditions]] = WeakKeyDictionary()
 
     def check(self, catalog: Catalog, required: Catalog | None, limits: Limits) -> None:
-        if not isinstance(catalog, Catalog):
-            raise EngineError(f"a session takes a Catalog, not {type(catalog).__name__}; see Catalog.load")
-        terms = (required.digest if required else None, limits)
-        if terms in self._admitted.get(catalog, ()):
+        """Raises CatalogError with everything that these limits, this Engine or the required Hooks refuse."""
+        conditions = _Conditions(required.digest if required else None, limits)
+        if conditions in self._admitted.get(catalog, ()):
             return
         problems = []
         for hook in required.enabled_hooks() if required else ():
@@ -65,7 +71,7 @@ class Admission:
                 problems += [_at(catalog, ref, problem) for problem in self._problems(entry, limits)]
         if problems:
             raise CatalogError(problems)
-        self._admitted.setdefault(catalog, set()).add(terms)
+        self._admitted.setdefault(catalog, set()).add(conditions)
 
     def _problems(self, hook: Hook, limits: Limits) -> Iterator[str]:
         if runs_commands(hook) and not limits.shell:
@@ -78,12 +84,14 @@ class Admission:
             yield f"actor: {quoted(hook.actor)} is not among those that this session's limits allow"
             return
         try:
-            guest = self._registry.get(hook.actor).guest
+            actor = self._registry.get(hook.actor).extension
+        except NoThreadError:  # no fault of the Catalog's
+            raise
         except EngineError as error:
             yield f"actor: {printable(error)}"
             return
         try:
-            guest.check_options(hook.options)
+            actor.check_options(hook.options)
         except Exception as error:
             yield f"with: {printable(error if isinstance(error, ValueError) else repr(error))}"
 

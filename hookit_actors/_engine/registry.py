@@ -4,7 +4,8 @@ import pkgutil
 import threading
 from collections.abc import Callable, Mapping
 
-from hookit_actors._actors.deciders import Decider
+from hookit_actors._actors.extensions.hook_actor_host import HookActorHost
+from hookit_actors._actors.extensions.host import CLOSE_PATIENCE
 from hookit_actors._model.extensions import HookActor
 from hookit_actors._model.text import printable, quoted, suggestion
 from hookit_actors._process.loop import Loop
@@ -39,29 +40,36 @@ def find_factory(name: str, own: Mapping[str, object]) -> Callable[[], HookActor
 
 
 class Registry:
+    """The HookActors that an Engine has started, by name."""
+
     def __init__(self, loop: Loop) -> None:
+        self.hosts: dict[str, HookActorHost] = {}
+        self.lock = threading.RLock()
         self._loop = loop
-        self._lock = threading.Lock()
-        self._closed = False
-        self.deciders: dict[str, Decider] = {}
+        self._is_closed = False
 
     def start(self, name: str, factory: Callable[[], HookActor]) -> None:
-        decider = Decider(name, factory, self._loop)
-        decider.build()
-        self.deciders[name] = decider
+        host = HookActorHost(name, factory, self._loop)
+        host.build()
+        self.hosts[name] = host
+        if self._is_closed:  # by a signal handler, while it was being built
+            host.ask_to_stop()
 
-    def get(self, name: str) -> Decider:
+    def get(self, name: str) -> HookActorHost:
         """Those that the host did not pass start when a Catalog first names them."""
-        with self._lock:
-            if self._closed:
+        with self.lock:
+            if self._is_closed:
                 raise EngineError("the Engine is closed")
-            if name not in self.deciders:
-                self.start(name, find_factory(name, self.deciders))
-            return self.deciders[name]
+            if name not in self.hosts:
+                self.start(name, find_factory(name, self.hosts))
+            return self.hosts[name]
 
-    def close(self) -> list[Decider]:
-        with self._lock:
-            self._closed = True
-            for decider in self.deciders.values():
-                decider.stop()
-            return list(self.deciders.values())
+    def close(self) -> None:
+        """Each actor hears of every closed session first, for as long as it makes progress."""
+        with self.lock:
+            self._is_closed = True
+            hosts = list(self.hosts.values())
+        for host in hosts:
+            host.ask_to_stop()
+        for host in hosts:
+            host.drain(CLOSE_PATIENCE + 0.5)

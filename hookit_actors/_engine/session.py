@@ -4,17 +4,15 @@ import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-from hookit_actors._actors.tickets import Seat
-from hookit_actors._catalog.catalog import Catalog, Choice, choose
-from hookit_actors._engine.admission import Limits
-from hookit_actors._engine.core import Core
-from hookit_actors._engine.hook_sets import hook_set
+from hookit_actors._catalog.catalog import Catalog, choose
 from hookit_actors._engine.pending import Pending
+from hookit_actors._engine.policy import Policy, make_policy
+from hookit_actors._engine.transport import AnyTransport, OpenSession, Submission
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook
-from hookit_actors._model.events import Event, HookResultEvent
+from hookit_actors._model.events import Event, ToolCall, check_native
 from hookit_actors._model.outcomes import Outcome
-from hookit_actors.errors import EventError
+from hookit_actors.errors import EngineError, EventError
 
 _NO_CONTEXT = Context()
 GivenContext = Context | Mapping[str, Any] | None
@@ -23,78 +21,97 @@ GivenContext = Context | Mapping[str, Any] | None
 class Session:
     """Made by `Engine.session`. It has no thread, and any thread or task may use it."""
 
-    __slots__ = ("__weakref__", "_catalog", "_choice", "_core", "_hooks", "_limits", "_lock", "_required", "_seat")
+    __slots__ = ("__weakref__", "_lock", "_open", "_policy", "_transport")
 
-    def __init__(
-        self, core: Core, seat: Seat, catalog: Catalog, choice: Choice, required: Catalog | None, limits: Limits
-    ) -> None:
-        self._core, self._seat, self._required, self._limits = core, seat, required, limits
-        self._lock = threading.Lock()
-        self._adopt(catalog, choice)
+    def __init__(self, transport: AnyTransport, open_session: OpenSession, policy: Policy) -> None:
+        self._transport = transport
+        self._open = open_session
+        self._policy = policy
+        self._lock = threading.RLock()  # between those who change the Policy; a signal handler may be one
 
     @property
     def id(self) -> str:
-        return self._seat.id
+        return self._open.id
 
     @property
     def group(self) -> str | None:
-        return self._seat.group
+        return self._open.group
 
     @property
     def cwd(self) -> str:
-        return self._seat.cwd
+        return self._open.cwd
+
+    @property
+    def project(self) -> str:
+        """The folder at which a path list starts, unless its Hook comes from a project file."""
+        return self._open.project
 
     @property
     def catalog(self) -> Catalog:
-        return self._catalog
+        return self._policy.catalog
 
     @property
     def enabled(self) -> frozenset[str] | None:
         """The session's own choice of entries, or None while it follows the defaults."""
-        return self._choice
+        return self._policy.choice
 
     @property
     def hooks(self) -> tuple[Hook, ...]:
-        """The Enabled Hook Set in the order it runs, required Hooks first."""
-        return self._hooks.hooks
+        """The Enabled Hook Set, required Hooks first."""
+        return self._policy.enabled.hooks.hooks
 
     def submit(self, event: Event, *, context: GivenContext = None) -> Pending:
         """Start evaluating, with the Hooks that are enabled now."""
-        if not isinstance(event, Event) or type(event) in (Event, HookResultEvent):
-            raise EventError(f"a session takes a Native Event such as ToolCall, not {type(event).__name__}")
-        if not isinstance(context, Context):
-            context = _NO_CONTEXT if context is None else Context.from_dict(context)
-        return Pending(self._core, self._core.submit(self._seat, self._hooks, event, context))
+        submission = self._prepare(event, context)
+        try:
+            self._transport.start(submission)
+            return self._pending(submission)
+        except BaseException:  # such as Ctrl-C, after which nobody could abort it
+            self._transport.abort(submission)
+            raise
 
     def evaluate(self, event: Event, *, context: GivenContext = None) -> Outcome:
         """Wait for the Outcome. Ctrl-C aborts the Evaluation."""
-        pending = self.submit(event, context=context)
+        submission = self._prepare(event, context)
         try:
-            return pending.result()
+            self._transport.start(submission)
+            return submission.promise.wait()
         except BaseException:
-            pending.abort()
+            self._transport.abort(submission)
             raise
 
     async def aevaluate(self, event: Event, *, context: GivenContext = None) -> Outcome:
         """Never blocks the loop. Cancelling the task aborts the Evaluation."""
         return await self.submit(event, context=context)
 
+    def record_answer(self, call: ToolCall, *, approved: bool, by: str | None = None) -> None:
+        """Report what a person said when asked about this call, for the Observers and the budgets. Never blocks."""
+        self._transport.check_process()
+        if not isinstance(call, ToolCall):
+            raise EventError(f"a person is asked about a ToolCall, not {type(call).__name__}")
+        if not isinstance(approved, bool) or not isinstance(by, str | None):
+            raise EngineError("approved must be True or False, and by a str")
+        self._transport.record_answer(self._open, call, approved, by)
+
     def set_enabled(self, enabled: Iterable[str] | None) -> None:
         """Choose the enabled Hooks and Presets by reference. None goes back to the defaults."""
-        self._core.check_process()
+        self._transport.check_process()
         with self._lock:
-            self._adopt(self._catalog, choose(self._catalog, enabled))
+            catalog = self._policy.catalog
+            self._policy = make_policy(catalog, choose(catalog, enabled), self._policy.required)
 
     def reload(self, catalog: Catalog) -> None:
         """Swap the Catalog and keep the choice of entries. If it is refused, the last good one stays."""
-        self._core.check_open()
-        self._core.admission.check(catalog, self._required, self._limits)
+        self._transport.check_process()
+        check_catalog(catalog)
         with self._lock:
-            self._adopt(catalog, self._choice)
+            policy = make_policy(catalog, self._policy.choice, self._policy.required)
+            self._transport.admit(self._open, policy)
+            self._policy = policy
 
     def close(self) -> None:
         """Abort what is pending, and free the id. Later Events fail closed."""
-        self._core.unseat(self._seat)
+        self._transport.close_session(self._open)
 
     def __enter__(self) -> Self:
         return self
@@ -105,6 +122,18 @@ class Session:
     def __repr__(self) -> str:
         return f"<Session {self.id!r}>"
 
-    def _adopt(self, catalog: Catalog, choice: Choice) -> None:
-        self._hooks = hook_set(catalog, choice, self._required)
-        self._catalog, self._choice = catalog, choice
+    def _prepare(self, event: Event, context: GivenContext) -> Submission:
+        check_native(event)
+        if not isinstance(context, Context):
+            context = _NO_CONTEXT if context is None else Context.from_dict(context)
+        self._transport.check_process()
+        submission: Submission = self._transport.prepare(self._open, self._policy, event, context)
+        return submission
+
+    def _pending(self, submission: Submission) -> Pending:
+        return Pending(self._transport, submission)
+
+
+def check_catalog(catalog: object) -> None:
+    if not isinstance(catalog, Catalog):
+        raise EngineError(f"a session takes a Catalog, not {type(catalog).__name__}; see Catalog.load")

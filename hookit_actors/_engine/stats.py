@@ -1,8 +1,13 @@
 """A snapshot of an Engine."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import attrs
+from immutabledict import immutabledict
+
+from hookit_actors._actors.extensions.observer_host import ObserverHost
+from hookit_actors._actors.stage import Pipeline
+from hookit_actors._engine.pending_table import PendingTable
 
 
 @attrs.frozen(kw_only=True)
@@ -37,3 +42,30 @@ class Stats:
     """Records that an Observer's full inbox did not take."""
 
     observer_errors: int
+
+
+def snapshot(sessions: int, table: PendingTable, pipeline: Pipeline, observers: Sequence[ObserverHost]) -> Stats:
+    commands = pipeline.runner.commands
+    lanes = pipeline.runner.workers.lanes
+    inboxes = {stage.name: len(stage.actor_inbox) for stage in pipeline.stages.values()}
+    for host in list(pipeline.hook_actors.values()):
+        inboxes[host.name] = len(host.consultations.slots.waiting)
+    with table.lock:
+        for observer in observers:
+            inboxes[observer.name] = inboxes.get(observer.name, 0) + observer.backlog
+        return Stats(
+            sessions=sessions,
+            pending=len(table.by_key),
+            running_commands=commands.slots.shares.held,
+            queued_commands=len(commands.slots.waiting),
+            running_searches=sum(lane.slots.shares.held for lane in lanes),
+            queued_searches=sum(len(lane.slots.waiting) for lane in lanes),
+            inboxes=immutabledict(inboxes),
+            outcomes=immutabledict(table.outcomes),
+            timeouts=table.timeouts,
+            refused=table.refused,
+            faults=table.faults,
+            restarts=commands.backoff.restarts + sum(lane.backoff.restarts for lane in lanes),
+            dropped=sum(observer.dropped for observer in observers),
+            observer_errors=sum(observer.errors for observer in observers),
+        )

@@ -6,7 +6,7 @@ from hookit_actors._model.actions import Action
 from hookit_actors._model.codec import rule
 from hookit_actors._model.filters import Condition, compile_filter
 from hookit_actors._model.jsonvalue import EMPTY, JsonObject
-from hookit_actors._model.kinds import EventName, OutcomeName
+from hookit_actors._model.kinds import EventName, OnFail, OutcomeName, Output
 
 
 @attrs.frozen
@@ -22,7 +22,7 @@ class Selector:
 
 @attrs.frozen(kw_only=True)
 class Hook:
-    """A Hook as its Catalog gives it, with the defaults filled in. `shell` is None if an actor decides."""
+    """A Hook as its Catalog gives it, with the defaults filled in. `shell` is None if an actor or `redact` acts."""
 
     ref: str
     description: str
@@ -44,6 +44,10 @@ class Hook:
     )
     actor: str | None = attrs.field(default=None, metadata=rule(str.strip, "must not be blank"))
     options: JsonObject = EMPTY  # `with` in the file
+    on_fail: OnFail = "enforce"
+    output: Output | None = None
+    redact: tuple[str, ...] = attrs.field(default=(), metadata=rule(bool, "must list at least one pattern"))
+    scripts: JsonObject = EMPTY
     _selector: Selector | None = attrs.field(default=None, repr=False)
     _project: str | None = attrs.field(default=None, repr=False)
     _conditions: tuple[Condition, ...] = attrs.field(init=False, repr=False, eq=False)
@@ -86,3 +90,8 @@ def own_project(hook: Hook) -> str | None:
 
 def runs_commands(hook: Hook) -> bool:
     return (hook.when or "true") not in BUILT_IN or (hook.shell or "true") not in BUILT_IN
+
+
+def changes_event(hook: Hook) -> bool:
+    """Whether it may change the Event, where other Hooks judge it."""
+    return bool(hook.redact) or hook.output in ("input", "result")

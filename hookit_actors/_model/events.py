@@ -1,9 +1,11 @@
 """Events. Each checks and freezes its data when it is built."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import attrs
+from immutabledict import immutabledict
 
 from hookit_actors._model.codec import expect, json_fields, kind_of, read_fields, rule
 from hookit_actors._model.jsonvalue import EMPTY, Freezer, JsonObject, OverLimit, thaw
@@ -35,6 +37,7 @@ class Event:
 
     name: ClassVar[EventName]
     _fields: JsonObject = attrs.field(init=False, repr=False, eq=False)  # by JSON name, those that have a value
+    _size: int = attrs.field(init=False, repr=False, eq=False)  # about the bytes of its JSON
     _weight: int = attrs.field(init=False, repr=False, eq=False)
     _over_limit: str | None = attrs.field(init=False, repr=False, default=None)
 
@@ -59,6 +62,7 @@ class Event:
         if problems:
             raise EventError(f"{self.name}: " + "; ".join(problems))
         object.__setattr__(self, "_fields", given)
+        object.__setattr__(self, "_size", freezer.size)
         object.__setattr__(self, "_weight", freezer.size + freezer.values * _VALUE_WEIGHT)
 
     @staticmethod
@@ -225,3 +229,38 @@ def weight(event: Event) -> int:
 
 def over_limit(event: Event) -> str | None:
     return event._over_limit
+
+
+def check_native(event: object) -> None:
+    """Raises EventError unless this is an Event that a host may submit."""
+    name = getattr(event, "name", None)
+    # Tool Events are told by their class, so a look-alike would slip past every filter.
+    expected = _NATIVE[name] if name in (ToolCall.name, ToolResult.name) else Event
+    if not (isinstance(event, expected) and isinstance(name, str) and name in _NATIVE):
+        named = f", whose name is {quoted(name)}" if isinstance(event, Event) and isinstance(name, str) else ""
+        raise EventError(f"a session takes a Native Event such as ToolCall, not {type(event).__name__}{named}")
+
+
+def with_input(call: ToolCall, changes: JsonObject) -> Event:
+    """A copy in which these keys replace the input's. Raises OverLimit."""
+    replaced = [call.input.get(key) for key in changes]
+    freezer = Freezer(size=call._size - sum(len(value) for value in replaced if isinstance(value, str)))
+    return _copy_with(call, "input", immutabledict({**call.input, **freezer.freeze(changes)}), freezer)
+
+
+def with_text(result: ToolResult, text: str) -> Event:
+    """A copy in which one block with this text replaces all the text blocks. Raises OverLimit."""
+    others = [block for block in result.content if block["type"] != "text"]
+    replaced = sum(len(block["text"]) for block in result.content if block["type"] == "text")
+    freezer = Freezer(size=result._size - replaced)
+    return _copy_with(result, "content", (freezer.freeze({"type": "text", "text": text}), *others), freezer)
+
+
+def _copy_with(event: Event, key: str, value: object, freezer: Freezer) -> Event:
+    """Building the Event anew would copy all of its data again, which takes seconds for a huge one."""
+    changed = copy.copy(event)
+    object.__setattr__(changed, key, value)
+    object.__setattr__(changed, "_fields", {**event._fields, key: value})
+    object.__setattr__(changed, "_size", freezer.size)
+    object.__setattr__(changed, "_weight", event._weight + freezer.size - event._size + freezer.values * _VALUE_WEIGHT)
+    return changed

@@ -1,7 +1,7 @@
 """What authors of custom actors subclass, receive and return."""
 
 import abc
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from concurrent.futures import Future
 from typing import Literal
 
@@ -9,10 +9,20 @@ import attrs
 
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook
-from hookit_actors._model.events import Event
-from hookit_actors._model.jsonvalue import JsonObject
+from hookit_actors._model.events import Event, ToolCall
+from hookit_actors._model.jsonvalue import JsonObject, freeze
 from hookit_actors._model.outcomes import HookResult, Outcome
 from hookit_actors.errors import EngineError
+
+
+def _frozen_input(given: JsonObject | None) -> JsonObject | None:
+    if not isinstance(given, Mapping | None):
+        raise EngineError(f"a Decision's input is a mapping, not {type(given).__name__}")
+    try:
+        frozen: JsonObject | None = freeze(given)
+    except ValueError as error:
+        raise EngineError(f"a Decision's input {error}") from error
+    return frozen
 
 
 @attrs.frozen(kw_only=True)
@@ -21,18 +31,26 @@ class Decision:
 
     code: int
     reason: str | None = None
+    context: str | None = None
+    input: JsonObject | None = attrs.field(default=None, converter=_frozen_input)
+    result: str | None = None
 
     def __attrs_post_init__(self) -> None:
         if type(self.code) is not int or not isinstance(self.reason, str | None):
             raise EngineError("a Decision's code is an int, and its reason a string")
+        if not isinstance(self.context, str | None) or not isinstance(self.result, str | None):
+            raise EngineError("a Decision's context and result are strings")
 
     @property
     def passed(self) -> bool:
         return self.code == 0
 
     @classmethod
-    def ok(cls) -> "Decision":
-        return cls(code=0)
+    def ok(
+        cls, *, context: str | None = None, input: JsonObject | None = None, result: str | None = None
+    ) -> "Decision":
+        """Pass, and give what the Hook declares as its `output`, if anything."""
+        return cls(code=0, context=context, input=input, result=result)
 
     @classmethod
     def fail(cls, reason: str, *, code: int = 1) -> "Decision":
@@ -71,6 +89,9 @@ class HookActor(abc.ABC):
     def check_options(self, options: JsonObject) -> None:  # noqa: B027
         """Raise ValueError to refuse a Hook's `with`. Runs on the thread that opens the session: keep off state."""
 
+    def overruled(self, invocation: Invocation) -> None:  # noqa: B027
+        """`decide` passed this, but another Hook or a person then stopped it. Take back what was counted for it."""
+
     def session_closed(self, session_id: str) -> None:  # noqa: B027
         """Forget the session. No later Invocation comes from it."""
 
@@ -90,6 +111,19 @@ class Record:
     duration: float
     queued: float  # the part of `duration` spent waiting for a command slot, a search worker or a HookActor
     catalog_digest: str
+    required_digest: str | None = None  # of the required Catalog, if the session has one
+
+
+@attrs.frozen(kw_only=True)
+class Answer:
+    """What a person said when asked about a tool call."""
+
+    session_id: str
+    group: str | None
+    call: ToolCall
+    approved: bool
+    by: str | None  # who it was, if the host knows
+    given_at: float  # seconds since the epoch
 
 
 class Observer(abc.ABC):
@@ -103,6 +137,9 @@ class Observer(abc.ABC):
 
     @abc.abstractmethod
     def observe(self, record: Record) -> None: ...
+
+    def answered(self, answer: Answer) -> None:  # noqa: B027
+        """The host has asked a person about a call, and reports the answer."""
 
     def close(self) -> None:  # noqa: B027
         """The Engine is closing, and every Record has been observed."""

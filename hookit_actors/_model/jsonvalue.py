@@ -27,8 +27,8 @@ class Freezer:
 
     __slots__ = ("size", "values")
 
-    def __init__(self) -> None:
-        self.size = 0  # about the bytes of JSON, and never more
+    def __init__(self, size: int = 0) -> None:
+        self.size = size  # about the bytes of JSON, and never more
         self.values = 0
 
     def freeze(self, value: Any, depth: int = 0) -> Any:

@@ -1,6 +1,6 @@
 """The Outcome of an Evaluation, and its parts."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import attrs
 
@@ -94,13 +94,18 @@ Effect = RequestAction | Present | RequestCorrectiveTurn | AddContext
 by_type_tag(Effect)
 
 
-def failure(event: EventName, text: str) -> tuple[EventOutcome, tuple[Effect, ...]]:
+class FailedEvent(NamedTuple):
+    native: EventOutcome
+    feedback: tuple[Effect, ...] = ()
+
+
+def failure(event: EventName, text: str) -> FailedEvent:
     """The Event's failure kind, and its feedback. The text goes wherever that kind carries it."""
     outcome = KINDS[event].fails_as
     if outcome == "report":
-        return EventOutcome(event=event, outcome=outcome), (Present(message=text, severity="error"),)
+        return FailedEvent(EventOutcome(event=event, outcome=outcome), (Present(message=text, severity="error"),))
     patch = Patch(content=freeze([{"type": "text", "text": text}]), is_error=True) if outcome == "patch" else None
-    return EventOutcome(event=event, outcome=outcome, reason=text, patch=patch), ()
+    return FailedEvent(EventOutcome(event=event, outcome=outcome, reason=text, patch=patch))
 
 
 @attrs.frozen(kw_only=True)
@@ -200,8 +205,8 @@ class Outcome:
     def fault(cls, event: Event, cause: str) -> "Outcome":
         """The failing Outcome of an Event that could not be evaluated, such as when its Engine is out of reach."""
         text = f"The Hook engine could not evaluate this {event.name}, so it fails closed: {cause}."
-        native, feedback = failure(event.name, text)
-        return cls(event_outcomes=(native,), results=(), effects=feedback)
+        failed = failure(event.name, text)
+        return cls(event_outcomes=(failed.native,), results=(), effects=failed.feedback)
 
     def to_dict(self) -> dict[str, Any]:
         return dict(converter.unstructure(self))

@@ -1,11 +1,13 @@
-"""The engine's private account of an Invocation."""
+"""What the engine keeps of an Invocation, beyond its Hook Result."""
 
 import os
 import random
+from typing import NamedTuple
 
 import attrs
 
 from hookit_actors._model.entries import Hook
+from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.kinds import Cause
 from hookit_actors._model.outcomes import HookResult
 
@@ -17,9 +19,8 @@ if hasattr(os, "register_at_fork"):
 def new_invocation_id() -> str:
     """A UUID4. `uuid.uuid4` makes a system call, and in a busy host getting the GIL back takes 5 ms."""
     digits = f"{_random.getrandbits(128):032x}"
-    return (
-        f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{'89ab'[int(digits[16], 16) % 4]}{digits[17:20]}-{digits[20:]}"
-    )
+    variant = "89ab"[int(digits[16], 16) % 4]
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:]}"
 
 
 @attrs.frozen
@@ -29,11 +30,12 @@ class Ending:
     code: int | None
     cause: Cause | None = None
     detail: str = ""  # for the failure's text; a plain exit needs none
-    started: bool = True
+    started: bool = True  # only what started gets a row in the report
     output: str = ""  # the end of a command's stdout and stderr
     output_is_cut: bool = False
     stdout: str = ""  # the start of its stdout alone
     stdout_is_cut: bool = False
+    offered: str | JsonObject | None = None  # a passing Hook's `output`: its context, input or result
 
     @classmethod
     def unstarted(cls, cause: Cause, detail: str) -> "Ending":
@@ -41,17 +43,32 @@ class Ending:
 
 
 ABORTED = Ending.unstarted("aborted", "was aborted")
+PASSED = Ending(0)
 
 
-@attrs.frozen
-class Run:
-    """A Hook Result, with what the failure's text and the report need beside it."""
+class TimedEnding(NamedTuple):
+    """An Ending, and how long the command or the actor took."""
+
+    ending: Ending
+    seconds: float = 0.0
+
+
+class Run(NamedTuple):
+    """A Hook Result, with what the Outcome's texts and its report need beside it."""
 
     hook: Hook
     result: HookResult
     ending: Ending
     seconds: float
+    changed: bool = False  # it changed the Event
+    text: str = ""  # for the model: a passing Hook's context, or a failing one's output
+    text_is_cut: bool = False
 
     @property
     def failed(self) -> bool:
         return self.result.outcome != "pass"
+
+    @property
+    def fails_event(self) -> bool:
+        """A Hook may fail without its failure counting."""
+        return self.result.outcome != "pass" and self.result.enforced

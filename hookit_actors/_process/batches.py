@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import attrs
 
-from hookit_actors._model.runs import ABORTED, Ending
+from hookit_actors._model.runs import ABORTED, Ending, TimedEnding
 from hookit_actors._model.text import printable
 from hookit_actors._process.jobs import Job, JobOwner
 from hookit_actors._process.messages import CHUNK_BYTES, Environment, Report
@@ -30,14 +30,7 @@ class Batch(NamedTuple):
     prefix: tuple[bytes, ...] = ()  # a program and its arguments, put before `/bin/sh -c ...`
 
 
-class CommandResult(NamedTuple):
-    """How one command of a Batch ended, and how long it ran."""
-
-    ending: Ending
-    seconds: float
-
-
-Endings = tuple[CommandResult, ...]  # never empty
+Endings = tuple[TimedEnding, ...]  # never empty
 
 
 class _StdoutText:
@@ -59,8 +52,8 @@ class BatchJob(Job):
     """A Batch that waits for a slot or runs in a spawner."""
 
     def __init__(self, owner: JobOwner, batch: Batch, done: Callable[[Endings], object]) -> None:
-        results: list[CommandResult] = []  # stays empty if the Job ends before it reaches a spawner
-        super().__init__(owner, lambda ending, seconds: done(tuple(results) or (CommandResult(ending, seconds),)))
+        results: list[TimedEnding] = []  # stays empty if the Job ends before it reaches a spawner
+        super().__init__(owner, lambda ending, seconds: done(tuple(results) or (TimedEnding(ending, seconds),)))
         self.batch = batch
         self.stdout: defaultdict[int, _StdoutText] = defaultdict(_StdoutText)  # by position in the Batch
         self._results = results
@@ -71,7 +64,7 @@ class BatchJob(Job):
         self._stdin_sent += CHUNK_BYTES
         return self.batch.stdin[start : self._stdin_sent]
 
-    def result_of(self, position: int, report: Report) -> CommandResult:
+    def result_of(self, position: int, report: Report) -> TimedEnding:
         command = self.batch.commands[position]
         ending = _ending_of(command, report)
         if report.output:
@@ -82,9 +75,9 @@ class BatchJob(Job):
         if position in self.stdout:
             stdout = self.stdout.pop(position).finish()
             ending = attrs.evolve(ending, stdout=stdout, stdout_is_cut=report.stdout_is_cut)
-        return CommandResult(ending, report.seconds)
+        return TimedEnding(ending, report.seconds)
 
-    def finish_all(self, results: list[CommandResult]) -> None:
+    def finish_all(self, results: list[TimedEnding]) -> None:
         self._results += results
         self.finish(results[0].ending)
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from typing import IO
 
 from hookit_actors._model.faults import logger
-from hookit_actors._model.runs import Ending
+from hookit_actors._model.runs import Ending, TimedEnding
 from hookit_actors._process import messages
-from hookit_actors._process.batches import Batch, BatchJob, CommandResult, Endings
+from hookit_actors._process.batches import Batch, BatchJob, Endings
 from hookit_actors._process.child import Backoff, Child
 from hookit_actors._process.jobs import JobOwner, Slots
 from hookit_actors._process.loop import Loop
@@ -22,7 +22,7 @@ _DYING_SECONDS = 0.05
 # A spawner stands still while a shell loads, so a busy Engine has one for each core.
 _MAX_SPAWNERS = min(os.cpu_count() or 1, 8)
 _BUSY_BATCHES = 8
-_LOST = CommandResult(Ending(None, "error", "the process that runs commands was lost"), seconds=0.0)
+_LOST = TimedEnding(Ending(None, "error", "the process that runs commands was lost"), seconds=0.0)
 
 
 def _scratch_file() -> IO[bytes]:

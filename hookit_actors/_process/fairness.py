@@ -1,10 +1,11 @@
 """Sharing between groups, then between a group's sessions."""
 
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from typing import Generic, TypeVar
 
+from hookit_actors._model.lane import Lane as Lane
+
 T = TypeVar("T")
-Lane = tuple[str | int, int]  # a group's name and a session's number; a session without a group has its number twice
 
 
 class Shares:
@@ -23,53 +24,66 @@ class Shares:
 
     def group_may_take(self, group: str | int) -> bool:
         held = self._groups.get(group, 0)
-        return held < self._half and self.held < self.capacity - (self.capacity // 8 if held else 0)
+        kept_for_others = self.capacity // 8 if held else 0
+        return held < self._half and self.held < self.capacity - kept_for_others
 
     def may_take(self, lane: Lane) -> bool:
         group, session = lane
-        if group != session and session in self._sessions and self._groups[group] >= self._half - self._half // 4:
+        shares_a_group = group != session
+        if shares_a_group and session in self._sessions and self._groups.get(group, 0) >= self._half - self._half // 4:
             return False
         return self.group_may_take(group)
 
     def change(self, lane: Lane, by: int) -> None:
+        group, session = lane
         self.held += by
-        for counts, key in ((self._groups, lane[0]), (self._sessions, lane[1])):
-            if count := counts.pop(key, 0) + by:
-                counts[key] = count
+        if count := self._groups.pop(group, 0) + by:
+            self._groups[group] = count
+        if count := self._sessions.pop(session, 0) + by:
+            self._sessions[session] = count
 
 
 class FairQueue(Generic[T]):
     """First in, first out for one session; in turn between sessions and between groups."""
 
     def __init__(self) -> None:
-        self._groups: OrderedDict[str | int, OrderedDict[int, deque[T]]] = OrderedDict()
+        # A session's items are kept by identity, so that any of them can be removed at once.
+        self._groups: OrderedDict[str | int, OrderedDict[int, OrderedDict[int, T]]] = OrderedDict()
         self._size = 0
 
     def __len__(self) -> int:
         return self._size
 
     def put(self, lane: Lane, item: T) -> None:
-        self._groups.setdefault(lane[0], OrderedDict()).setdefault(lane[1], deque()).append(item)
+        """The same object must not wait twice."""
+        group, session = lane
+        sessions = self._groups.setdefault(group, OrderedDict())
+        sessions.setdefault(session, OrderedDict())[id(item)] = item
         self._size += 1
 
     def remove(self, lane: Lane, item: T) -> None:
-        sessions = self._groups[lane[0]]
-        sessions[lane[1]].remove(item)
-        self._size -= 1
-        if not sessions[lane[1]]:
-            del sessions[lane[1]]
-        if not sessions:
-            del self._groups[lane[0]]
+        group, session = lane
+        self._remove(group, session, item)
 
     def take(self, shares: Shares | None = None) -> T | None:
         """The next item, passing over lanes that have had their share."""
         for group, sessions in self._groups.items():
-            if shares is None or shares.group_may_take(group):
-                for session, items in sessions.items():
-                    if shares is None or shares.may_take((group, session)):
-                        item = items[0]
-                        sessions.move_to_end(session)
-                        self._groups.move_to_end(group)
-                        self.remove((group, session), item)
-                        return item
+            if shares is not None and not shares.group_may_take(group):
+                continue
+            for session, items in sessions.items():
+                if shares is None or shares.may_take(Lane(group, session)):
+                    item = next(iter(items.values()))
+                    sessions.move_to_end(session)
+                    self._groups.move_to_end(group)
+                    self._remove(group, session, item)
+                    return item
         return None
+
+    def _remove(self, group: str | int, session: int, item: T) -> None:
+        sessions = self._groups[group]
+        del sessions[session][id(item)]
+        self._size -= 1
+        if not sessions[session]:
+            del sessions[session]
+        if not sessions:
+            del self._groups[group]

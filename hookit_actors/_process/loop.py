@@ -37,7 +37,7 @@ class Loop:
         self._alarm.setblocking(False)
         self.bell.setblocking(False)
         self._turn = threading.Lock()  # held by whoever runs callbacks
-        self._bell_lock = threading.Lock()
+        self.bell_lock = threading.RLock()  # re-entrant, since a signal handler may ring too
         self._keys: dict[int, selectors.SelectorKey] = {}
         self._ready: deque[Callback] = deque()
         self._timers: list[tuple[float, int, Timer]] = []
@@ -95,7 +95,11 @@ class Loop:
                 for _ in range(len(self._ready)):
                     self._run(self._ready.popleft())
                 self._run_timers()
-        with self._bell_lock:
+        self.close()
+
+    def close(self) -> None:
+        """`run` does this as it ends."""
+        with self.bell_lock:
             self._opened.close()
 
     def _sleep(self) -> list[tuple[selectors.SelectorKey, int]]:
@@ -124,7 +128,7 @@ class Loop:
             self._on_error(error)
 
     def _ring(self) -> None:
-        with self._bell_lock, contextlib.suppress(OSError):  # full: it is ringing already; closed: nobody listens
+        with self.bell_lock, contextlib.suppress(OSError):  # full: it is ringing already; closed: nobody listens
             self.bell.send(b"\0", NO_SIGPIPE)
 
     def _hear(self) -> None:

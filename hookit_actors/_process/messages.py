@@ -117,6 +117,8 @@ def encode(message: Message) -> bytes:
     fields: list[object] = list(message)
     if isinstance(message, RunBatch | BatchEnded):
         fields[-1] = list(map(tuple, message[-1]))
+    if isinstance(message, RunBatch):
+        fields[1] = tuple(message.lane)
     return marshal.dumps((name, fields))
 
 
@@ -124,5 +126,7 @@ def decode(data: bytearray) -> Message:
     name, fields = marshal.loads(data)
     if listed_type := _LISTED_TYPES.get(name):
         fields[-1] = list(map(listed_type._make, fields[-1]))  # type: ignore[attr-defined]
+    if name == RunBatch.__name__:
+        fields[1] = Lane._make(fields[1])
     message: Message = _TYPES[name]._make(fields)
     return message

@@ -30,7 +30,7 @@ class Ask(HookActor):
         callback = self._callback
         if callback is None:
             return Decision.fail("it needs a person's approval, and this host has no way to ask")
-        if any(result.outcome in ("block", "patch", "cancel") for result in invocation.earlier):
+        if any(result.outcome != "pass" for result in invocation.earlier):
             return Decision.fail("nobody was asked, since an earlier Hook had already failed")
         question = invocation.options.get("question") or invocation.hook.description or invocation.hook.ref
         answer: object

@@ -9,7 +9,7 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
-from hookit_actors import EventError, Observer, Record, RequestAction, ToolCall, ToolResult
+from hookit_actors import Answer, EventError, Observer, Record, RequestAction, ToolCall, ToolResult
 
 _FORMAT = 1
 _RETRY_SECONDS = 0.5
@@ -18,7 +18,7 @@ _START = b'{"version":'
 
 
 class AuditLog(Observer):
-    """Appends one JSON line per Evaluation. If it cannot keep up or write, new Events fail closed.
+    """Appends one JSON line per Evaluation and per Answer. If it cannot keep up or write, new Events fail closed.
 
     Events and failure texts, which may hold secrets, are left out unless `payloads` is set.
     """
@@ -33,7 +33,27 @@ class AuditLog(Observer):
             os.fchmod(self._fd, 0o600)
 
     def observe(self, record: Record) -> None:
-        line = json.dumps(self._entry(record), separators=(",", ":")).encode() + b"\n"
+        self._write(self._entry(record))
+
+    def answered(self, answer: Answer) -> None:
+        entry = {
+            "version": _FORMAT,
+            "ts": _timestamp(answer.given_at),
+            "session": answer.session_id,
+            "group": answer.group,
+            "event": "answer",
+            "outcome": "pass" if answer.approved else "block",
+            "results": [],
+            "effects": [],
+            "approved": answer.approved,
+            "by": answer.by,
+            "toolName": answer.call.tool_name,
+            "toolCallId": answer.call.tool_call_id,
+        }
+        self._write(entry)
+
+    def _write(self, entry: dict[str, Any]) -> None:
+        line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
         reported = False
         while True:  # waiting fills the inbox, which stops new Events; giving up would lose the Record
             try:
@@ -50,11 +70,12 @@ class AuditLog(Observer):
         os.close(self._fd)
 
     def _entry(self, record: Record) -> dict[str, Any]:
-        event, outcome = record.event, record.outcome
+        event = record.event
+        outcome = record.outcome
         written = outcome.to_dict()
         entry = {
             "version": _FORMAT,
-            "ts": datetime.fromtimestamp(record.started_at, UTC).isoformat(timespec="milliseconds")[:-6] + "Z",
+            "ts": _timestamp(record.started_at),
             "session": record.session_id,
             "group": record.group,
             "event": event.name,
@@ -65,6 +86,12 @@ class AuditLog(Observer):
             "queuedMs": round(record.queued * 1000, 3),
             "catalog": record.catalog_digest,
         }
+        if record.required_digest:
+            entry["required"] = record.required_digest
+        if outcome.native.ask:
+            entry["ask"] = True
+        if outcome.native.changed:
+            entry["changed"] = True
         if isinstance(event, ToolCall | ToolResult):
             entry |= {"toolName": event.tool_name, "toolCallId": event.tool_call_id}
         if self._payloads:
@@ -102,3 +129,7 @@ class AuditLog(Observer):
                 os.ftruncate(self._fd, end - len(tail))
                 return b""
         return b"\n"
+
+
+def _timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -30,11 +30,17 @@ class OpenTelemetry(Observer):
 
     def observe(self, record: Record) -> None:
         event, outcome = record.event, record.outcome
-        labels = {"hookit.event": event.name, "hookit.outcome": outcome.native.outcome}
+        labels: dict[str, str | bool] = {"hookit.event": event.name, "hookit.outcome": outcome.native.outcome}
+        if outcome.native.ask:
+            labels["hookit.ask"] = True
+        if outcome.native.changed:
+            labels["hookit.changed"] = True
         self._duration.record(record.duration, labels)
         self._queued.record(record.queued, labels)
 
         details = {"session.id": record.session_id, "hookit.catalog": record.catalog_digest}
+        if record.required_digest is not None:
+            details["hookit.required"] = record.required_digest
         if record.group is not None:
             details["hookit.group"] = record.group
         if isinstance(event, ToolCall | ToolResult):
@@ -45,6 +51,8 @@ class OpenTelemetry(Observer):
             about: dict[str, str | int] = {"hookit.hook": result.hook_ref, "hookit.outcome": result.outcome}
             if result.cause:
                 about["hookit.cause"] = result.cause
+            if not result.enforced:
+                about["hookit.enforced"] = False
             self._results.add(1, about)
             span.add_event("hookit.result", about | ({} if result.code is None else {"hookit.code": result.code}), end)
         # A Hook that says no is policy at work. One that could not answer is an error, and so is an engine fault.

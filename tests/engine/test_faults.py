@@ -14,15 +14,18 @@ import psutil
 import pytest
 
 from hookit_actors import AgentEnd, Engine, Observer, ToolCall
-from hookit_actors._actors.concluding import Aggregator, Reaction
+from hookit_actors._actors.aggregator import Aggregator
+from hookit_actors._actors.encoder import Encoder
 from hookit_actors._actors.filter import Filter
-from hookit_actors._actors.invoking import Precondition, Shell
-from hookit_actors._actors.scribe import Scribe
-from hookit_actors._process import commands, searches
-from hookit_actors._rules import matching, reactions, verdicts
+from hookit_actors._actors.precondition import Precondition
+from hookit_actors._actors.reaction import Reaction
+from hookit_actors._actors.shell import Shell
+from hookit_actors._evaluation import matching, state
+from hookit_actors._evaluation import outcome as outcomes
+from hookit_actors._process import commands
 from tests.support import CALL, alive, catalog, children, codes, effects, hook, pid_in, until
 
-STAGES = [Filter, Scribe, Precondition, Shell, Aggregator, Reaction]
+STAGES = [Filter, Encoder, Precondition, Shell, Aggregator, Reaction]
 ERRORS = [RuntimeError, MemoryError, SystemExit, KeyboardInterrupt]
 MARK = 'echo "$PI_MODEL $PI_HOOK_REF {} $PI_EVENT_PAYLOAD" >> log'
 BUSY = catalog(
@@ -32,7 +35,7 @@ BUSY = catalog(
     reactive=hook(MARK.format("shell"), "hook_result", when=MARK.format("when")),
 )
 HARMLESS = ToolCall("t", {"x": "c"})
-FORBIDDEN = ToolCall("t", {"x": "a" * 40 + "b", "padding": "x" * 101_000})  # needs a worker and the Scribe
+FORBIDDEN = ToolCall("t", {"x": "a" * 40 + "b", "padding": "x" * 101_000})  # needs a worker and the Encoder
 
 
 def break_when(monkeypatch, owner, name, should_break):
@@ -57,9 +60,9 @@ def test_each_stage_crashes_at_each_step(engine, tmp_path, monkeypatch, stage):
     session = engine.session(BUSY, cwd=tmp_path)
     steps, target, frozen = itertools.count(), None, []
 
-    def should_break(_, message):
+    def should_break(_, message, pending):
         if next(steps) == target:
-            frozen.append(message.round.ticket.verdict is not None)
+            frozen.append(pending.verdict is not None)
             return ERRORS[target % len(ERRORS)]
         return None
 
@@ -86,9 +89,9 @@ def test_a_fault_in_one_filter_fails_that_hook_alone(session_of, monkeypatch):
 
 def test_a_fault_while_recovering_still_gives_an_answer(session_of, monkeypatch):
     session = session_of(a=hook())
-    break_when(monkeypatch, reactions, "assemble", lambda *_: RuntimeError)
+    break_when(monkeypatch, outcomes, "assemble", lambda *_: RuntimeError)
     assert session.evaluate(CALL).passed  # frozen by then
-    break_when(monkeypatch, verdicts, "conclude", lambda *_: RuntimeError)
+    break_when(monkeypatch, state, "conclude", lambda *_: RuntimeError)
     assert not session.evaluate(CALL).passed
 
 
@@ -112,20 +115,6 @@ def test_a_lost_spawner_fails_and_kills_its_commands_and_is_replaced(engine, ses
     assert codes(pending.result()) == ["error", 3 if blow == signal.SIGKILL else "aborted"]
     until(lambda: not alive(pid))
     assert (pid_in(tmp_path / "pid"), engine.stats().restarts) == (pid, 1)
-
-
-def test_a_search_that_a_quick_worker_drops_starts_over(monkeypatch):
-    monkeypatch.setattr(searches, "_QUICK_SECONDS", 60)
-    with Engine() as engine:
-        session = engine.session(catalog(a=hook("false", filter={"x": "^(a+)+$"})))
-        event = ToolCall("t", {"x": "a" * 50})
-        assert codes(session.evaluate(event)) == [1]
-        (worker,) = children(os.getpid(), "searcher")
-        os.kill(worker, signal.SIGSTOP)
-        pending = session.submit(event)
-        until(lambda: engine.stats().running_searches)
-        os.kill(worker, signal.SIGKILL)
-        assert codes(pending.result()) == [1]
 
 
 def test_children_that_cannot_start_fail_closed(session_of, monkeypatch):

@@ -8,8 +8,8 @@ import re
 import subprocess
 from collections.abc import Iterator
 
+from hookit_actors._evaluation.command_input import encode
 from hookit_actors._operations.bash import expand_braces, nodes, tree
-from hookit_actors._rules.environment import encode
 
 _USE_BASH = "run the command with bash -c '…'"
 _ADVICE_BY_BUILTIN = {

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from hookit_actors import Hook
+from hookit_actors._evaluation.matching import MISSING, look_up
 from hookit_actors._model.entries import conditions
 from hookit_actors._model.filters import Condition
 from hookit_actors._model.jsonvalue import freeze
 from hookit_actors._model.text import quoted, suggestion
-from hookit_actors._rules.matching import MISSING, look_up
 
 Specimen = Mapping[str, Any]  # "" and 0 stand for any string and any number, and True for either boolean
 

@@ -17,8 +17,19 @@ _COPIED_KEYS = 64
 _OBJECTS = (dict, immutabledict, ChainMap)
 _QUICK_KEYS = 6  # quick searches add up, so one Hook gets only so many of them
 
+# Each Invocation costs the stages that all sessions share some time, and a long description is copied into the texts.
+MAX_DATA_ONLY_COST = 2000
+TOO_MANY_APPLY = f"more than {MAX_DATA_ONLY_COST:,} Invocations would follow from it, which is this session's limit"
+_CHARACTERS_PER_COST = 4096
+
+
+def cost(hook: Hook) -> int:
+    """What one Invocation of this Hook counts toward the limit of a data-only session."""
+    return 1 + (len(hook.ref) + len(hook.description)) // _CHARACTERS_PER_COST
+
 
 def candidate(event: Event) -> JsonObject:
+    """The fields that a filter sees."""
     if isinstance(event, ToolCall | ToolResult):
         if len(event.input) > _COPIED_KEYS:
             return ChainMap({"toolName": event.tool_name}, event.input)  # type: ignore[arg-type]  # never written to
@@ -27,6 +38,7 @@ def candidate(event: Event) -> JsonObject:
 
 
 def look_up(value: Any, path: tuple[str, ...]) -> Any:
+    """The value at a dotted key's path, or MISSING."""
     for step in path:
         if isinstance(value, _OBJECTS):
             value = value.get(step, MISSING)

@@ -1,0 +1,1 @@
+"""The actors that run users' code, and outlive whatever it does."""

@@ -1,0 +1,149 @@
+"""The host of a HookActor."""
+
+import contextlib
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, NamedTuple
+
+import attrs
+import pykka
+
+from hookit_actors._actors.extensions.consultations import Cancel, Consultation, Consultations, Decide
+from hookit_actors._actors.extensions.host import CLOSE_PATIENCE, ExtensionHost
+from hookit_actors._actors.pending import PendingEvaluation
+from hookit_actors._model.extensions import HookActor, Invocation
+from hookit_actors._model.runs import ABORTED, Ending
+from hookit_actors._model.text import quoted
+from hookit_actors._process.loop import Loop
+
+
+@attrs.frozen
+class _Overruled:
+    invocation: Invocation
+
+
+@attrs.frozen
+class _SessionClosed:
+    session_id: str
+
+
+@attrs.frozen
+class _ReportNext:
+    """Report the next closed session, now that the report with this number is over or has had its time."""
+
+    number: int
+
+
+class _Report(NamedTuple):
+    """A call of `session_closed` that may still be running."""
+
+    number: int
+    session_id: str
+    called: Any
+
+
+class HookActorHost(ExtensionHost[HookActor]):
+    """Calls one HookActor's methods. Closed sessions are reported one at a time, between the Decisions."""
+
+    def __init__(self, name: str, factory: Callable[[], HookActor], loop: Loop) -> None:
+        super().__init__(f"actor {quoted(name)}", factory, HookActor, "decide")
+        self.consultations = Consultations(self.name, loop, self._tell)
+        self.minds_overruling = False
+        self._minds_closing = False
+        self._loop = loop
+        self._unreported: OrderedDict[str, int] = OrderedDict()  # how often each session id has been closed
+        self._report: _Report | None = None
+
+    def build(self) -> None:
+        super().build()
+        self.minds_overruling = self._overrides("overruled")
+        self._minds_closing = self._overrides("session_closed")
+
+    # These three are for any thread.
+
+    def consult(
+        self, pending: PendingEvaluation, invocation: Invocation, done: Callable[[Ending, float], object]
+    ) -> None:
+        consultation = Consultation(pending, invocation, done)
+        self._loop.call(lambda: self.consultations.slots.add(consultation))
+
+    def overrule(self, invocation: Invocation) -> None:
+        self._tell(_Overruled(invocation))
+
+    def session_closed(self, session_id: str) -> None:
+        if self._minds_closing:
+            self._tell(_SessionClosed(session_id))
+
+    # The rest runs on the actor's thread.
+
+    def on_receive(self, message: Decide | Cancel | _Overruled | _SessionClosed | _ReportNext) -> None:
+        match message:
+            case Decide(consultation):
+                self._report_now(consultation.invocation.session_id)
+                answer = self.call(self._decide, consultation)
+                self._loop.call(lambda: self.consultations.returned(consultation, answer))
+            case Cancel(consultation, ending):
+                with contextlib.suppress(BaseException):  # the Future's callbacks run here, and they are user code
+                    assert consultation.deferred
+                    consultation.deferred.cancel()
+                self._loop.call(lambda: consultation.finish(ending))
+            case _Overruled(invocation):
+                self.notify("overruled", invocation, timeout=CLOSE_PATIENCE)
+            case _SessionClosed(session_id):
+                self._unreported[session_id] = self._unreported.get(session_id, 0) + 1
+                self._report_next()
+            case _ReportNext(number) if self._report and self._report.number == number:
+                self._end_report(timeout=0)
+                self._report_next()
+
+    def on_stop(self) -> None:
+        self._end_report(CLOSE_PATIENCE)
+        for session_id in list(self._unreported):
+            self._report_now(session_id)
+        super().on_stop()
+
+    def _decide(self, consultation: Consultation) -> object:
+        return self.extension.decide(consultation.invocation) if consultation.begin() else ABORTED
+
+    def _report_next(self) -> None:
+        """The report ends with a message, so that the Invocations which came meanwhile go before the next one."""
+        if self._report or not self._unreported:
+            return
+        session_id = next(iter(self._unreported))
+        self._unreported[session_id] -= 1
+        if not self._unreported[session_id]:
+            del self._unreported[session_id]
+        called = self.call(self.extension.session_closed, session_id)
+        self._report = _Report(self.calls_finished, session_id, called)
+        over = _ReportNext(self._report.number)
+        if isinstance(called, Future):
+            called.add_done_callback(lambda _: self._tell(over))
+            self._loop.call(lambda: self._loop.call_later(CLOSE_PATIENCE, lambda: self._tell(over)))
+        else:
+            self._tell(over)
+
+    def _report_now(self, session_id: str) -> None:
+        """An id may be used again, and the actor must forget the old session before it meets the new one."""
+        was_reporting = self._report is not None and self._report.session_id == session_id
+        if was_reporting:
+            self._end_report(CLOSE_PATIENCE)
+        for _ in range(self._unreported.pop(session_id, 0)):
+            self.notify("session_closed", session_id, timeout=CLOSE_PATIENCE)
+            self.calls_finished += 1
+        if was_reporting:
+            self._report_next()
+
+    def _end_report(self, timeout: float) -> None:
+        if self._report:
+            self.wait_for("session_closed", self._report.called, timeout)
+            self.calls_finished += 1
+            self._report = None
+
+    def _overrides(self, method: str) -> bool:
+        bound = getattr(self.extension, method)
+        return getattr(bound, "__func__", None) is not getattr(HookActor, method)
+
+    def _tell(self, message: object) -> None:
+        with contextlib.suppress(pykka.ActorDeadError):  # the Engine has closed, and has answered every caller
+            self.actor_ref.tell(message)

@@ -1,0 +1,58 @@
+"""The host of an Observer."""
+
+from collections.abc import Callable
+
+from hookit_actors._actors.extensions.host import ExtensionHost
+from hookit_actors._model.extensions import Answer, Observer, Record
+from hookit_actors._model.faults import logger
+from hookit_actors.errors import EngineError
+
+
+class ObserverHost(ExtensionHost[Observer]):
+    """Gives an Observer its Records and Answers, through an inbox of bounded size."""
+
+    def __init__(self, factory: Callable[[], Observer]) -> None:
+        name = getattr(factory, "__name__", type(factory).__name__)
+        super().__init__(f"observer {name}", factory, Observer, "observe")
+        self.offered = 0  # this and `dropped` are written under the Engine's lock
+        self.dropped = 0
+        self.errors = 0
+        self._capacity = 0
+        self._is_lossless = False
+
+    def build(self) -> None:
+        super().build()
+        observer = self.extension
+        self.name = f"observer {type(observer).__name__}"
+        if type(observer.capacity) is not int or observer.capacity < 1 or observer.when_full not in ("drop", "fail"):
+            raise EngineError(f'{self.name}: capacity must be 1 or more, and when_full "drop" or "fail"')
+        self._capacity = observer.capacity
+        self._is_lossless = observer.when_full == "fail"
+
+    @property
+    def backlog(self) -> int:
+        return self.offered - self.calls_finished
+
+    @property
+    def refuses_events(self) -> bool:
+        return self._is_lossless and self.backlog >= self._capacity
+
+    def offer(self, news: Record | Answer, *, was_admitted: bool) -> None:
+        """A lossless Observer takes what was admitted even past its capacity; `max_pending` bounds that."""
+        has_room = self.backlog < self._capacity or (self._is_lossless and was_admitted)
+        if has_room and self.actor_ref.is_alive():
+            self.actor_ref.tell(news)
+            self.offered += 1
+        else:
+            self.dropped += 1
+
+    def on_receive(self, message: Record | Answer) -> None:
+        if not self.notify("observe" if isinstance(message, Record) else "answered", message):
+            self.errors += 1
+        self.calls_finished += 1
+
+    def finish(self) -> None:
+        """Stop it once it has seen everything."""
+        self.ask_to_stop()
+        if not self.drain():
+            logger.error("%s is stuck; %d Records were not observed.", self.name, self.backlog)

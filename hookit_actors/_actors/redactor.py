@@ -1,0 +1,49 @@
+"""The Redactor stage."""
+
+import time
+
+from hookit_actors._actors.messages import Message, WorkerAnswered, WorkerFailed
+from hookit_actors._actors.pending import PendingEvaluation
+from hookit_actors._actors.stage import Stage, TimeSlice
+from hookit_actors._evaluation import changes
+from hookit_actors._evaluation.flow import Step
+from hookit_actors._evaluation.redaction import Redacted, Redaction, RedactTask
+from hookit_actors._evaluation.state import Evaluation
+from hookit_actors._model.events import ToolResult
+from hookit_actors._model.runs import ABORTED, PASSED, Ending
+
+
+class Redactor(Stage):
+    """Takes the shell's place for a Hook with `redact`, and records the Hook Result."""
+
+    step = Step.REDACTOR
+
+    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+        evaluation = message.evaluation
+        if isinstance(message, WorkerAnswered):
+            return _conclude(evaluation, message.answer, message.seconds)
+        if isinstance(message, WorkerFailed):
+            return evaluation.with_result(message.ending)
+        if pending.stopped:
+            return evaluation.with_result(ABORTED)
+        if evaluation.redaction is None:  # the first of this Phase's Hooks, which all search the same text
+            assert isinstance(evaluation.event, ToolResult)
+            evaluation = evaluation._replace(redaction=Redaction(evaluation.event.text))
+        assert evaluation.redaction is not None
+        task = RedactTask(evaluation.turn.hook.redact, evaluation.redaction)
+        started_at = time.monotonic()
+        if redacted := task.run_if_quick(TimeSlice().is_over):
+            return _conclude(evaluation, redacted, time.monotonic() - started_at)
+        self.hand_to_worker(evaluation, pending, task, "its search")
+        return None
+
+    def recover(self, message: Message, cause: str) -> Evaluation:
+        return message.evaluation.with_result(Ending.unstarted("error", cause))
+
+
+def _conclude(evaluation: Evaluation, redacted: Redacted, seconds: float) -> Evaluation:
+    if redacted.text is None:
+        return evaluation.with_result(PASSED, seconds)
+    assert evaluation.redaction is not None
+    redaction = evaluation.redaction._replace(spans=redacted.spans)
+    return changes.make(evaluation._replace(redaction=redaction), Ending(0, offered=redacted.text), seconds)

@@ -1,0 +1,89 @@
+"""What each Hook made of an Event, from the trace of its Evaluation. This is what `hookit explain --json` prints."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from hookit_actors import Event, Hook, Outcome, RequestAction
+from hookit_actors._cli.trial import Trial, search
+from hookit_actors._engine.inspection import TracedOutcome
+from hookit_actors._evaluation import matching
+from hookit_actors._evaluation.state import TraceStep
+from hookit_actors._evaluation.texts import OUTPUT_CHARACTERS
+from hookit_actors._model.codec import converter
+from hookit_actors._model.entries import conditions
+from hookit_actors._model.jsonvalue import thaw
+from hookit_actors._model.runs import Ending
+
+Explanation = dict[str, Any]  # of one Hook and one Event
+
+
+def explanations(trial: Trial, event: Event, traced: TracedOutcome) -> Iterator[Explanation]:
+    """Each Hook of the Event in the order it ran, with the reactions to it; and then the Catalog's other Hooks."""
+    steps: defaultdict[tuple[str, str | None], list[TraceStep]] = defaultdict(list)
+    for step in traced.trace:
+        steps[step.hook.ref, step.reacting_to].append(step)
+    reacted_to = {result.hook_ref for result in traced.outcome.results if result.enforced}
+    for hook in _in_order(trial, event.name):
+        yield _explain(trial, hook, steps[hook.ref, None], traced.outcome)
+        for reactive in _in_order(trial, "hook_result") if hook.ref in reacted_to else ():
+            yield _explain(trial, reactive, steps[reactive.ref, hook.ref], traced.outcome) | {"reactingTo": hook.ref}
+    enabled = {hook.ref for hook in trial.hooks}
+    for entry in trial.catalog.entries.values():
+        if not isinstance(entry, Hook):
+            continue
+        had_its_event = entry.event == event.name or (entry.event == "hook_result" and bool(reacted_to))
+        if not had_its_event:
+            yield {"hookRef": entry.ref, "event": entry.event, "status": "other-event"}
+        elif entry.ref not in enabled:
+            yield {"hookRef": entry.ref, "event": entry.event, "status": "not-enabled"}
+
+
+def _in_order(trial: Trial, event: str) -> list[Hook]:
+    return [hook for phase in trial.policy.enabled.hooks.phases.get(event, ()) for hook in phase]
+
+
+def _explain(trial: Trial, hook: Hook, steps: Sequence[TraceStep], outcome: Outcome) -> Explanation:
+    explanation: Explanation = {"hookRef": hook.ref, "event": hook.event}
+    if not steps:
+        return explanation | {"status": "not-reached"}
+    last = steps[-1]
+    if last.kind == "missed":
+        return explanation | {"status": "filter-missed", "filter": _missed_key(trial, hook, last.event)}
+    explanation["status"] = _status(last)
+    explanation |= {step.kind: _ending(step.ending) for step in steps if step.ending}
+    if last.kind != "result" or last.matched is None:
+        return explanation
+    if explanation["status"] == "failed" and hook.on_fail != "enforce":
+        explanation["onFail"] = hook.on_fail
+    if last.changed:
+        explanation["changed"] = True
+    if hook.action:
+        requests = [effect for effect in outcome.effects if isinstance(effect, RequestAction)]
+        explanation["action"] = converter.unstructure(hook.action)
+        explanation["actionSelected"] = any(each.invocation_id == last.matched.invocation_id for each in requests)
+    return explanation
+
+
+def _status(last: TraceStep) -> str:
+    if last.kind == "when":
+        return "when-declined"
+    return "passed" if last.ending and last.ending.code == 0 else "failed"
+
+
+def _ending(ending: Ending) -> Explanation:
+    known = {"cause": ending.cause, "detail": ending.detail, "output": ending.output[-OUTPUT_CHARACTERS:]}
+    return {"code": ending.code} | {key: value for key, value in known.items() if value}
+
+
+def _missed_key(trial: Trial, hook: Hook, event: Event) -> Explanation | None:
+    """The key that the filter missed on. The Filter stage knows only that one did, and searching has no effects."""
+    fields = matching.candidate(event)
+    answers = {condition: condition.holds(matching.look_up(fields, condition.path)) for condition in conditions(hook)}
+    for condition in sorted(answers, key=lambda each: answers[each] is not False):  # the sure misses first
+        answer = answers[condition]
+        if answer is False or (answer is not True and search(trial.engine, answer).code != 0):
+            value = matching.look_up(fields, condition.path)
+            found = {"fields": list(fields)} if value is matching.MISSING else {"value": thaw(value)}
+            return {"key": condition.key, "pattern": thaw(hook.filter[condition.key]), **found}
+    return None

@@ -1,0 +1,73 @@
+"""A look behind the Outcome, for the authors' commands."""
+
+import math
+from collections.abc import Mapping
+from queue import SimpleQueue
+from typing import NamedTuple, TypeVar
+
+from hookit_actors._engine.engine import Engine
+from hookit_actors._engine.local import LocalSession, LocalTransport
+from hookit_actors._engine.options import session_options
+from hookit_actors._engine.policy import Policy
+from hookit_actors._engine.transport import EngineOptions
+from hookit_actors._evaluation.command_input import depth_in, inherited
+from hookit_actors._evaluation.state import TraceStep
+from hookit_actors._model.context import Context
+from hookit_actors._model.events import Event
+from hookit_actors._model.lane import Lane
+from hookit_actors._model.outcomes import Outcome
+from hookit_actors._model.runs import Ending
+from hookit_actors._process.jobs import JobOwner
+from hookit_actors._process.tasks import Task
+from hookit_actors._process.workers import TaskResult
+
+T = TypeVar("T")
+
+
+class TracedOutcome(NamedTuple):
+    outcome: Outcome
+    trace: tuple[TraceStep, ...]  # empty if none was wanted
+
+
+class InspectingEngine(Engine):
+    """An Engine for one thread, which also tells what the stages did."""
+
+    def _start_transport(self, options: EngineOptions) -> LocalTransport:
+        self._named: dict[str | None, LocalSession] = {}
+        return super()._start_transport(options)
+
+    def evaluate(
+        self,
+        policy: Policy,
+        event: Event,
+        *,
+        session_id: str | None,
+        context: Context,
+        cwd: str,
+        project: str | None,
+        env: Mapping[str, str],
+        is_traced: bool,
+    ) -> TracedOutcome:
+        """In the session of this id, which is opened if need be. `env` is for this Event alone."""
+        transport = self._transport
+        variables = inherited(env, "env")
+        if session_id not in self._named:
+            options = session_options(cwd=cwd, project=project, id=session_id, env=None, group=None, limits=None)
+            self._named[session_id] = transport.open_session(options, policy)
+        session = self._named[session_id]
+        session.info = session.info._replace(env=variables, depth=depth_in(variables, transport.ambient))
+        pending = transport.prepare(session, policy, event, context, is_traced=is_traced)
+        transport.start(pending)
+        return TracedOutcome(pending.promise.wait(), pending.trace)
+
+    def forget(self, session_id: str | None) -> None:
+        """The next Event of this session starts afresh."""
+        if session := self._named.pop(session_id, None):
+            self._transport.close_session(session)
+
+
+def run_task(engine: Engine, task: Task[T]) -> TaskResult[T] | Ending:
+    """In one of the Engine's worker processes, under its time limit."""
+    answers: SimpleQueue[TaskResult[T] | Ending] = SimpleQueue()
+    engine._transport.runner.workers.run(JobOwner(Lane(0, 0), math.inf), task, answers.put)
+    return answers.get()

@@ -1,0 +1,197 @@
+"""The Evaluation: one deeply immutable value that holds everything decided so far.
+
+A stage never changes an Evaluation. It calls one of the methods here for the next value, and sends that on. These
+records are named tuples because several are made for every Event, and a named tuple is copied fastest.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from hookit_actors._evaluation import matching
+from hookit_actors._evaluation.command_input import CommandInput, Variables
+from hookit_actors._evaluation.hook_set import HookSet, Phase
+from hookit_actors._evaluation.redaction import Redaction
+from hookit_actors._evaluation.verdict import Verdict, conclude
+from hookit_actors._model.context import Context
+from hookit_actors._model.entries import Hook
+from hookit_actors._model.events import Event
+from hookit_actors._model.lane import Lane
+from hookit_actors._model.outcomes import HookResult
+from hookit_actors._model.runs import Ending, Run
+
+
+class SessionInfo(NamedTuple):
+    """What is fixed when a session opens."""
+
+    id: str
+    has_given_id: bool  # an id that the Engine made up does not reach commands
+    group: str | None
+    lane: Lane
+    cwd: str
+    project: str
+    env: Variables  # on top of the Engine's ambient environment
+    depth: int  # how many Hooks' commands the host itself runs inside
+    is_data_only: bool  # its own Hooks are under `Limits(shell=False)`
+
+
+class Request(NamedTuple):
+    """What is captured when an Event is submitted."""
+
+    key: int  # names the PendingEvaluation, which holds all that can change
+    session: SessionInfo
+    event: Event
+    context: Context
+    hooks: HookSet
+    catalog_digest: str
+    required_digest: str | None
+    logs_environment: bool = False
+    is_traced: bool = False
+
+
+class MatchedHook(NamedTuple):
+    """The Invocation of a Hook that matched, until it has a Hook Result."""
+
+    hook: Hook
+    invocation_id: str
+    paths: tuple[str, ...] = ()  # that its `match` selected
+    precondition_held: bool = False
+    seconds: float = 0.0  # that its commands have taken
+    ending: Ending | None = None  # of its filter if that could not finish, or of a shell whose change is still to make
+
+
+class TraceStep(NamedTuple):
+    """Something that happened to one Hook, for `hookit explain`."""
+
+    kind: Literal["missed", "when", "result"]
+    hook: Hook
+    event: Event
+    reacting_to: str | None  # the Hook Reference of the originating result
+    matched: MatchedHook | None = None
+    ending: Ending | None = None
+    changed: bool = False
+
+
+class Evaluation(NamedTuple):
+    """One Native Event on its way to an Outcome.
+
+    It goes round once for the Native Event, and once more for each `hook_result` Event. A Round is a few Phases. In
+    each Phase all the Hooks are matched, and then those that matched take their turns.
+    """
+
+    request: Request
+
+    # This Round.
+    event: Event  # as the Hooks so far have left it
+    phases: tuple[Phase, ...]
+    phases_begun: int = 0
+    runs: tuple[Run, ...] = ()
+    earlier: tuple[HookResult, ...] = ()  # the results that HookActors are shown
+    uncleaned: tuple[int, ...] = ()  # the places in `runs` whose text may still hold what should be redacted
+
+    # This Phase.
+    candidates: Phase = ()
+    examined: int = 0  # how many of the candidates have been matched or have missed
+    matched: tuple[MatchedHook, ...] = ()
+    finished: int = 0  # how many of the matched Hooks have had their turn
+    current: MatchedHook | None = None  # the Hook whose turn it is
+    command_input: CommandInput | None = None
+    redaction: Redaction | None = None
+
+    # From the freeze on.
+    verdict: Verdict | None = None
+    reactions: tuple[tuple[Run, ...], ...] = ()  # the reactive Hooks' runs, for each originating result so far
+    is_reacting: bool = False  # this Round is about a `hook_result` Event
+
+    cost: int = 0  # of the Invocations so far; see `matching.cost`
+    trace: tuple[TraceStep, ...] = ()
+
+    @property
+    def turn(self) -> MatchedHook:
+        """The current Hook, for a stage that is only reached while there is one."""
+        assert self.current is not None
+        return self.current
+
+    def with_next_phase(self) -> "Evaluation":
+        return self._replace(
+            phases_begun=self.phases_begun + 1,
+            candidates=self.phases[self.phases_begun],
+            examined=0,
+            matched=(),
+            finished=0,
+            command_input=None,
+            redaction=None,
+        )
+
+    def with_matches(self, found: Sequence[MatchedHook], examined: int) -> "Evaluation":
+        """More of the candidates have been examined, and these matched. After the last, the first Hook's turn comes."""
+        matched = (*self.matched, *found)
+        is_complete = examined == len(self.candidates)
+        return self._replace(
+            examined=examined,
+            matched=matched,
+            current=matched[0] if matched and is_complete else None,
+            cost=self.cost + sum([matching.cost(each.hook) for each in found]),
+            trace=self.trace + self._misses(matched) if is_complete and self.request.is_traced else self.trace,
+        )
+
+    def with_precondition_held(self, seconds: float) -> "Evaluation":
+        return self._replace(current=self.turn._replace(precondition_held=True, seconds=seconds))
+
+    def with_change_to_make(self, ending: Ending, seconds: float) -> "Evaluation":
+        """The current Hook passed, and gave a new input or result."""
+        return self._replace(current=self.turn._replace(ending=ending, seconds=self.turn.seconds + seconds))
+
+    def with_changed_event(self, event: Event) -> "Evaluation":
+        return self._replace(event=event, command_input=None)
+
+    def without_result(self) -> "Evaluation":
+        """The current Hook does not apply, and leaves no trace."""
+        return self._replace(finished=self.finished + 1, current=self._following())
+
+    def with_result(self, ending: Ending, seconds: float = 0.0, *, changed: bool = False) -> "Evaluation":
+        """The current Hook has ended so."""
+        turn = self.turn
+        run = conclude(turn.hook, turn.invocation_id, ending, turn.seconds + seconds, changed=changed)
+        needs_cleaning = bool(run.text and self.request.hooks.patterns_for(run.hook))
+        is_shown = not run.failed or run.hook.on_fail == "enforce"  # a Hook on trial must not sway the actors
+        return self.traced("result", ending, changed=changed)._replace(
+            runs=(*self.runs, run),
+            earlier=(*self.earlier, run.result) if is_shown else self.earlier,
+            uncleaned=(*self.uncleaned, len(self.runs)) if needs_cleaning else self.uncleaned,
+            finished=self.finished + 1,
+            current=self._following(),
+        )
+
+    def with_cleaned_text(self, text: str) -> "Evaluation":
+        """This replaces the text of the first run that was still to be cleaned."""
+        place = self.uncleaned[0]
+        cleaned = self.runs[place]._replace(text=text, text_is_cut=False)
+        runs = (*self.runs[:place], cleaned, *self.runs[place + 1 :])
+        return self._replace(runs=runs, uncleaned=self.uncleaned[1:])
+
+    def with_reactive_round(self, event: Event) -> "Evaluation":
+        phases = self.request.hooks.phases[event.name]
+        return self._replace(event=event, phases=phases, phases_begun=0, runs=(), earlier=(), is_reacting=True)
+
+    def with_reactions(self, runs: tuple[Run, ...]) -> "Evaluation":
+        """These are the reactive Hooks' runs for the next originating result."""
+        return self._replace(reactions=(*self.reactions, runs), is_reacting=False)
+
+    def traced(self, kind: Literal["when", "result"], ending: Ending, *, changed: bool = False) -> "Evaluation":
+        """With a note of how the current Hook's command ended, if the caller wants a trace."""
+        if not self.request.is_traced:
+            return self
+        step = TraceStep(kind, self.turn.hook, self.event, self._reacting_to(), self.turn, ending, changed)
+        return self._replace(trace=(*self.trace, step))
+
+    def _misses(self, matched: Sequence[MatchedHook]) -> tuple[TraceStep, ...]:
+        refs = {each.hook.ref for each in matched}
+        missed = [hook for hook in self.candidates if hook.ref not in refs]
+        return tuple(TraceStep("missed", hook, self.event, self._reacting_to()) for hook in missed)
+
+    def _following(self) -> MatchedHook | None:
+        place = self.finished + 1
+        return self.matched[place] if place < len(self.matched) else None
+
+    def _reacting_to(self) -> str | None:
+        return self.verdict.runs[len(self.reactions)].hook.ref if self.verdict else None

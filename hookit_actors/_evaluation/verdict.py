@@ -1,0 +1,116 @@
+"""From Hook Results to the Native Event Outcome and its feedback."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hookit_actors._evaluation import texts
+from hookit_actors._model.entries import Hook
+from hookit_actors._model.events import Event, ToolCall, ToolResult
+from hookit_actors._model.kinds import KINDS
+from hookit_actors._model.outcomes import (
+    Effect,
+    EventOutcome,
+    HookResult,
+    Patch,
+    Present,
+    RequestCorrectiveTurn,
+    failure,
+)
+from hookit_actors._model.runs import Ending, Run
+
+_MAX_CORRECTIVE_TURNS = 5
+
+
+class Verdict(NamedTuple):
+    """The part of an Outcome that is frozen before any reactive Hook runs."""
+
+    native: EventOutcome
+    runs: tuple[Run, ...] = ()
+    feedback: tuple[Effect, ...] = ()
+
+
+class Failure(NamedTuple):
+    hook_ref: str
+    code: int | None
+
+
+class Retries(NamedTuple):
+    """What a session remembers since `agent_end` last passed."""
+
+    failures: tuple[Failure, ...] = ()  # at the previous `agent_end`
+    turns: int = 0
+
+
+class Correction(NamedTuple):
+    verdict: Verdict
+    retries: Retries
+
+
+AFRESH = Retries()
+PASSES = {name: EventOutcome(event=name, outcome="pass") for name in KINDS}  # type: ignore[arg-type]
+
+
+def conclude(hook: Hook, invocation_id: str, ending: Ending, seconds: float, *, changed: bool = False) -> Run:
+    """The Run of an Invocation that has ended so."""
+    passed = ending.code == 0
+    result = HookResult(
+        hook_ref=hook.ref,
+        invocation_id=invocation_id,
+        outcome="pass" if passed else KINDS[hook.event].fails_as,
+        code=ending.code,
+        cause=ending.cause,
+        enforced=passed or hook.on_fail in ("enforce", "ask"),
+    )
+    if passed and hook.output == "context" and isinstance(ending.offered, str):
+        return Run(hook, result, ending, seconds, text=ending.offered, text_is_cut=ending.stdout_is_cut)
+    if not passed and hook.show_output:
+        return Run(hook, result, ending, seconds, text=ending.output, text_is_cut=ending.output_is_cut)
+    return Run(hook, result, ending, seconds, changed=changed)
+
+
+def aggregate(event: Event, runs: tuple[Run, ...], *, is_changed: bool = False) -> Verdict:
+    """`event` is the Event as the Hooks have left it."""
+    failures = [run for run in runs if run.fails_event]
+    if not failures:
+        return Verdict(_changed(event, runs) if is_changed else PASSES[event.name], runs)
+    if isinstance(event, ToolCall) and all(map(_asks, failures)):
+        new_input = event.input if is_changed else None
+        reason = texts.question(failures, new_input)
+        return Verdict(EventOutcome(event=event.name, outcome="block", reason=reason, ask=True, input=new_input), runs)
+    failed = failure(event.name, texts.failures(event.name, failures))
+    return Verdict(failed.native, runs, failed.feedback)
+
+
+def _asks(run: Run) -> bool:
+    """A Hook that could not answer has judged nothing that a person could overrule."""
+    return run.hook.on_fail == "ask" and run.result.code is not None
+
+
+def _changed(event: Event, runs: Sequence[Run]) -> EventOutcome:
+    """A change is a failure that a capable host turns into a success, so a host that knows none stays safe."""
+    refs = [run.hook.ref for run in runs if run.changed]
+    if isinstance(event, ToolCall):
+        reason = texts.changed_input(refs, event.input)
+        return EventOutcome(event=event.name, outcome="block", reason=reason, changed=True, input=event.input)
+    assert isinstance(event, ToolResult)
+    patch = Patch(content=event.content, is_error=event.is_error)
+    return EventOutcome(event=event.name, outcome="patch", reason=texts.changed_result(refs), patch=patch, changed=True)
+
+
+def correct(verdict: Verdict, retries: Retries) -> Correction:
+    """Turn a failed `agent_end` into a corrective turn, for as long as that may help."""
+    failed = [run for run in verdict.runs if run.fails_event]
+    if not failed:
+        return Correction(verdict, AFRESH)
+    failures = tuple(Failure(run.hook.ref, run.result.code) for run in failed)
+    allowed = max(run.hook.retries or 0 for run in failed)
+    text = texts.failures(verdict.native.event, failed)
+    if retries.turns >= (allowed or _MAX_CORRECTIVE_TURNS):
+        why = f"{retries.turns} did not help"
+    elif not allowed and failures == retries.failures:
+        why = "the same Hooks failed in the same way"
+    else:
+        turn = RequestCorrectiveTurn(message=f"{text}\nFix this before you stop.")
+        return Correction(verdict._replace(feedback=(turn,)), Retries(failures, retries.turns + 1))
+    notice = Present(message=f"{text}\nNo further corrective turn: {why}.", severity="error", gave_up=True)
+    return Correction(verdict._replace(feedback=(notice,)), Retries(failures, retries.turns))

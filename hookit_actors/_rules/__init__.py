@@ -1,1 +1,0 @@
-"""What each stage decides, as pure functions."""
