@@ -76,7 +76,7 @@ class SimpleCommandParser(WordParser):
         """Reads a redirection if one comes next."""
         operator = self.peek()
         descriptor = ""
-        if not operator and (match := self.take(_DESCRIPTOR)):
+        if operator not in OPERATORS and (match := self.take(_DESCRIPTOR)):
             descriptor = match[0].replace(CONTINUATION, "")
             operator = self.peek()
         if operator not in REDIRECTIONS:

@@ -126,21 +126,23 @@ class WordParser(Scanner, ABC):
     def heredoc_parts(self) -> list[Part]:
         """Reads the whole text as that of an unquoted heredoc."""
         parts: list[Part] = []
-        while character := self.character():
+        while self.character():
             start = self.position
             commands = self.budget.commands
             try:
-                if text := self.take(_HEREDOC_TEXT):
-                    parts.append(Text(_unescape(_ESCAPE, text[0]), True))
-                elif character == "$":
-                    parts.append(self._dollar(Quoting.IMPLIED))
-                else:
-                    parts.append(self._backticks(Quoting.IMPLIED))
+                parts.append(self._heredoc_part())
             except BashSyntaxError:
                 self.budget.commands = commands
                 rest = self.text[start:]
                 return [*parts, CommandSubstitution(split_broken(rest, self.budget), rest, True)]
         return parts
+
+    def _heredoc_part(self) -> Part:
+        if text := self.take(_HEREDOC_TEXT):
+            return Text(_unescape(_ESCAPE, text[0]), True)
+        if self.character() == "$":
+            return self._dollar(Quoting.IMPLIED)
+        return self._backticks(Quoting.IMPLIED)
 
     def _quoted_or_expanded(self, character: str, quoting: Quoting) -> list[Part]:
         """Reads what a backslash, a quote, `$` or a backtick starts."""
@@ -174,7 +176,12 @@ class WordParser(Scanner, ABC):
     def _single_quoted(self, text: str, quoting: Quoting) -> list[Part]:
         if quoting is Quoting.NONE:
             return [Text(text, True)]
-        return self.parser_of(f"'{text}'").heredoc_parts()
+        # Here the quotes only hide a closing bracket. They stay in the text, and what is between them is expanded.
+        inner = self.parser_of(f"'{text}'")
+        parts = []
+        while inner.character():
+            parts.append(inner._heredoc_part())
+        return parts
 
     def _double_quoted(self) -> list[Part]:
         self.position += 1
