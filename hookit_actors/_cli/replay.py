@@ -3,93 +3,122 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from queue import SimpleQueue
 
 import attrs
 
-from hookit_actors import Outcome, Pending, Session
+from hookit_actors import Outcome, Session
 from hookit_actors._cli.lines import BadLine, EventLine
 
 # How far reading may run ahead of printing.
-_WINDOW_EVENTS = 1024
-_WINDOW_BYTES = 64 * 2**20
+_MOST_LINES_AHEAD = 1024
+_MOST_BYTES_AHEAD = 64 * 2**20
 
 
 @attrs.define
-class _Item:
-    line: EventLine | BadLine
-    pending: Pending | None = None
+class _Turn:
+    """A line's Event, with its Outcome once that is known."""
+
+    line: EventLine
+    outcome: Outcome | None = None
+
+
+class _ReadAhead:
+    """Counts the lines that were read and are not yet printed."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._lines = 0
+        self._bytes = 0
+
+    def add(self, line: EventLine | BadLine) -> None:
+        with self._changed:
+            self._lines += 1
+            self._bytes += line.size
+
+    def remove(self, line: EventLine | BadLine) -> None:
+        with self._changed:
+            self._lines -= 1
+            self._bytes -= line.size
+            self._changed.notify()
+
+    def wait_for_room(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._lines < _MOST_LINES_AHEAD and self._bytes < _MOST_BYTES_AHEAD)
 
 
 class Replay:
+    """Iterate over it for each line with its Outcome. Only the iterating thread changes its state."""
+
     def __init__(self, lines: Iterable[EventLine | BadLine], open_session: Callable[[str | None], Session]) -> None:
-        self._lines, self._open_session = lines, open_session
+        self._lines = lines
+        self._open_session = open_session
         self._sessions: dict[str | None, Session] = {}
-        self._turns: dict[str | None, deque[_Item]] = {}  # of the busy sessions; the first is being evaluated
-        self._window: deque[_Item] = deque()
-        self._news: SimpleQueue[Callable[[], object]] = SimpleQueue()  # from other threads, to run on ours
-        self._room = threading.Condition()
-        self._ahead = self._ahead_bytes = 0
-        self._reading = True
+        self._waiting: dict[str | None, deque[_Turn]] = {}  # for each busy session; the first is being evaluated
+        self._unprinted: deque[_Turn | BadLine] = deque()
+        self._tasks: SimpleQueue[Callable[[], object]] = SimpleQueue()  # from other threads, to run on ours
+        self._read_ahead = _ReadAhead()
+        self._is_reading = True
 
     def __iter__(self) -> Iterator[tuple[EventLine, Outcome] | BadLine]:
         threading.Thread(target=self._read, name="hookit-reader", daemon=True).start()
-        while self._reading or self._window:
-            self._news.get()()
-            while self._window:
-                line, pending = self._window[0].line, self._window[0].pending
-                if isinstance(line, BadLine):
-                    yield line
-                elif pending and pending.done():
-                    yield line, pending.result()
-                else:
-                    break
-                self._window.popleft()
-                self._account(-1, line)
+        while self._is_reading or self._unprinted:
+            task = self._tasks.get()
+            task()
+            yield from self._take_finished()
 
-    def _account(self, sign: int, line: EventLine | BadLine) -> None:
-        with self._room:
-            self._ahead += sign
-            self._ahead_bytes += sign * line.size
-            self._room.notify()
+    def _take_finished(self) -> Iterator[tuple[EventLine, Outcome] | BadLine]:
+        while self._unprinted:
+            first = self._unprinted[0]
+            if isinstance(first, BadLine):
+                yield first
+                self._read_ahead.remove(first)
+            elif first.outcome is not None:
+                yield first.line, first.outcome
+                self._read_ahead.remove(first.line)
+            else:
+                return
+            self._unprinted.popleft()
 
     def _read(self) -> None:
+        """Runs on the reader's thread."""
         failure: BaseException | None = None
         try:
             for line in self._lines:
-                self._account(+1, line)
-                self._news.put(lambda line=line: self._arrived(line))  # type: ignore[misc]
-                with self._room:
-                    self._room.wait_for(lambda: self._ahead < _WINDOW_EVENTS and self._ahead_bytes < _WINDOW_BYTES)
+                self._read_ahead.add(line)
+                self._tasks.put(partial(self._on_line, line))
+                self._read_ahead.wait_for_room()
         except BaseException as error:
             failure = error
-        self._news.put(lambda: self._input_ended(failure))
+        self._tasks.put(partial(self._on_end_of_input, failure))
 
-    def _input_ended(self, failure: BaseException | None) -> None:
+    def _on_end_of_input(self, failure: BaseException | None) -> None:
         if failure:
             raise failure
-        self._reading = False
+        self._is_reading = False
 
-    def _arrived(self, line: EventLine | BadLine) -> None:
-        self._window.append(item := _Item(line))
-        if isinstance(line, EventLine):
-            turns = self._turns.setdefault(line.session, deque())
-            turns.append(item)
-            if len(turns) == 1:
-                self._submit(item)
+    def _on_line(self, line: EventLine | BadLine) -> None:
+        if isinstance(line, BadLine):
+            self._unprinted.append(line)
+            return
+        turn = _Turn(line)
+        self._unprinted.append(turn)
+        waiting = self._waiting.setdefault(line.session, deque())
+        waiting.append(turn)
+        if len(waiting) == 1:
+            self._submit(line)
 
-    def _submit(self, item: _Item) -> None:
-        line = item.line
-        assert isinstance(line, EventLine)
+    def _submit(self, line: EventLine) -> None:
         if line.session not in self._sessions:
             self._sessions[line.session] = self._open_session(line.session)
-        item.pending = self._sessions[line.session].submit(line.event, context=line.context)
-        item.pending.add_done_callback(lambda _: self._news.put(lambda: self._answered(line.session)))
+        pending = self._sessions[line.session].submit(line.event, context=line.context)
+        pending.add_done_callback(lambda outcome: self._tasks.put(partial(self._on_outcome, line.session, outcome)))
 
-    def _answered(self, session: str | None) -> None:
-        turns = self._turns[session]
-        turns.popleft()
-        if turns:
-            self._submit(turns[0])
+    def _on_outcome(self, session_id: str | None, outcome: Outcome) -> None:
+        waiting = self._waiting[session_id]
+        waiting.popleft().outcome = outcome
+        if waiting:
+            self._submit(waiting[0].line)
         else:
-            del self._turns[session]
+            del self._waiting[session_id]

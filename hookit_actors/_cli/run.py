@@ -71,7 +71,12 @@ def run(
     # The reading window bounds the queue, and a replay has no caller who would rather be refused than wait.
     with Engine(actors=actors, observers=observers, max_queue_time=math.inf) as engine:
         open_session = functools.partial(
-            engine.session, in_force.catalog, required=in_force.required, cwd=cwd, enabled=enabled
+            engine.session,
+            in_force.catalog,
+            required=in_force.required,
+            project=in_force.project,
+            cwd=cwd,
+            enabled=enabled,
         )
         shared = open_session()  # now, so that an unknown actor is an error before any line is read
         for item in Replay(read_lines(stream), lambda id_: shared if id_ is None else open_session(id=id_)):

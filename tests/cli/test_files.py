@@ -22,6 +22,20 @@ def managed(tmp_path, monkeypatch):
     return write_catalog(tmp_path / "managed/rules.json", rule=hook("false"))
 
 
+def test_a_project_files_commands_run_in_its_folder(project, src, agent_dir):
+    write_catalog(agent_dir / "hookit.json", mine=hook("touch global-ran"))
+    approve(project, a=hook('echo "$PI_CWD" > ran; exit 1'))
+    said("run", cwd=src, input=CALL, status=1)
+    assert ((project / "ran").read_text(), (src / "global-ran").exists()) == (f"{src}\n", True)
+
+
+def test_in_a_linked_worktree_they_run_there(project, tmp_path):
+    approve(project, a=hook("touch ran; exit 1"))
+    linked = link_worktree(project, tmp_path / "linked")
+    said("run", cwd=linked / ".pi", input=CALL, status=1)
+    assert ((linked / "ran").exists(), (project / "ran").exists()) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("arguments", "status"), [(["init"], 0), (["trust", "--yes"], 2), (["trust", "--revoke"], 0), (["disable", "a"], 2)]
 )
