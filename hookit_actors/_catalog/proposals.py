@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from hookit_actors._catalog.catalog import Catalog
+from hookit_actors._catalog.catalog import Catalog, default_choice
 from hookit_actors._catalog.differences import describe_change
 from hookit_actors._catalog.editing import Change
 from hookit_actors._catalog.installing import Plan, source_of
@@ -94,9 +94,7 @@ def describe_plan(plan: Plan, enabled: set[str] | None = None) -> Iterator[str]:
 
 
 def _enabled(catalog: Catalog) -> set[str]:
-    hooks = {hook.ref for hook in catalog.enabled_hooks()}
-    presets = {ref for ref, entry in catalog.entries.items() if entry.default and isinstance(entry, Preset)}
-    return hooks | presets
+    return {hook.ref for hook in catalog.enabled_hooks()} | default_choice(catalog)
 
 
 def _remark(plan: Plan, change: Change, enabled: set[str] | None) -> str:

@@ -2,50 +2,50 @@
 
 import itertools
 import os
-import re
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
-from xml.etree import ElementTree
 
 import attrs
 import click
+from immutabledict import immutabledict
 
-from hookit_actors import CatalogError, HookRow, Outcome
+from hookit_actors import Catalog, CatalogError, Hook
 from hookit_actors._catalog.files import write_text
+from hookit_actors._catalog.in_force import InForce
 from hookit_actors._cli import options
-from hookit_actors._cli.cases import CASES_DIRECTORY, Case, differences, read_cases
+from hookit_actors._cli.case_runner import CaseResult, CaseRunner
+from hookit_actors._cli.cases import CASES_DIRECTORY, read_cases
+from hookit_actors._cli.junit import junit_xml
 from hookit_actors._cli.terminal import counted, say, say_json
-from hookit_actors._cli.trial import Trial
 from hookit_actors._model.text import printable
 
 
-@attrs.frozen
-class _Result:
-    case: Case
-    differences: list[str]
-    seconds: float
-    fired: set[str]  # the Hooks that it made fail, and those that cannot fail whose Action it selected
+def _without_reactive_hooks(catalog: Catalog) -> Catalog:
+    entries = {
+        ref: entry
+        for ref, entry in catalog.entries.items()
+        if not (isinstance(entry, Hook) and entry.event == "hook_result")
+    }
+    written = {ref: catalog._written[ref] for ref in entries}
+    return attrs.evolve(catalog, entries=immutabledict(entries), written=immutabledict(written))
 
 
-def _fired(trial: Trial, outcome: Outcome) -> set[str]:
-    rows = outcome.report.rows if outcome.report else ()
-    unfinished = {result.hook_ref for result in outcome.results if result.cause}
-    cannot_fail = {hook.ref for hook in trial.hooks if hook.shell == "true"}
-    fired = (row for row in rows if (not row.passed if isinstance(row, HookRow) else row.hook_ref in cannot_fail))
-    return {row.hook_ref for row in fired} - unfinished
+def _without_reactions(in_force: InForce) -> InForce:
+    required = in_force.required and _without_reactive_hooks(in_force.required)
+    return attrs.evolve(in_force, catalog=_without_reactive_hooks(in_force.catalog), required=required)
 
 
-def _run(trial: Trial, cases: Sequence[Case]) -> Iterator[_Result]:
-    for case in cases:
-        started = time.monotonic()
-        outcome = trial.evaluate(case.line)
-        trial.forget(None)
-        yield _Result(case, list(differences(case.expect, outcome)), time.monotonic() - started, _fired(trial, outcome))
-    trial.forget(*(case.line.session for case in cases))
+def _usual_directory(cwd: str, project_folders: Sequence[str]) -> str:
+    """The cases beside the nearest project file that has some."""
+    candidates = [os.path.join(folder, CASES_DIRECTORY) for folder in (cwd, *reversed(project_folders))]
+    for candidate in candidates:
+        if os.path.exists(candidate):
+            return os.path.normpath(candidate)
+    usual = printable(os.path.normpath(candidates[0]))
+    raise click.UsageError(f"name the files of cases, or put them in {usual} as *.jsonl")
 
 
-def _report(file: str, results: Sequence[_Result]) -> None:
+def _print_file(file: str, results: Sequence[CaseResult]) -> None:
     failures = [result for result in results if result.differences]
     mark = click.style("✗", fg="red") if failures else click.style("✓", fg="green")
     click.echo(f"{mark} {printable(file)}  " + click.style(counted(len(results), "case"), dim=True))
@@ -55,29 +55,28 @@ def _report(file: str, results: Sequence[_Result]) -> None:
             say(f"      {difference}")
 
 
-def _junit(by_file: dict[str, list[_Result]]) -> str:
-    def element(parent: ElementTree.Element, tag: str, **attributes: object) -> ElementTree.Element:
-        return ElementTree.SubElement(parent, tag, {key: printable(value) for key, value in attributes.items()})
-
-    root = ElementTree.Element("testsuites")
-    for file, results in by_file.items():
-        failures = sum(bool(result.differences) for result in results)
-        suite = element(root, "testsuite", name=file, tests=len(results), failures=failures, errors=0)
-        for result in results:
-            case, seconds = result.case, f"{result.seconds:.3f}"
-            node = element(suite, "testcase", classname=file, name=case.name, line=case.line.number, time=seconds)
-            if result.differences:
-                failure = element(node, "failure", message=result.differences[0])
-                failure.text = "\n".join(map(printable, result.differences))
-    ElementTree.indent(root)
-    text = ElementTree.tostring(root, encoding="unicode")
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + re.sub("[\ufffe\uffff]", "\ufffd", text) + "\n"
+def _as_json(result: CaseResult) -> dict[str, Any]:
+    return {
+        "file": result.case.file,
+        "line": result.case.line.number,
+        "name": result.case.name,
+        "passed": not result.differences,
+        "differences": result.differences,
+    }
 
 
-def _as_json(result: _Result) -> dict[str, Any]:
-    case = result.case
-    verdict = {"passed": not result.differences, "differences": result.differences}
-    return {"file": case.file, "line": case.line.number, "name": case.name, **verdict}
+def _print_summary(results: Sequence[CaseResult], hooks: Collection[Hook], as_json: bool) -> None:
+    failed = sum(bool(result.differences) for result in results)
+    passed = len(results) - failed
+    fired = {ref for result in results for ref in result.fired}
+    untested = [hook.ref for hook in hooks if hook.ref not in fired]
+    if as_json:
+        say_json({"passed": passed, "failed": failed, "neverFailed": untested, "cases": list(map(_as_json, results))})
+        return
+    say()
+    say(f"{counted(len(results), 'case')}: {passed} passed, {failed} failed.")
+    if untested:
+        say(f"No case made these enabled Hooks fail: {', '.join(untested)}")
 
 
 @click.command()
@@ -86,6 +85,7 @@ def _as_json(result: _Result) -> dict[str, Any]:
 @options.enable_option
 @options.cwd_option
 @options.actor_option
+@click.option("--no-reactions", is_flag=True, help="Leave out the reactive Hooks, those of hook_result.")
 @options.json_option
 @click.option("--junit", metavar="FILE", help="Also write the results to this file as JUnit XML.")
 @click.argument("files", nargs=-1)
@@ -95,6 +95,7 @@ def test(
     enable: Sequence[str],
     cwd: str,
     actors: dict[str, Callable[[], Any]],
+    no_reactions: bool,
     as_json: bool,
     junit: str | None,
     files: Sequence[str],
@@ -104,6 +105,9 @@ def test(
     FILES are JSON Lines files or directories of them; .pi/hookit-tests if left out. Exits with 0 if every case passed,
     1 if some failed, and 2 if the cases could not be run.
 
+    The Hooks' commands run for real, those of reactive Hooks too, so a case can send your team's real notifications.
+    --no-reactions leaves the reactive Hooks out.
+
     \b
     A case:
       {"event": "tool_call", "toolName": "read", "input": {"path": ".env"}, "expect": "block"}
@@ -111,35 +115,27 @@ def test(
     \b
     Examples:
       hookit test
-      hookit test --config .pi/hookit.json --junit report.xml
+      hookit test --config .pi/hookit.json --no-reactions --junit report.xml
       hookit test --source acme/policies=. tests
     """
-    catalog = options.open_catalog(configs, cwd, sources)
-    if catalog.notices:
+    in_force = options.open_in_force(configs, cwd, sources)
+    if in_force.awaiting_approval:
         raise CatalogError("The cases would not test that file. Approve it, or pass --config .pi/hookit.json.")
-    usual = os.path.normpath(os.path.join(cwd, CASES_DIRECTORY))
-    if not files and not os.path.exists(usual):
-        raise click.UsageError(f"name the files of cases, or put them in {printable(usual)} as *.jsonl")
-    cases = read_cases(files or [usual], catalog)
-    trial = Trial(catalog, options.choice(catalog, enable, sources), cwd, actors)
-    by_file: dict[str, list[_Result]] = {}
-    with trial.engine:
+    refs = {*in_force.catalog.entries, *(in_force.required.entries if in_force.required else ())}
+    cases = read_cases(files or [_usual_directory(cwd, in_force.project_folders)], refs)
+    enabled = options.choice(in_force.catalog, enable, sources, in_force.required)
+    if no_reactions:
+        in_force = _without_reactions(in_force)
+        enabled = enabled and [ref for ref in enabled if ref in in_force.catalog.entries]
+
+    results_by_file: dict[str, list[CaseResult]] = {}
+    with CaseRunner(in_force, enabled, cwd, actors) as runner:
         for file, group in itertools.groupby(cases, lambda case: case.file):
-            by_file[file] = list(_run(trial, list(group)))
+            results_by_file[file] = runner.run_file(list(group))
             if not as_json:
-                _report(file, by_file[file])
-    results = [result for group in by_file.values() for result in group]
-    failed = sum(bool(result.differences) for result in results)
-    fired = {ref for result in results for ref in result.fired}
-    untested = [hook.ref for hook in trial.hooks if hook.ref not in fired]
+                _print_file(file, results_by_file[file])
+    results = [result for group in results_by_file.values() for result in group]
     if junit:
-        write_text(junit, _junit(by_file))
-    if as_json:
-        counts = {"passed": len(results) - failed, "failed": failed}
-        say_json({**counts, "neverFailed": untested, "cases": [_as_json(result) for result in results]})
-    else:
-        say()
-        say(f"{counted(len(results), 'case')}: {len(results) - failed} passed, {failed} failed.")
-        if untested:
-            say(f"No case made these enabled Hooks fail: {', '.join(untested)}")
-    raise SystemExit(int(failed > 0))
+        write_text(junit, junit_xml(results_by_file))
+    _print_summary(results, runner.hooks, as_json)
+    raise SystemExit(1 if any(result.differences for result in results) else 0)

@@ -1,11 +1,12 @@
 """`hookit test`."""
 
+import json
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.cli.kit import FILE, bash, lines, reported, said
+from tests.cli.kit import ABILITIES, FILE, bash, lines, reported, result, said
 from tests.support import hook, write_catalog
 
 ENTRIES = {
@@ -18,9 +19,9 @@ ENTRIES = {
 }
 
 
-def cases(*events):
+def cases(*events, entries=ENTRIES):
     Path("cases.jsonl").write_text(lines(*events))
-    return "test", "--config", write_catalog(Path("h.json"), **ENTRIES), "cases.jsonl"
+    return "test", "--config", write_catalog(Path("h.json"), **entries), "cases.jsonl"
 
 
 def test_cases_that_hold():
@@ -93,3 +94,82 @@ def test_it_does_not_pass_on_the_approved_version_of_a_changed_file():
     said("init")
     write_catalog(FILE, a=hook())
     assert "would not test that file" in said("test", status=2)
+
+
+def prompt(**more):
+    return {"event": "user_prompt", "prompt": "hello", **more}
+
+
+def test_asking_warning_changing_and_context():
+    holding = [
+        bash("kubectl", expect="ask"),
+        bash("kubectl", expect={"outcome": "block", "ask": True, "failed": ["local/ask"], "changed": False}),
+        bash("cat", expect="warn"),
+        bash("cat", expect={"warned": ["local/warn"], "failed": [], "text": "Prefer", "context": "Prefer"}),
+        bash("npm", expect={"input": {"command": "pnpm i"}, "changed": True, "ask": False}),
+        result("password=x", expect={"result": "password=[redacted]"}),
+        result("password=x", expect="patch"),
+        prompt(expect={"context": "main", "effects": ["add-context"], "warned": False}),
+    ]
+    results = reported(*cases(*holding, entries=ABILITIES))
+    assert (results["passed"], results["neverFailed"]) == (len(holding), [])
+
+
+def test_their_differences():
+    failing = {
+        "ask: expected true": bash("npm", expect="ask"),
+        "ask: expected false": bash("kubectl", expect={"outcome": "block", "ask": False}),
+        "warned: expected true": bash("ls", expect="warn"),
+        'warned: expected [], got ["local/warn"]': bash("cat", expect={"warned": []}),
+        "changed: expected true": bash("kubectl", expect={"changed": True}),
+        'got {"command": "pnpm i"}': bash("npm", expect={"input": {"command": "yarn"}}),
+        "input: expected {}, got null": bash("kubectl", expect={"input": {}}),
+        'got "block", as a change': bash("npm", expect="pass"),
+        'got "a password=[redacted]"': result("a password=x", expect={"result": "password=[redacted]"}),
+        'got ["on main"]': prompt(expect={"context": "develop"}),
+    }
+    results = reported(*cases(*failing.values(), entries=ABILITIES), status=1)["cases"]
+    for words, case in zip(failing, results, strict=True):
+        (difference,) = case["differences"]
+        assert words in difference
+
+
+def test_what_a_case_cannot_ask_for(tmp_path):
+    bad = [
+        prompt(expect="ask"),
+        bash("ls", expect={"result": "x"}),
+        bash("ls", expect={"input": "x"}),
+        bash("ls", expect={"warned": ["local/nobody"]}),
+        bash("ls", expect={"warned": "local/rm"}),
+        bash("ls", expect="pass", files=[".env"]),
+        bash("ls", expect="pass", files={"../x": ""}),
+        bash("ls", expect="pass", files={f"{tmp_path}/x": ""}),
+        bash("ls", expect="pass", links={"out": str(tmp_path), "out/x": "y"}),
+        bash("ls", expect="pass", files={}, session="s"),
+    ]
+    text = said(*cases(*bad), status=2)
+    assert [number for number in range(1, len(bad) + 1) if f"line {number}:" not in text] == []
+    assert "line 1: its files" in said(*cases(bash("ls", expect="pass", files={"a": "", "a/b": ""})), status=2)
+
+
+def test_reactive_hooks_run_unless_they_are_left_out(tmp_path, monkeypatch):
+    write_catalog(tmp_path / "managed/a.json", required=hook("touch required", "hook_result"))
+    monkeypatch.setenv("HOOKIT_MANAGED_DIR", str(tmp_path / "managed"))
+    arguments = cases(bash("ls", expect="block"), entries={"a": hook("false"), "b": hook("touch own", "hook_result")})
+    assert reported(*arguments, "--no-reactions")["neverFailed"] == []
+    said(*arguments, "--no-reactions", "--enable", "local/a", "--enable", "local/b")
+    assert (Path("own").exists(), Path("required").exists()) == (False, False)
+    said(*arguments)
+    assert (Path("own").exists(), Path("required").exists()) == (True, True)
+
+
+def test_below_the_project_it_finds_the_cases_and_obeys_managed_files(tmp_path, monkeypatch):
+    write_catalog(tmp_path / "managed/a.json", required=hook("false"))
+    monkeypatch.setenv("HOOKIT_MANAGED_DIR", str(tmp_path / "managed"))
+    FILE.parent.joinpath("hookit-tests").mkdir(parents=True)
+    FILE.write_text(json.dumps({"exclude": ["local/unknown"], "local": {"a": hook("false")}}))
+    said("trust", "--yes")
+    expect = {"outcome": "block", "failed": ["local/required", "local/a"]}
+    Path(".pi/hookit-tests/a.jsonl").write_text(lines(bash("ls", expect=expect)))
+    Path("src").mkdir()
+    assert reported("test", cwd="src")["passed"] == 1
