@@ -49,12 +49,16 @@ def _places(word: Word, limit: int) -> list[_Choices] | None:
     places: list[_Choices] = []
     # For each brace that is open, the indices in `places` of the brace itself and of its commas.
     open_braces: list[list[int]] = []
+    braces_with_dots: set[int] = set()
     expanded = False
     for piece in _pieces(word):
         places.append([(piece,)])
         index = len(places) - 1
-        if piece == _OPEN:
+        if open_braces and isinstance(piece, Text) and ".." in piece.text:
+            braces_with_dots.add(open_braces[-1][0])
+        elif piece == _OPEN:
             open_braces.append([index])
+            braces_with_dots.discard(index)  # Indices are used again after an expansion.
             if len(open_braces) > MAX_DEPTH:
                 raise _CannotExpand
         elif piece == _COMMA and open_braces:
@@ -65,6 +69,9 @@ def _places(word: Word, limit: int) -> list[_Choices] | None:
             if choices:
                 places[start:] = [choices]
                 expanded = True
+            elif start in braces_with_dots:
+                # Bash takes `..` for a sequence. What it does with a faulty one depends on all that is in and after it.
+                raise _CannotExpand
             # An outermost brace with no comma yet stays open: bash makes `a}` and `b` of `{a},b}`.
             if choices or len(open_braces) > 1 or (start, index) == (0, 1):
                 open_braces.pop()

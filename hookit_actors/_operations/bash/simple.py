@@ -88,7 +88,7 @@ class SimpleCommandParser(WordParser):
         target = self.word()
         if operator not in ("<<", "<<-"):
             return Redirection(operator, target, descriptor)
-        if not all(isinstance(part, Text) or part.source[1:].isalnum() for part in target.parts):
+        if not all(map(_is_plain_in_delimiter, target.parts)):
             # Bash rewrites the expansions in a delimiter in ways of its own, so its end cannot be told for sure.
             raise BashSyntaxError
         heredoc = Heredoc()
@@ -155,6 +155,12 @@ def _in_brackets(subscript: Word | None) -> list[Part]:
         return []
     parts = [Text(part.text, False) if isinstance(part, Text) else part for part in subscript.parts]
     return [Text("[", False), *parts, Text("]", False)]
+
+
+def _is_plain_in_delimiter(part: Part) -> bool:
+    if isinstance(part, Text):
+        return part.quoted or "(" not in part.text
+    return part.source[1:].isidentifier()
 
 
 def _ends_with_equals(parts: list[Part]) -> bool:

@@ -47,6 +47,7 @@ _BRACED_PARAMETER = re.compile(
     rf"(?P<prefix>[#!](?=[\w@*]|[-#?$!]\}}))?(?P<name>{NAME}|[0-9]++|[-@*#?!]|\$(?!{GAP}[({{\['\"]))"
 )
 _PARAMETER_OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@*]")
+_PARENTHESIS_OR_QUOTED = re.compile(r"""[()]|\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|`[^`]*+`?""", re.DOTALL)
 _DEFAULT_OPERATORS = frozenset({"-", ":-", "=", ":=", "?", ":?", "+", ":+"})
 _EXTGLOB_OPERATORS = ("?", "*", "+", "@", "!")
 _OPENERS = {")": "(", "]": "["}
@@ -110,6 +111,9 @@ class WordParser(Scanner, ABC):
             if character == closer and not open_brackets:
                 source = self.since(start)
                 self.position += 1
+                # Bash finds this end by counting parentheses, even those in an expansion, so it may find another.
+                if closer == ")" and "$" in source and not _is_balanced(source):
+                    raise BashSyntaxError
                 return Word(tuple(parts), source)
             if character in "\\'\"$`":
                 parts += self._quoted_or_expanded(character, quoting)
@@ -149,7 +153,7 @@ class WordParser(Scanner, ABC):
         if character == "'":
             return self._single_quoted(self._require(_SINGLE_QUOTED), quoting)
         if character == '"':
-            return self._double_quoted()
+            return self._double_quoted(quoting)
         if character == "`":
             return [self._backticks(quoting)]
         start = self.position
@@ -162,7 +166,7 @@ class WordParser(Scanner, ABC):
         if following == "'":
             return self._single_quoted(decode_ansi_c(self._require(_ANSI_C_QUOTED)), quoting)
         if following == '"':
-            return self._double_quoted()
+            return self._double_quoted(quoting)
         self.position = start
         return [self._dollar(quoting)]
 
@@ -183,7 +187,7 @@ class WordParser(Scanner, ABC):
             parts.append(inner._heredoc_part())
         return parts
 
-    def _double_quoted(self) -> list[Part]:
+    def _double_quoted(self, outside: Quoting) -> list[Part]:
         self.position += 1
         parts: list[Part] = []
         while True:
@@ -195,8 +199,12 @@ class WordParser(Scanner, ABC):
                 return parts or [Text("", True)]
             if character == "$":
                 parts.append(self._dollar(Quoting.DOUBLE_QUOTES))
-            else:
-                parts.append(self._backticks(Quoting.DOUBLE_QUOTES))
+                continue
+            backticks = self._backticks(Quoting.DOUBLE_QUOTES)
+            # In quotes within quotes, bash keeps this backslash in some places and drops it in others.
+            if outside is not Quoting.NONE and '\\"' in backticks.source:
+                raise BashSyntaxError
+            parts.append(backticks)
 
     def _backticks(self, quoting: Quoting) -> CommandSubstitution:
         start = self.position
@@ -232,8 +240,8 @@ class WordParser(Scanner, ABC):
                 return self._arithmetic_or_subshell(start, quoted)
             if character == "(":
                 return CommandSubstitution(self.substitution_body(")"), self.since(start), quoted)
-            if self.accept_character("|") or self.character() in (" ", "\t", "\n"):  # `${ list; }`, since bash 5.3
-                return CommandSubstitution(self.substitution_body("}"), self.since(start), quoted)
+            if self.accept_character("|") or self.character() in (" ", "\t", "\n"):
+                return self._braced_substitution(start, quoted)
             return self._braced_parameter(start, quoted)
 
     def _arithmetic_or_subshell(self, start: int, quoted: bool) -> Part:
@@ -250,6 +258,15 @@ class WordParser(Scanner, ABC):
         self.budget.count_rereading(len(text))
         return CommandSubstitution(self.parser_of(text).script(), self.since(start), quoted)
 
+    def _braced_substitution(self, start: int, quoted: bool) -> CommandSubstitution:
+        """Reads the list of `${ list; }`, which bash has since 5.3."""
+        body = self.substitution_body("}")
+        source = self.since(start)
+        # Older versions stop at the first brace, even in a comment or a heredoc, and run what follows it.
+        if source.count("}") > 1 and ("#" in source or "<<" in source):
+            raise BashSyntaxError
+        return CommandSubstitution(body, source, quoted)
+
     def _braced_parameter(self, start: int, quoted: bool) -> Parameter:
         """Reads from after `${`. A form that bash does not know has no name, and all its text as its argument."""
         head = self.take(_BRACED_PARAMETER)
@@ -258,6 +275,8 @@ class WordParser(Scanner, ABC):
         subscript = None
         if head and self.accept_character("["):
             subscript = self.enclosed("]", Quoting.IMPLIED)
+            if Text("}", True) in subscript.parts:  # For bash, that brace has closed the parameter.
+                raise BashSyntaxError
         if head and self.accept_character("}"):
             return Parameter(name, self.since(start), quoted, prefix, subscript)
         match = self.take(_PARAMETER_OPERATOR)
@@ -266,6 +285,19 @@ class WordParser(Scanner, ABC):
         is_quoted_default = quoted and (operator in _DEFAULT_OPERATORS or not operator)
         argument = self.enclosed("}", Quoting.IMPLIED if is_offset or is_quoted_default else Quoting.NONE)
         return Parameter(name, self.since(start), quoted, prefix, subscript, operator, argument)
+
+
+def _is_balanced(source: str) -> bool:
+    """Whether the parentheses outside quotes pair up."""
+    depth = 0
+    for token in _PARENTHESIS_OR_QUOTED.findall(source):
+        if token == "(":
+            depth += 1
+        elif token == ")":
+            depth -= 1
+            if depth < 0:
+                return False
+    return depth == 0
 
 
 def _unescape(escape: re.Pattern[str], text: str) -> str:

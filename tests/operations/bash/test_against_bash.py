@@ -16,12 +16,6 @@ from tests.operations.bash.oracles import bash_accepts, lost_markers, programs, 
 SHFMT = Path(__file__).parents[3] / ".venv" / "shfmt" / "bin" / "shfmt"
 
 
-@pytest.fixture
-def seeds(seed, long):
-    count = 3000 if long else 100
-    return range(seed * count, (seed + 1) * count)
-
-
 def is_broken(script):
     return any(command.broken for command in simple_commands(parse(script)))
 
@@ -62,6 +56,26 @@ def test_nothing_that_bash_runs_of_a_damaged_script_is_lost(seeds, tmp_path):
     assert ran_in_all > len(seeds)
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        ': "${x:-"`: \\"; m1; : \\"`"}"',
+        "false && : ${x[}; m1; : ]}",
+        "false && : ${ #}; m1\n}",
+        "false && : @(a|${x:-);m1;: @(})",
+        "false && [[ a =~ (${x:-) ]];m1;[[ a =~ (}) ]]",
+        "false && ((${x:-));m1;((}))",
+        ": $((m1 $(case a in a) ;; esac)))",
+        ": <<@('a')\n@('a')\nm1\n@(a)",
+        ": \"${x:-'$('m1')'}\"",
+        ": \"${x:-$'\\x24(m1)'}\"",
+        ": $(: <<E\nEm1 a)",
+    ],
+)
+def test_what_runs_through_a_quirk_of_bash_is_not_lost(script):
+    assert not lost_markers(script, [["m1"]])
+
+
 def shfmt_commands(node, script):
     """The source of the words of each marker command in shfmt's tree."""
     if isinstance(node, dict):
@@ -97,4 +111,9 @@ def test_braces_expand_as_in_bash(seeds, tmp_path):
         chance = random.Random(seed)
         script = "".join(f"m{line} {''.join(chance.choices(pieces, k=chance.randint(1, 7)))}\n" for line in range(40))
         for command, ran in zip(parse(script), run_in_bash(script, tmp_path), strict=True):
-            assert [word.literal for word in expand_braces(command.words[1])] == ran[1:], command.words[1].source
+            source = command.words[1].source
+            words = expand_braces(command.words[1])
+            if words is None:
+                assert ".." in source, source
+            else:
+                assert [word.literal for word in words] == ran[1:], source

@@ -16,6 +16,7 @@ def expanded(source):
         ("a{b,c{d,e}}f", "abf acdf acef"),
         ("a{,.bak}", "a a.bak"),
         ("{,a}", "a"),
+        ("{../a,b}/..", "../a/.. b/.."),
         ("{08..12..2}", "08 10 12"),
         ("{c..a}", "c b a"),
         ("{a{b,c}}", "{ab} {ac}"),
@@ -28,7 +29,7 @@ def test_braces_expand(source, expected):
     assert " ".join(expanded(source)) == expected
 
 
-@pytest.mark.parametrize("source", ["{}", "{a}", "{a,b", "'{a,b}'", "{a\\,b}", "{1..b}", "${a,b}", "HEAD@{1}"])
+@pytest.mark.parametrize("source", ["{}", "{a}", "{a,b", "'{a,b}'", "{a\\,b}", "${a,b}", "HEAD@{1}"])
 def test_other_braces_are_text(source):
     assert expanded(source) == [source]
 
@@ -36,6 +37,10 @@ def test_other_braces_are_text(source):
 @pytest.mark.parametrize("source", ["{1..1001}", "{1..999999999999999999}", "{a,b}" * 10, "{a," * 99 + "}" * 99])
 def test_an_expansion_past_the_bounds_is_not_given(source):
     assert expanded(source) is None
+
+
+def test_a_faulty_sequence_is_not_guessed():
+    assert expanded("{1..{2,3}}") is None
 
 
 def test_the_bound_itself_is_allowed():
