@@ -43,6 +43,7 @@ from hookit_actors._model.outcomes import (
     RequestAction,
     RequestCorrectiveTurn,
 )
+from hookit_actors._operations.operation import Operation
 from hookit_actors.errors import CatalogError, EngineError, EventError, HookitError
 
 __all__ = [
@@ -77,6 +78,7 @@ __all__ = [
     "Limits",
     "Message",
     "Observer",
+    "Operation",
     "Origin",
     "Outcome",
     "Patch",

@@ -2,7 +2,8 @@
 
 from hookit_actors._actors.messages import Message, WorkerAnswered, WorkerFailed
 from hookit_actors._actors.pending import PendingEvaluation
-from hookit_actors._actors.stage import Stage, TimeSlice
+from hookit_actors._actors.slices import TimeSlice
+from hookit_actors._actors.stage import Stage
 from hookit_actors._evaluation.flow import Step
 from hookit_actors._evaluation.redaction import Redacted, Redaction, RedactTask
 from hookit_actors._evaluation.state import Evaluation

@@ -7,11 +7,11 @@ from hookit_actors._actors import environment_log
 from hookit_actors._actors.commands import start_encoding
 from hookit_actors._actors.messages import Message
 from hookit_actors._actors.pending import PendingEvaluation
-from hookit_actors._actors.stage import Pipeline, Stage, let_other_threads_run
-from hookit_actors._evaluation.command_input import Encoding
-from hookit_actors._evaluation.flow import LIGHT_EVENT, Step
+from hookit_actors._actors.slices import UnfinishedWork
+from hookit_actors._actors.stage import Pipeline, Stage
+from hookit_actors._evaluation.command_input import CommandInput
+from hookit_actors._evaluation.flow import Step
 from hookit_actors._evaluation.state import Evaluation
-from hookit_actors._model.events import weight
 from hookit_actors._model.runs import ABORTED
 
 
@@ -23,30 +23,22 @@ class Encoder(Stage):
     def __init__(self, pipeline: Pipeline, log_directory: Path | None) -> None:
         super().__init__(pipeline)
         self._log_directory = log_directory
-        self._unfinished: dict[int, Encoding] = {}  # by the Evaluation's key
+        self._unfinished: UnfinishedWork[CommandInput] = UnfinishedWork()
 
     def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation:
         evaluation = message.evaluation
-        key = evaluation.request.key
-        encoding = self._unfinished.pop(key, None)
-        if encoding and pending.stopped and weight(evaluation.event) > LIGHT_EVENT:
+        if pending.key in self._unfinished and pending.stopped:
+            self.forget(message)
             return evaluation.with_result(ABORTED)
-        encoding = encoding or start_encoding(evaluation)
-        try:
-            next(encoding)
-        except StopIteration as done:
-            # The Hooks of one Phase are logged together, when the first has its turn.
-            if self._log_directory and evaluation.finished == 0:
-                with contextlib.suppress(OSError):  # a logging failure changes nothing
-                    invocations = len(evaluation.matched)
-                    environment_log.append(self._log_directory, evaluation.event.name, done.value, invocations)
-            return evaluation._replace(command_input=done.value)
-        self._unfinished[key] = encoding
-        let_other_threads_run()
-        return evaluation  # unchanged, so it comes back here after the others that wait
-
-    def recover(self, message: Message, cause: str) -> None:
-        self.forget(message)
+        command_input = self._unfinished.advance(pending.key, lambda: start_encoding(evaluation))
+        if command_input is None:
+            return evaluation  # unchanged, so it comes back here after the others that wait
+        # The Hooks of one Phase are logged together, when the first has its turn.
+        if self._log_directory and evaluation.finished == 0:
+            with contextlib.suppress(OSError):  # a logging failure changes nothing
+                invocations = len(evaluation.matched)
+                environment_log.append(self._log_directory, evaluation.event.name, command_input, invocations)
+        return evaluation._replace(command_input=command_input)
 
     def forget(self, message: Message) -> None:
-        self._unfinished.pop(message.evaluation.request.key, None)
+        self._unfinished.drop(message.evaluation.request.key)

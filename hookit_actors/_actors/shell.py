@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import attrs
 
 from hookit_actors._actors import commands
+from hookit_actors._actors.extensions.operations_reader import OperationsReader
 from hookit_actors._actors.messages import ActorFinished, CommandsFinished, Message
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.stage import Stage
@@ -32,7 +33,7 @@ class Shell(Stage):
         if isinstance(message, ActorFinished):
             return _record(evaluation, message.finished)
         current = evaluation.turn
-        if current.ending:  # its filter could not finish
+        if current.ending:  # its filter or match could not finish
             return evaluation.with_result(current.ending)
         if current.hook.actor:
             self._consult(evaluation, pending, current.hook.actor)
@@ -59,8 +60,10 @@ class Shell(Stage):
             self.pipeline.tell(self.step, ActorFinished(evaluation, TimedEnding(ending, seconds)))
 
         current = evaluation.turn
-        invocation = invocation_of(evaluation, current.hook, current.invocation_id, evaluation.earlier)
-        self.pipeline.hook_actors[actor].consult(pending, invocation, done)
+        host = self.pipeline.hook_actors[actor]
+        reader = OperationsReader(evaluation, self.pipeline.runner.workers, host.note_use_of_operations)
+        invocation = invocation_of(evaluation, current.hook, current.invocation_id, evaluation.earlier, reader)
+        host.consult(pending, invocation, done)
 
 
 def _followers(evaluation: Evaluation) -> Iterator[MatchedHook]:

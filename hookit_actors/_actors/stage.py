@@ -12,17 +12,15 @@ from hookit_actors._actors.extensions.hook_actor_host import HookActorHost
 from hookit_actors._actors.messages import Message, Proceed, WorkerAnswered, WorkerFailed
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._evaluation import outcome as outcomes
-from hookit_actors._evaluation.flow import Step, next_step
+from hookit_actors._evaluation.flow import TOO_MANY_APPLY, Step, next_step
 from hookit_actors._evaluation.state import Evaluation
+from hookit_actors._model.entries import Hook
 from hookit_actors._model.extensions import Invocation
 from hookit_actors._model.faults import internal_error
 from hookit_actors._model.runs import Ending
 from hookit_actors._process.runner import Runner
 from hookit_actors._process.tasks import Task
 from hookit_actors._process.workers import TaskResult
-
-_SLICE_SECONDS = 0.001
-_PAUSE_SECONDS = 0.00005
 
 
 class Pipeline:
@@ -39,14 +37,12 @@ class Pipeline:
     def route(self, evaluation: Evaluation, pending: PendingEvaluation) -> None:
         """Send the Evaluation to its next stage or, after the last, its Outcome to the caller."""
         step = next_step(evaluation)
-        if step is not Step.ANSWER:
-            self.tell(step, Proceed(evaluation))
-            return
-        pending.trace = evaluation.trace
-        if evaluation.verdict is None:
-            pending.answer(outcomes.UNJUDGED[evaluation.event.name])
+        if step is Step.REFUSE:
+            pending.fail(TOO_MANY_APPLY)
+        elif step is Step.ANSWER:
+            _answer(evaluation, pending)
         else:
-            pending.answer(outcomes.assemble(evaluation.verdict, evaluation.reactions))
+            self.tell(step, Proceed(evaluation))
 
     def tell(self, step: Step, message: Message) -> None:
         try:
@@ -54,6 +50,12 @@ class Pipeline:
         except Exception as error:
             if pending := self.pending.get(message.evaluation.request.key):
                 pending.fail(internal_error(error, f"reaching the {step} stage"))
+
+    def reads_operations(self, hook: Hook) -> bool:
+        """Whether the Hook's HookActor is known to look at a call's Operations."""
+        if hook.actor is None or hook.event not in ("tool_call", "tool_result"):
+            return False
+        return self.hook_actors[hook.actor].reads_operations
 
     def overrule(self, invocations: Iterable[Invocation]) -> None:
         """Tell each HookActor that what it passed was stopped all the same."""
@@ -80,7 +82,7 @@ class Stage(Actor):
         return None
 
     def forget(self, message: Message) -> None:
-        """The message's Evaluation has been answered meanwhile."""
+        """Drop what is kept for the message's Evaluation, which has been answered or has met a fault."""
 
     def on_receive(self, message: Message) -> None:
         pending = self.pipeline.pending.get(message.evaluation.request.key)
@@ -112,6 +114,7 @@ class Stage(Actor):
 
     def _survive(self, message: Message, pending: PendingEvaluation, error: BaseException) -> None:
         try:
+            self.forget(message)
             cause = internal_error(error, f"the {self.name} stage")
             if following := self.recover(message, cause):
                 self.pipeline.route(following, pending)
@@ -122,18 +125,9 @@ class Stage(Actor):
                 pending.fail(f"internal error in the {self.name} stage")
 
 
-def let_other_threads_run() -> None:
-    """Hand over the GIL between two slices of long work. Other threads would otherwise wait 5 ms for it each time."""
-    time.sleep(_PAUSE_SECONDS)
-
-
-class TimeSlice:
-    """How long a stage may work on one message before the others that wait get their turn."""
-
-    __slots__ = ("_deadline",)
-
-    def __init__(self) -> None:
-        self._deadline = time.monotonic() + _SLICE_SECONDS
-
-    def is_over(self) -> bool:
-        return time.monotonic() > self._deadline
+def _answer(evaluation: Evaluation, pending: PendingEvaluation) -> None:
+    pending.trace = evaluation.trace
+    if evaluation.verdict is None:
+        pending.answer(outcomes.UNJUDGED[evaluation.event.name])
+    else:
+        pending.answer(outcomes.assemble(evaluation.verdict, evaluation.reactions))

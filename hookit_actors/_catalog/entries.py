@@ -2,22 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from hookit_actors._catalog.actions import read_action
 from hookit_actors._model.codec import json_fields, kind_of, read_fields, unknown_fields
 from hookit_actors._model.entries import Entry, Hook, Preset
 from hookit_actors._model.filters import filter_problems
-from hookit_actors._model.jsonvalue import JsonObject
+from hookit_actors._model.jsonvalue import JsonObject, measured
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.scripts import script_problems
-from hookit_actors._model.text import quoted
-from hookit_actors._pattern.pattern import compile_pattern
+from hookit_actors._model.text import quoted, suggestion
+from hookit_actors._pattern.pattern import MAX_CHARACTERS, compile_pattern
 
 REPOSITORY = re.compile(r"[^/\0\s]+/[^/\0\s]+")
 NAME = re.compile(r"[^/\0]+")
 REFERENCE = re.compile(f"(?:local|{REPOSITORY.pattern})/{NAME.pattern}")
+_MAX_REFERENCE = 2**20  # matching a longer one would hold the GIL for long
 _HOOK_FIELDS = ["with" if key == "options" else key for key in json_fields(Hook) if key != "ref"]
 _PRESET_FIELDS = [key for key in json_fields(Preset) if key != "ref"]
 
@@ -59,7 +60,18 @@ def _misplaced(values: Mapping[str, Any], data: JsonObject) -> Iterator[str]:
                 yield f"redact: takes the shell's place, so a Hook cannot also have {quoted(key)}"
 
 
-def _pattern_problems(patterns: Iterable[str]) -> Iterator[str]:
+def _match_problems(match: Any, event: str | None) -> Iterable[str]:
+    from hookit_actors._operations.validation import Wording, match_problems  # many Catalogs have none
+
+    if measured(match) > MAX_CHARACTERS:
+        return [f"is longer than the limit of {MAX_CHARACTERS:,} characters"]
+    return match_problems(match, event, Wording(quoted, suggestion, kind_of))
+
+
+def _pattern_problems(patterns: Sequence[str]) -> Iterator[str]:
+    if sum(map(len, patterns)) > MAX_CHARACTERS:
+        yield f"redact: is longer than the limit of {MAX_CHARACTERS:,} characters"
+        return
     for source in patterns:
         try:
             compile_pattern(source)
@@ -68,7 +80,7 @@ def _pattern_problems(patterns: Iterable[str]) -> Iterator[str]:
 
 
 def _hook(ref: str, data: JsonObject) -> Hook | list[str]:
-    values, problems = read_fields(Hook, data, skip=("ref", "action", "options", "scripts"))
+    values, problems = read_fields(Hook, data, skip=("ref", "action", "options", "scripts", "match"))
     event = values.get("event")
     problems += unknown_fields(data, _HOOK_FIELDS)
     problems += _clashes(data, event)
@@ -80,6 +92,9 @@ def _hook(ref: str, data: JsonObject) -> Hook | list[str]:
         problems += found
     if "with" in data:
         values["options"] = data["with"]
+    if "match" in data:
+        values["match"] = data["match"]
+        problems += (f"match: {problem}" for problem in _match_problems(data["match"], event))
     if "scripts" in data:
         values["scripts"] = data["scripts"]
         problems += script_problems(data["scripts"])
@@ -93,7 +108,7 @@ def _preset(ref: str, data: JsonObject) -> Preset | list[str]:
     values, problems = read_fields(Preset, data, skip=("ref",))
     problems += unknown_fields(data, _PRESET_FIELDS)
     for member, count in Counter(values.get("preset", ())).items():
-        if not REFERENCE.fullmatch(member):
+        if len(member) > _MAX_REFERENCE or not REFERENCE.fullmatch(member):
             problems.append(f"preset: {quoted(member)} is not a Hook Reference: write local/name or owner/repo/name")
         if count > 1:
             problems.append(f"preset: {quoted(member)} is listed more than once")

@@ -3,6 +3,7 @@
 `hookit.schema.json` beside this file is the output of `hookit schema`.
 """
 
+from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 import attrs
@@ -14,6 +15,8 @@ from hookit_actors._model.entries import Hook, Preset
 from hookit_actors._model.events import HookResultEvent
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.kinds import KINDS, OutcomeName
+from hookit_actors._operations.clause import PATH_KEYS
+from hookit_actors._operations.validation import KEYS
 
 Schema = dict[str, Any]
 _TYPES: dict[Any, str] = {str: "string", bool: "boolean", int: "integer", float: "number", JsonObject: "object"}
@@ -25,6 +28,7 @@ _HELP = {
     "description": "What the entry is for. The model reads it when a Hook fails.",
     "event": "The Event that the Hook judges.",
     "filter": "Every key must match. A string is a JavaScript regular expression; a list means any of its members.",
+    "match": "Holds if some clause holds for one Operation of the call. The matched paths are the commands' arguments.",
     "when": "A command. The Hook applies only if it exits with 0.",
     "shell": "The command that decides: exit 0 passes, anything else fails.",
     "action": "What to ask of the host when this Hook has a certain result.",
@@ -42,6 +46,19 @@ _HELP = {
     "preset": "The Hooks that this Preset enables: local/name or owner/repo/name.",
     "outcome": "The outcomes of this Hook for which the Action is requested.",
     "code": "The exit codes for which the Action is requested; null is a command that could not finish.",
+}
+_CLAUSE_HELP = {
+    "runs": "The program and its first operands, each a glob: git push.",
+    "flags": "An option that it has: -f, --force, -X=DELETE, or several together: -d -f.",
+    "args": "A glob for an operand after the words of runs.",
+    "text": "A JavaScript regular expression, searched in its words and its input, or in the text that is written.",
+    "reads": "Globs for a path that it reads. An entry with ! takes paths out again.",
+    "writes": "Globs for a path that it writes or deletes. An entry with ! takes paths out again.",
+    "deletes": "Globs for a path that it deletes. An entry with ! takes paths out again.",
+    "fedBy": "What its input or one of its words comes from, written as runs is.",
+    "unknown": "Its program or an operand cannot be known without running something.",
+    "result": "A JavaScript regular expression, searched in a tool's result.",
+    "unless": "A clause that must not hold for the same Operation.",
 }
 
 
@@ -99,9 +116,17 @@ def _action() -> Schema:
     }
 
 
+def _clause(keys: Iterable[str]) -> Schema:
+    special = {"unknown": {"const": True}, "unless": _one_or_many({"$ref": "#/definitions/exemption"}, minItems=1)}
+    strings = _one_or_many({"type": "string"}, minItems=1)
+    properties = {key: {"description": _CLAUSE_HELP[key], **special.get(key, strings)} for key in keys}
+    return {"type": "object", "properties": properties, "minProperties": 1, "additionalProperties": False}
+
+
 def _hook() -> Schema:
     more: dict[str, Schema] = {
         "filter": {"additionalProperties": _one_or_many(_SCALAR)},
+        "match": _one_or_many({"$ref": "#/definitions/clause"}, minItems=1),
         "shell": _NOT_BLANK,
         "action": _action(),
         "timeout": {"exclusiveMinimum": 0, "maximum": 3600},
@@ -132,6 +157,7 @@ def _hook() -> Schema:
             "actor": {"properties": {"shell": False}},
             "retries": {"properties": {"event": {"const": "agent_end"}}},
             "output": {"anyOf": [{"required": ["shell"]}, {"required": ["actor"]}]},
+            "match": {"properties": {"event": {"enum": ["tool_call", "tool_result"]}}},
             "redact": {"properties": {"event": {"const": "tool_result"}, **not_with_redact}},
         },
         "allOf": [_given(_has(event={"const": "hook_result"}), filter=result_filter), asking, changing, *possible],
@@ -164,6 +190,8 @@ def schema() -> Schema:
                 },
             },
             "hook": _hook(),
+            "clause": _clause(KEYS),
+            "exemption": _clause([key for key in KEYS if key not in PATH_KEYS]),
             "preset": _object(Preset, {"preset": members}),
         },
     }

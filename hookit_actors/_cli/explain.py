@@ -9,14 +9,16 @@ from click import style
 
 from hookit_actors import EventError, Hook
 from hookit_actors._cli import options
-from hookit_actors._cli.explanations import Explanation, explanations
-from hookit_actors._cli.lines import BadLine, EventLine, open_events, read_lines
+from hookit_actors._cli.explanations import Explanation, explanations, operations
+from hookit_actors._cli.lines import BadLine, EventLine, command_line, open_events, read_lines
 from hookit_actors._cli.render import block, feedback, headed, render_bad
 from hookit_actors._cli.trial import Trial
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.text import printable, suggestion
 
 _WIDTH = 60
+_MAX_PATHS = 4
+_MAX_OPERATIONS = 40
 _MARKS = {"passed": style("✓", fg="green"), "failed": style("✗", fg="red")}
 _OUTPUT_LABELS = {"when": "precondition: ", "result": "output: "}
 _ON_FAIL = {"ask": "a person is asked", "warn": "it only warns", "log": "it is only logged"}
@@ -38,6 +40,32 @@ def _patterns(wanted: Any) -> str:
     return " or ".join(shown) or "[]"
 
 
+def _listed(paths: Sequence[str]) -> str:
+    shown = [printable(path) for path in paths[:_MAX_PATHS]]
+    if len(paths) > _MAX_PATHS:
+        shown.append(f"and {len(paths) - _MAX_PATHS} more")
+    return ", ".join(shown)
+
+
+def _operation_lines(reading: Explanation) -> Iterator[str]:
+    if "operationsError" in reading:
+        yield style(printable(reading["operationsError"]), fg="yellow")
+    found = reading.get("operations", [])
+    for operation in found[:_MAX_OPERATIONS]:
+        facts = {
+            "reads": operation["reads"],
+            "writes": [path for path in operation["writes"] if path not in operation["deletes"]],
+            "deletes": operation["deletes"],
+        }
+        remarks = [f"{verb} {_listed(paths)}" for verb, paths in facts.items() if paths]
+        if operation["unknown"]:
+            remarks.append("has parts that are unknown")
+        command = _short(" ".join(operation["words"]), quote="") or "the tool"
+        yield f"{style('$', fg='cyan')} {command}" + (style(f"  {'; '.join(remarks)}", dim=True) if remarks else "")
+    if len(found) > _MAX_OPERATIONS:
+        yield style(f"$ and {len(found) - _MAX_OPERATIONS} more Operations; --json shows them", dim=True)
+
+
 def _how(ending: Explanation) -> str:
     return printable(ending.get("detail") or f"exited with {ending['code']}")
 
@@ -47,6 +75,9 @@ def _how_decided(explanation: Explanation, hook: Hook) -> str:
     steps = []
     if hook.filter and "its filter" not in result.get("detail", ""):
         steps.append("filter matched")
+    if hook.match and not result.get("detail", "").startswith(("its match", "its filter", "the call cannot be read")):
+        paths = explanation.get("paths")
+        steps.append(f"match held for {_listed(paths)}" if paths else "match held")
     if explanation.get("when", {}).get("code") == 0:
         steps.append("precondition held")
     if "detail" in result:
@@ -73,6 +104,8 @@ def _why(explanation: Explanation, hook: Hook, line: EventLine) -> str:
             return f"the Event has no field {_short(key)}{suggestion(key, fields)}"
         case {"status": "when-declined", "when": when}:
             return f"its precondition {_how(when)}, so it does not apply"
+        case {"status": "match-missed"}:
+            return "no clause of its match holds"
         case {"status": "not-enabled"}:
             return "not enabled"
         case {"result": _}:
@@ -108,14 +141,17 @@ def _details(trial: Trial, line: EventLine, found: Sequence[Explanation]) -> Ite
         yield style(f"· {others} more for other Events" if relevant else "· no Hook is for this Event", dim=True)
 
 
-def _explain(trial: Trial, line: EventLine, as_json: bool) -> bool:
+def _explain(trial: Trial, line: EventLine, as_json: bool, show_operations: bool) -> bool:
     traced = trial.trace(line)
     outcome = traced.outcome
     found = list(explanations(trial, line.event, traced))
+    reading = operations(trial, traced) if show_operations else {}
     if as_json:
-        click.echo(json.dumps({"line": line.number, "hooks": found, "outcome": outcome.to_dict()}))
+        click.echo(json.dumps({"line": line.number, **reading, "hooks": found, "outcome": outcome.to_dict()}))
     else:
-        click.echo(headed(line, outcome, [*_details(trial, line, found), *feedback(outcome)]))
+        click.echo(
+            headed(line, outcome, [*_operation_lines(reading), *_details(trial, line, found), *feedback(outcome)])
+        )
     return outcome.passed
 
 
@@ -126,6 +162,7 @@ def _explain(trial: Trial, line: EventLine, as_json: bool) -> bool:
 @options.cwd_option
 @options.actor_option
 @options.json_option
+@click.option("--command", metavar="SCRIPT", help="Explain a bash call of this script, which is not run.")
 @click.argument("events", default="-")
 def explain(
     configs: Sequence[str],
@@ -134,6 +171,7 @@ def explain(
     cwd: str,
     actors: dict[str, Callable[[], Any]],
     as_json: bool,
+    command: str | None,
     events: str,
 ) -> None:
     """Tell why each Hook did or did not apply.
@@ -142,18 +180,22 @@ def explain(
 
     \b
     Examples:
+      hookit explain --command 'cd x && rm -rf ..'
       echo '{"event": "tool_call", "toolName": "read", "input": {"path": ".env"}}' | hookit explain
       hookit explain --config .pi/hookit.json events.jsonl
     """
+    if command is not None and events != "-":
+        raise click.UsageError("Give --command or a file of Events, not both.")
     in_force = options.open_in_force(configs, cwd, sources)
     chosen = options.choice(in_force.catalog, enable, sources, in_force.required)
     trial = Trial(in_force.catalog, chosen, cwd, actors, required=in_force.required, project=in_force.project)
+    show_operations = command is not None or any(hook.match for hook in trial.hooks)
     status = 0
     with trial.engine:
-        for line in read_lines(open_events(events)):
+        for line in read_lines(open_events(events)) if command is None else [command_line(command)]:
             try:
                 if isinstance(line, EventLine):
-                    status = max(status, not _explain(trial, line, as_json))
+                    status = max(status, not _explain(trial, line, as_json, show_operations))
             except EventError as error:
                 line = BadLine(line.number, str(error))
             if isinstance(line, BadLine):

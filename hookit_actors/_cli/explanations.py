@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hookit_actors import Event, Hook, Outcome, RequestAction
+from hookit_actors import Event, EventError, Hook, Outcome, RequestAction, ToolCall, ToolResult
 from hookit_actors._cli.trial import Trial, search
-from hookit_actors._engine.inspection import TracedOutcome
+from hookit_actors._engine.inspection import TracedOutcome, operations_of
 from hookit_actors._evaluation import matching
 from hookit_actors._evaluation.state import TraceStep
 from hookit_actors._evaluation.texts import OUTPUT_CHARACTERS
@@ -39,6 +39,16 @@ def explanations(trial: Trial, event: Event, traced: TracedOutcome) -> Iterator[
             yield {"hookRef": entry.ref, "event": entry.event, "status": "not-enabled"}
 
 
+def operations(trial: Trial, traced: TracedOutcome) -> Explanation:
+    """What a tool Event's call does, as it was submitted, or why that is not known."""
+    if not isinstance(traced.initial.event, ToolCall | ToolResult):
+        return {}
+    try:
+        return {"operations": [operation.to_dict() for operation in operations_of(trial.engine, traced.initial)]}
+    except EventError as error:
+        return {"operationsError": str(error)}
+
+
 def _in_order(trial: Trial, event: str) -> list[Hook]:
     return [hook for phase in trial.policy.enabled.hooks.phases.get(event, ()) for hook in phase]
 
@@ -49,7 +59,12 @@ def _explain(trial: Trial, hook: Hook, steps: Sequence[TraceStep], outcome: Outc
         return explanation | {"status": "not-reached"}
     last = steps[-1]
     if last.kind == "missed":
-        return explanation | {"status": "filter-missed", "filter": _missed_key(trial, hook, last.event)}
+        missed_key = _missed_key(trial, hook, last.event)
+        return explanation | (
+            {"status": "filter-missed", "filter": missed_key} if missed_key else {"status": "match-missed"}
+        )
+    if last.matched and last.matched.paths:
+        explanation["paths"] = list(last.matched.paths)
     explanation["status"] = _status(last)
     explanation |= {step.kind: _ending(step.ending) for step in steps if step.ending}
     if last.kind != "result" or last.matched is None:

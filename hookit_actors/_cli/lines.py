@@ -79,6 +79,11 @@ def event_line(number: int, size: int, data: Any) -> EventLine:
     return EventLine(number, size, event, session, Context.from_dict({} if context is None else context), case)
 
 
+def command_line(script: str) -> EventLine:
+    """The line of a bash call of this script."""
+    return event_line(1, len(script), {"event": "tool_call", "toolName": "bash", "input": {"command": script}})
+
+
 def read_lines(stream: io.BufferedReader) -> Iterator[EventLine | BadLine]:
     if stream.isatty():
         complain("notice", "Reading Events from the terminal, one JSON object per line. End with Ctrl-D.")

@@ -1,23 +1,23 @@
 """A look behind the Outcome, for the authors' commands."""
 
-import math
 from collections.abc import Mapping
-from queue import SimpleQueue
 from typing import NamedTuple, TypeVar
 
+from hookit_actors._actors.extensions.operations_reader import read_operations_now
 from hookit_actors._engine.engine import Engine
 from hookit_actors._engine.local import LocalSession, LocalTransport
 from hookit_actors._engine.options import session_options
 from hookit_actors._engine.policy import Policy
 from hookit_actors._engine.transport import EngineOptions
 from hookit_actors._evaluation.command_input import depth_in, inherited
-from hookit_actors._evaluation.state import TraceStep
+from hookit_actors._evaluation.state import Evaluation, TraceStep
 from hookit_actors._model.context import Context
 from hookit_actors._model.events import Event
 from hookit_actors._model.lane import Lane
 from hookit_actors._model.outcomes import Outcome
 from hookit_actors._model.runs import Ending
-from hookit_actors._process.jobs import JobOwner
+from hookit_actors._operations.operation import Operation
+from hookit_actors._process.runner import wait_for_task
 from hookit_actors._process.tasks import Task
 from hookit_actors._process.workers import TaskResult
 
@@ -27,6 +27,7 @@ T = TypeVar("T")
 class TracedOutcome(NamedTuple):
     outcome: Outcome
     trace: tuple[TraceStep, ...]  # empty if none was wanted
+    initial: Evaluation
 
 
 class InspectingEngine(Engine):
@@ -58,7 +59,7 @@ class InspectingEngine(Engine):
         session.info = session.info._replace(env=variables, depth=depth_in(variables, transport.ambient))
         pending = transport.prepare(session, policy, event, context, is_traced=is_traced)
         transport.start(pending)
-        return TracedOutcome(pending.promise.wait(), pending.trace)
+        return TracedOutcome(pending.promise.wait(), pending.trace, pending.initial)
 
     def forget(self, session_id: str | None) -> None:
         """The next Event of this session starts afresh."""
@@ -68,6 +69,9 @@ class InspectingEngine(Engine):
 
 def run_task(engine: Engine, task: Task[T]) -> TaskResult[T] | Ending:
     """In one of the Engine's worker processes, under its time limit."""
-    answers: SimpleQueue[TaskResult[T] | Ending] = SimpleQueue()
-    engine._transport.runner.workers.run(JobOwner(Lane(0, 0), math.inf), task, answers.put)
-    return answers.get()
+    return wait_for_task(engine._transport.runner.workers, task, Lane(0, 0))
+
+
+def operations_of(engine: Engine, evaluation: Evaluation) -> tuple[Operation, ...]:
+    """Of a tool Event, as a Hook that sees the disk has them. Raises EventError if it is past a limit."""
+    return read_operations_now(evaluation, engine._transport.runner.workers, sees_disk=True)

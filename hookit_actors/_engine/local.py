@@ -16,6 +16,7 @@ from hookit_actors._actors.encoder import Encoder
 from hookit_actors._actors.extensions.host import CLOSE_PATIENCE
 from hookit_actors._actors.extensions.observer_host import ObserverHost
 from hookit_actors._actors.filter import Filter
+from hookit_actors._actors.matcher import Matcher
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.precondition import Precondition
 from hookit_actors._actors.reaction import Reaction
@@ -176,6 +177,7 @@ class LocalTransport:
             event=event,
             context=context,
             hooks=policy.enabled.hooks,
+            ambient=self.ambient,
             catalog_digest=policy.catalog.digest,
             required_digest=policy.required.digest if policy.required else None,
             logs_environment=self._log_directory is not None,
@@ -224,7 +226,7 @@ class LocalTransport:
 
     def _start_actors(self, options: EngineOptions) -> None:
         atexit.register(self.close)
-        plain_stages = (Filter, Precondition, Shell, Rewriter, Redactor, Cleaner, Aggregator, Reaction)
+        plain_stages = (Filter, Matcher, Precondition, Shell, Rewriter, Redactor, Cleaner, Aggregator, Reaction)
         stages = [stage(self._pipeline) for stage in plain_stages]
         for stage in (*stages, Encoder(self._pipeline, self._log_directory)):
             self._pipeline.stages[stage.step] = stage

@@ -94,11 +94,11 @@ def start_encoding(
     needs_stdin = any(hook.stdin for hook in hooks)
     variables = {b"PI_EVENT": event.name.encode(), b"PI_CWD": os.fsencode(cwd)}
     if isinstance(event, ToolCall | ToolResult):
-        tool_input = yield from _write(event.input, math.inf if needs_stdin or whole else MAX_VARIABLE)
+        tool_input = yield from write_json(event.input, math.inf if needs_stdin or whole else MAX_VARIABLE)
         variables.update(_tool_variables(event, tool_input))
         as_json = (yield from _write_tool_event(event, tool_input)) if needs_stdin else b""
     else:
-        as_json = yield from _write(payload(event))
+        as_json = yield from write_json(payload(event))
         variables[b"PI_EVENT_PAYLOAD"] = as_json
     if session_id:
         variables[b"PI_SESSION_ID"] = encode(session_id)
@@ -161,12 +161,13 @@ def _write_tool_event(event: ToolCall | ToolResult, tool_input: bytes) -> Genera
     names = {key: fields[key] for key in ("event", "toolName", "toolCallId") if key in fields}
     parts = [stringify(names).removesuffix(b"}"), b',"input":', tool_input]
     if isinstance(event, ToolResult):
-        content = yield from _write(event.content)
+        content = yield from write_json(event.content)
         parts += [b',"content":', content, b',"isError":', _text(event.is_error)]
     return b"".join([*parts, b"}"])
 
 
-def _write(value: object, enough: float = math.inf) -> Generator[None, None, bytes]:
+def write_json(value: object, enough: float = math.inf) -> Generator[None, None, bytes]:
+    """A frozen value's JSON, or at least `enough` bytes of it."""
     chunks: list[bytes] = []
     size = 0
     for chunk in json_chunks(value):

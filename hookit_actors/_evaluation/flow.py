@@ -7,13 +7,17 @@ from hookit_actors._model.entries import runs_commands
 from hookit_actors._model.events import weight
 from hookit_actors._model.kinds import KINDS
 
-LIGHT_EVENT = 100_000  # at most about half a millisecond to write as JSON, which any stage may spend
+# Each Invocation takes time from the stages that all sessions share.
+_MAX_DATA_ONLY_COST = 2000
+TOO_MANY_APPLY = f"more than {_MAX_DATA_ONLY_COST:,} Invocations would follow from it, which is this session's limit"
+_LIGHT_EVENT = 100_000  # at most about half a millisecond to write as JSON, which any stage may spend
 
 
 class Step(enum.StrEnum):
     """The stage that has an Evaluation next, by its name."""
 
     FILTER = "Filter"
+    MATCHER = "Matcher"
     ENCODER = "Encoder"
     PRECONDITION = "Precondition"
     SHELL = "Shell"
@@ -23,14 +27,22 @@ class Step(enum.StrEnum):
     AGGREGATOR = "Aggregator"
     REACTION = "Reaction"
     ANSWER = "Answer"  # no stage: the caller gets the Outcome
+    REFUSE = "Refuse"  # no stage: the Evaluation is past its limit, and fails closed
 
 
 def next_step(evaluation: Evaluation) -> Step:
     """A stage with nothing to do is skipped."""
+    if evaluation.cost > _MAX_DATA_ONLY_COST and evaluation.request.session.is_data_only:
+        return Step.REFUSE
+
     # The Hooks of this Round: a Phase at a time, and within it one Hook at a time.
     if evaluation.current is not None:
         return _next_for_hook(evaluation, evaluation.current)
-    if evaluation.examined < len(evaluation.candidates) or evaluation.phases_begun < len(evaluation.phases):
+    if evaluation.examined < len(evaluation.candidates):
+        return Step.FILTER
+    if evaluation.undecided:
+        return Step.MATCHER
+    if evaluation.phases_begun < len(evaluation.phases):
         return Step.FILTER
     if evaluation.uncleaned:
         return Step.CLEANER
@@ -61,4 +73,4 @@ def _next_for_hook(evaluation: Evaluation, current: MatchedHook) -> Step:
 def _needs_encoder(evaluation: Evaluation, current: MatchedHook) -> bool:
     if evaluation.request.logs_environment:
         return True
-    return weight(evaluation.event) > LIGHT_EVENT and runs_commands(current.hook)
+    return weight(evaluation.event) > _LIGHT_EVENT and runs_commands(current.hook)

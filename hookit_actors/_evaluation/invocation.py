@@ -2,12 +2,18 @@
 
 from hookit_actors._evaluation.state import Evaluation
 from hookit_actors._model.entries import Hook
-from hookit_actors._model.extensions import Decision, Invocation
+from hookit_actors._model.extensions import Decision, Invocation, ReadOperations
 from hookit_actors._model.outcomes import HookResult
 from hookit_actors._model.runs import PASSED, Ending
 
 
-def invocation_of(evaluation: Evaluation, hook: Hook, id: str, earlier: tuple[HookResult, ...] = ()) -> Invocation:
+def invocation_of(
+    evaluation: Evaluation,
+    hook: Hook,
+    id: str,
+    earlier: tuple[HookResult, ...] = (),
+    read_operations: ReadOperations | None = None,
+) -> Invocation:
     session = evaluation.request.session
     return Invocation(
         id=id,
@@ -18,6 +24,7 @@ def invocation_of(evaluation: Evaluation, hook: Hook, id: str, earlier: tuple[Ho
         group=session.group,
         cwd=session.cwd,
         earlier=earlier,
+        _read_operations=read_operations,
     )
 
 

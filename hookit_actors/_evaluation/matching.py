@@ -17,16 +17,6 @@ _COPIED_KEYS = 64
 _OBJECTS = (dict, immutabledict, ChainMap)
 _QUICK_KEYS = 6  # quick searches add up, so one Hook gets only so many of them
 
-# Each Invocation costs the stages that all sessions share some time, and a long description is copied into the texts.
-MAX_DATA_ONLY_COST = 2000
-TOO_MANY_APPLY = f"more than {MAX_DATA_ONLY_COST:,} Invocations would follow from it, which is this session's limit"
-_CHARACTERS_PER_COST = 4096
-
-
-def cost(hook: Hook) -> int:
-    """What one Invocation of this Hook counts toward the limit of a data-only session."""
-    return 1 + (len(hook.ref) + len(hook.description)) // _CHARACTERS_PER_COST
-
 
 def candidate(event: Event) -> JsonObject:
     """The fields that a filter sees."""

@@ -4,10 +4,9 @@ A stage never changes an Evaluation. It calls one of the methods here for the ne
 records are named tuples because several are made for every Event, and a named tuple is copied fastest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from hookit_actors._evaluation import matching
 from hookit_actors._evaluation.command_input import CommandInput, Variables
 from hookit_actors._evaluation.hook_set import HookSet, Phase
 from hookit_actors._evaluation.redaction import Redaction
@@ -18,6 +17,9 @@ from hookit_actors._model.events import Event
 from hookit_actors._model.lane import Lane
 from hookit_actors._model.outcomes import HookResult
 from hookit_actors._model.runs import Ending, Run
+from hookit_actors._operations.operation import Operation
+
+_CHARACTERS_PER_COST = 4096
 
 
 class SessionInfo(NamedTuple):
@@ -42,6 +44,7 @@ class Request(NamedTuple):
     event: Event
     context: Context
     hooks: HookSet
+    ambient: Variables
     catalog_digest: str
     required_digest: str | None
     logs_environment: bool = False
@@ -54,9 +57,17 @@ class MatchedHook(NamedTuple):
     hook: Hook
     invocation_id: str
     paths: tuple[str, ...] = ()  # that its `match` selected
+    needs_worker: Literal["batch", "alone"] | None = None  # to tell whether it matches, or to read its Operations
+    operations: bytes | Ending | None = None  # pickled for its HookActor, or why they are not known
     precondition_held: bool = False
     seconds: float = 0.0  # that its commands have taken
     ending: Ending | None = None  # of its filter if that could not finish, or of a shell whose change is still to make
+
+
+class BriefReading(NamedTuple):
+    """A call's Operations, read without the disk. They are None if that would take a stage too long."""
+
+    operations: tuple[Operation, ...] | None
 
 
 class TraceStep(NamedTuple):
@@ -84,6 +95,8 @@ class Evaluation(NamedTuple):
     event: Event  # as the Hooks so far have left it
     phases: tuple[Phase, ...]
     phases_begun: int = 0
+    brief_reading: BriefReading | None = None  # of `event`, once a `match` needs it
+    input_json: bytes | None = None  # of `event`, once a worker needs it
     runs: tuple[Run, ...] = ()
     earlier: tuple[HookResult, ...] = ()  # the results that HookActors are shown
     uncleaned: tuple[int, ...] = ()  # the places in `runs` whose text may still hold what should be redacted
@@ -92,6 +105,7 @@ class Evaluation(NamedTuple):
     candidates: Phase = ()
     examined: int = 0  # how many of the candidates have been matched or have missed
     matched: tuple[MatchedHook, ...] = ()
+    undecided: int = 0  # how many of those need a worker yet
     finished: int = 0  # how many of the matched Hooks have had their turn
     current: MatchedHook | None = None  # the Hook whose turn it is
     command_input: CommandInput | None = None
@@ -102,7 +116,7 @@ class Evaluation(NamedTuple):
     reactions: tuple[tuple[Run, ...], ...] = ()  # the reactive Hooks' runs, for each originating result so far
     is_reacting: bool = False  # this Round is about a `hook_result` Event
 
-    cost: int = 0  # of the Invocations so far; see `matching.cost`
+    cost: int = 0  # of the Invocations so far; see `_cost`
     trace: tuple[TraceStep, ...] = ()
 
     @property
@@ -123,16 +137,19 @@ class Evaluation(NamedTuple):
         )
 
     def with_matches(self, found: Sequence[MatchedHook], examined: int) -> "Evaluation":
-        """More of the candidates have been examined, and these matched. After the last, the first Hook's turn comes."""
-        matched = (*self.matched, *found)
-        is_complete = examined == len(self.candidates)
+        """More of the candidates have been examined, and these match, or may."""
         return self._replace(
             examined=examined,
-            matched=matched,
-            current=matched[0] if matched and is_complete else None,
-            cost=self.cost + sum([matching.cost(each.hook) for each in found]),
-            trace=self.trace + self._misses(matched) if is_complete and self.request.is_traced else self.trace,
-        )
+            matched=(*self.matched, *found),
+            undecided=self.undecided + sum([1 for each in found if each.needs_worker]),
+        )._with_first_turn()
+
+    def with_decided(self, decided: Mapping[str, MatchedHook | None]) -> "Evaluation":
+        """A worker has looked at these Hooks, named by their Invocation's id. None is one that does not match."""
+        updated = [decided.get(each.invocation_id, each) for each in self.matched]
+        matched = tuple(filter(None, updated))
+        undecided = sum(1 for each in matched if each.needs_worker)
+        return self._replace(matched=matched, undecided=undecided)._with_first_turn()
 
     def with_precondition_held(self, seconds: float) -> "Evaluation":
         return self._replace(current=self.turn._replace(precondition_held=True, seconds=seconds))
@@ -142,7 +159,7 @@ class Evaluation(NamedTuple):
         return self._replace(current=self.turn._replace(ending=ending, seconds=self.turn.seconds + seconds))
 
     def with_changed_event(self, event: Event) -> "Evaluation":
-        return self._replace(event=event, command_input=None)
+        return self._replace(event=event, brief_reading=None, input_json=None, command_input=None)
 
     def without_result(self) -> "Evaluation":
         """The current Hook does not apply, and leaves no trace."""
@@ -184,10 +201,21 @@ class Evaluation(NamedTuple):
         step = TraceStep(kind, self.turn.hook, self.event, self._reacting_to(), self.turn, ending, changed)
         return self._replace(trace=(*self.trace, step))
 
-    def _misses(self, matched: Sequence[MatchedHook]) -> tuple[TraceStep, ...]:
-        refs = {each.hook.ref for each in matched}
+    def _with_first_turn(self) -> "Evaluation":
+        """Once it is known of every candidate whether it matches, the first Hook's turn comes."""
+        if self.undecided or self.examined < len(self.candidates):
+            return self
+        evaluation = self._with_misses_traced() if self.request.is_traced else self
+        if not self.matched:
+            return evaluation
+        cost = sum([_cost(each.hook) for each in self.matched])
+        return evaluation._replace(current=self.matched[0], cost=self.cost + cost)
+
+    def _with_misses_traced(self) -> "Evaluation":
+        refs = {each.hook.ref for each in self.matched}
         missed = [hook for hook in self.candidates if hook.ref not in refs]
-        return tuple(TraceStep("missed", hook, self.event, self._reacting_to()) for hook in missed)
+        steps = [TraceStep("missed", hook, self.event, self._reacting_to()) for hook in missed]
+        return self._replace(trace=(*self.trace, *steps))
 
     def _following(self) -> MatchedHook | None:
         place = self.finished + 1
@@ -195,3 +223,8 @@ class Evaluation(NamedTuple):
 
     def _reacting_to(self) -> str | None:
         return self.verdict.runs[len(self.reactions)].hook.ref if self.verdict else None
+
+
+def _cost(hook: Hook) -> int:
+    """What one Invocation counts toward a data-only session's limit. A description is copied into each text."""
+    return 1 + (len(hook.ref) + len(hook.description)) // _CHARACTERS_PER_COST

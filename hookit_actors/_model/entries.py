@@ -1,5 +1,7 @@
 """The entries of a Catalog."""
 
+from typing import TYPE_CHECKING, Any
+
 import attrs
 
 from hookit_actors._model.actions import Action
@@ -7,6 +9,9 @@ from hookit_actors._model.codec import rule
 from hookit_actors._model.filters import Condition, compile_filter
 from hookit_actors._model.jsonvalue import EMPTY, JsonObject
 from hookit_actors._model.kinds import EventName, OnFail, OutcomeName, Output
+
+if TYPE_CHECKING:
+    from hookit_actors._operations.match import Match
 
 
 @attrs.frozen
@@ -28,6 +33,7 @@ class Hook:
     description: str
     event: EventName
     filter: JsonObject = EMPTY
+    match: Any = None  # a clause or a tuple of clauses
     when: str | None = None
     shell: str | None = attrs.field(
         default=None, metadata=rule(str.strip, 'must not be empty; write "true" for a Hook that always passes')
@@ -51,6 +57,15 @@ class Hook:
     _selector: Selector | None = attrs.field(default=None, repr=False)
     _project: str | None = attrs.field(default=None, repr=False)
     _conditions: tuple[Condition, ...] = attrs.field(init=False, repr=False, eq=False)
+    _match: "Match | None" = attrs.field(init=False, repr=False, eq=False)
+
+    @_match.default
+    def _compile_match(self) -> "Match | None":
+        if self.match is None:
+            return None
+        from hookit_actors._operations.match import compile_match  # many Catalogs have none, and start sooner
+
+        return compile_match(self.match)
 
     @_conditions.default
     def _compile(self) -> tuple[Condition, ...]:
@@ -77,6 +92,10 @@ BUILT_IN = {"true": 0, "false": 1}  # these need no process
 
 def conditions(hook: Hook) -> tuple[Condition, ...]:
     return hook._conditions
+
+
+def compiled_match(hook: Hook) -> "Match | None":
+    return hook._match
 
 
 def selector(hook: Hook) -> Selector | None:

@@ -1,7 +1,8 @@
 """What authors of custom actors subclass, receive and return."""
 
 import abc
-from collections.abc import Awaitable, Mapping
+import os
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from typing import Literal
 
@@ -9,10 +10,13 @@ import attrs
 
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook
-from hookit_actors._model.events import Event, ToolCall
+from hookit_actors._model.events import Event, ToolCall, ToolResult
 from hookit_actors._model.jsonvalue import JsonObject, freeze
 from hookit_actors._model.outcomes import HookResult, Outcome
-from hookit_actors.errors import EngineError
+from hookit_actors._operations.operation import Operation, Surroundings
+from hookit_actors.errors import EngineError, EventError
+
+ReadOperations = Callable[[], tuple[Operation, ...]]
 
 
 def _frozen_input(given: JsonObject | None) -> JsonObject | None:
@@ -71,12 +75,38 @@ class Invocation:
     session_id: str
     group: str | None
     cwd: str
-    earlier: tuple[HookResult, ...]  # this Event's results so far
+    earlier: tuple[HookResult, ...]  # this Event's results so far, less the failures that only ask, warn or log
+    _read_operations: ReadOperations | None = attrs.field(default=None, repr=False, eq=False, alias="_read_operations")
 
     @property
     def options(self) -> JsonObject:
         """The Hook's `with`."""
         return self.hook.options
+
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        """What a tool Event's call does. Raises EventError for a script that is past a limit."""
+        if not isinstance(self.event, ToolCall | ToolResult):
+            return ()
+        if self._read_operations:
+            return self._read_operations()
+        return _read_here(self.event, os.path.join(self.cwd, self.context.cwd or ""))
+
+
+def _read_here(call: ToolCall | ToolResult, cwd: str) -> tuple[Operation, ...]:
+    """For an Invocation that no Engine stands behind, as in a test."""
+    from hookit_actors._operations.bash.limits import ScriptTooComplex
+    from hookit_actors._operations.disk import Disk
+    from hookit_actors._operations.reading import read_operations
+
+    cwd = os.path.abspath(cwd)
+    surroundings = Surroundings(
+        cwd, home=os.environ.get("HOME", ""), tmpdir=os.environ.get("TMPDIR", "/tmp"), project=cwd
+    )
+    try:
+        return read_operations(call.tool_name, call.input, surroundings, disk=Disk())
+    except ScriptTooComplex as error:
+        raise EventError(f"the call's Operations are not known: {error}") from error
 
 
 class HookActor(abc.ABC):

@@ -78,6 +78,13 @@ def freeze(value: Any) -> Any:
     return Freezer().freeze(value)
 
 
+def measured(value: Any) -> int:
+    """About the bytes of its JSON."""
+    freezer = Freezer()
+    freezer.freeze(value)
+    return freezer.size
+
+
 def thaw(value: Any) -> Any:
     """A copy made of dicts and lists."""
     if isinstance(value, tuple):

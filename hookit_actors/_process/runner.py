@@ -1,13 +1,22 @@
 """The one thread that watches every child process and timer of an Engine."""
 
+import math
 from collections.abc import Mapping
+from queue import Empty, SimpleQueue
+from typing import TypeVar
 
 from hookit_actors._model.faults import log_fault
+from hookit_actors._model.lane import Lane
+from hookit_actors._model.runs import Ending
 from hookit_actors._process.commands import Commands
+from hookit_actors._process.jobs import JobOwner
 from hookit_actors._process.loop import Loop
+from hookit_actors._process.tasks import Task
 from hookit_actors._process.threads import start_thread
-from hookit_actors._process.workers import Workers
+from hookit_actors._process.workers import TaskResult, Workers
 
+T = TypeVar("T")
+_TASK_PATIENCE = 60.0
 _MAX_COMMANDS = 512
 _DESCRIPTORS_PER_COMMAND = 3
 _SPARE_COMMANDS = 16  # their descriptors are the spawner's own
@@ -41,3 +50,13 @@ class Runner:
         for step in (self.commands.close, self.workers.close, self.loop.stop):
             self.loop.call_soon(step)
         self._thread.join(_CLOSE_PATIENCE)
+
+
+def wait_for_task(workers: Workers, task: Task[T], lane: Lane) -> TaskResult[T] | Ending:
+    """Have a worker do this for a thread that may block, which no stage may."""
+    results: SimpleQueue[TaskResult[T] | Ending] = SimpleQueue()
+    workers.run(JobOwner(lane, math.inf), task, results.put)
+    try:
+        return results.get(timeout=_TASK_PATIENCE)
+    except Empty:  # the Engine has closed meanwhile
+        return Ending.unstarted("timeout", "got no answer")

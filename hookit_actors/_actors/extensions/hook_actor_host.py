@@ -50,6 +50,7 @@ class HookActorHost(ExtensionHost[HookActor]):
         super().__init__(f"actor {quoted(name)}", factory, HookActor, "decide")
         self.consultations = Consultations(self.name, loop, self._tell)
         self.minds_overruling = False
+        self.reads_operations = False  # learnt when it first does
         self._minds_closing = False
         self._loop = loop
         self._unreported: OrderedDict[str, int] = OrderedDict()  # how often each session id has been closed
@@ -60,13 +61,16 @@ class HookActorHost(ExtensionHost[HookActor]):
         self.minds_overruling = self._overrides("overruled")
         self._minds_closing = self._overrides("session_closed")
 
-    # These three are for any thread.
+    # These are for any thread.
 
     def consult(
         self, pending: PendingEvaluation, invocation: Invocation, done: Callable[[Ending, float], object]
     ) -> None:
         consultation = Consultation(pending, invocation, done)
         self._loop.call(lambda: self.consultations.slots.add(consultation))
+
+    def note_use_of_operations(self) -> None:
+        self.reads_operations = True
 
     def overrule(self, invocation: Invocation) -> None:
         self._tell(_Overruled(invocation))

@@ -1,0 +1,134 @@
+"""Applying a Hook's `match`: here if that is sure to be brief, and otherwise by a task for a worker process.
+
+The parser and the programs' descriptions take a while to import, so this module is imported when it is first needed.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+
+from hookit_actors._evaluation.match_task import MatchTask, Query, Unsure, quick_search
+from hookit_actors._evaluation.state import BriefReading, Evaluation, Request
+from hookit_actors._model.entries import Hook, compiled_match, own_project
+from hookit_actors._model.events import ToolCall, ToolResult
+from hookit_actors._operations.bash.limits import ScriptTooComplex
+from hookit_actors._operations.match import Match, Matched, Matcher
+from hookit_actors._operations.operation import Operation, Surroundings
+from hookit_actors._operations.paths import normal
+from hookit_actors._operations.reading import read_operations
+from hookit_actors._pattern.pattern import Pattern
+
+_MISSED = Matched(holds=False)
+_BRIEF_SCRIPT = 4000  # characters
+_BRIEF_WORK = 200_000  # a match's characters times the call's words, which comes to a few milliseconds at worst
+_CHARACTERS_PER_WORD = 20
+
+
+def surroundings_of(request: Request) -> Surroundings:
+    session = request.session
+    home = _variable(request, b"HOME")
+    tmpdir = _variable(request, b"TMPDIR")
+    cwd = request.context.cwd
+    return Surroundings(
+        cwd=normal(os.path.join(session.cwd, cwd)) if cwd else session.cwd,
+        home=normal(home) if home.startswith("/") else "",
+        tmpdir=normal(tmpdir) if tmpdir.startswith("/") else "/tmp",
+        project=session.project,
+    )
+
+
+def query_of(hook: Hook, request: Request, *, wants_operations: bool) -> Query:
+    match = compiled_match(hook)
+    return Query(
+        source=match.source if match else None,
+        project=_project(hook, request),
+        sees_disk=sees_disk(hook, request),
+        wants_operations=wants_operations,
+    )
+
+
+def task_of(evaluation: Evaluation, input_json: bytes, queries: Sequence[Query], *, is_thorough: bool) -> MatchTask:
+    event = evaluation.event
+    assert isinstance(event, ToolCall | ToolResult)
+    needs_result = any(query.source and '"result"' in query.source for query in queries)
+    return MatchTask(
+        tool_name=event.tool_name,
+        input_json=input_json,
+        result=event.text if isinstance(event, ToolResult) and needs_result else None,
+        surroundings=surroundings_of(evaluation.request),
+        queries=tuple(queries),
+        is_thorough=is_thorough,
+    )
+
+
+class BriefMatcher:
+    """Answers what needs no disk and little time."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        event = evaluation.event
+        assert isinstance(event, ToolCall | ToolResult)
+        self._request = evaluation.request
+        self._event = event
+        self._surroundings = surroundings_of(evaluation.request)
+        self._matchers: dict[str, Matcher] = {}  # by project
+        self._is_out_of_time: Callable[[], bool] = bool
+        self.reading = evaluation.brief_reading or BriefReading(_read_briefly(event, self._surroundings))
+        self._operations = self.reading.operations
+        self._programs = {operation.program for operation in self._operations or ()}
+        self._words = sum(map(_words_in, self._operations or ()))
+
+    def apply(self, hook: Hook, match: Match, is_out_of_time: Callable[[], bool]) -> Matched | None:
+        """None if a worker must tell."""
+        if self._operations is None:
+            return None
+        if match.programs is not None and match.programs.isdisjoint(self._programs):
+            return _MISSED
+        if len(match.source) * self._words > _BRIEF_WORK:
+            return None
+        if sees_disk(hook, self._request) and match.needs_disk(self._operations):
+            return None
+        self._is_out_of_time = is_out_of_time
+        try:
+            return self._matcher(self._operations, _project(hook, self._request)).apply(match)
+        except (Unsure, ScriptTooComplex):
+            return None
+
+    def _matcher(self, operations: tuple[Operation, ...], project: str) -> Matcher:
+        if project not in self._matchers:
+            result = self._event.text if isinstance(self._event, ToolResult) else None
+            surroundings = self._surroundings._replace(project=project)
+            self._matchers[project] = Matcher(operations, surroundings, result=result, search=self._search)
+        return self._matchers[project]
+
+    def _search(self, pattern: Pattern, text: str) -> bool:
+        if self._is_out_of_time():  # quick searches add up
+            raise Unsure
+        return quick_search(pattern, text)
+
+
+def _read_briefly(event: ToolCall | ToolResult, surroundings: Surroundings) -> tuple[Operation, ...] | None:
+    for key in ("command", "cmd"):
+        script = event.input.get(key)
+        if isinstance(script, str | tuple) and len(script) > _BRIEF_SCRIPT:
+            return None
+    try:
+        return read_operations(event.tool_name, event.input, surroundings, brief=True)
+    except ScriptTooComplex:
+        return None
+
+
+def _words_in(operation: Operation) -> int:
+    texts = operation.words or operation.reads + operation.writes
+    return 1 + len(texts) + sum(map(len, texts)) // _CHARACTERS_PER_WORD
+
+
+def _project(hook: Hook, request: Request) -> str:
+    return own_project(hook) or request.session.project
+
+
+def sees_disk(hook: Hook, request: Request) -> bool:
+    """What a data-only Catalog's Hooks make of a path must not tell their author what is on the host's disk."""
+    return not request.session.is_data_only or hook.ref in request.hooks.required_refs
+
+
+def _variable(request: Request, name: bytes) -> str:
+    return os.fsdecode(request.session.env.get(name, request.ambient.get(name, b"")))
