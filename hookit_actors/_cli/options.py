@@ -52,19 +52,17 @@ source_option = click.option(
 )
 
 
-def merge_named(configs: Sequence[str], sources: Sources, merger: Merger | None = None) -> Merger:
-    merger = merger or Merger()
+def _add_named(configs: Sequence[str], sources: Sources, merger: Merger) -> None:
     for config in configs:
         merger.add_file(config)
     for source, path in sources:
         Offer(source, files_at(path)).merge_into(merger)
-    return merger
 
 
 def open_in_force(configs: Sequence[str], cwd: str, sources: Sources = ()) -> InForce:
     """The managed files, with the named files or else those that count in `cwd`. Prints the notices."""
     if configs or sources:
-        in_force = load_named(cwd, functools.partial(merge_named, configs, sources))
+        in_force = load_named(cwd, functools.partial(_add_named, configs, sources))
     else:
         in_force = load_in_force(cwd)
     complain("notice", *in_force.notices)
@@ -75,14 +73,10 @@ def merge_for_checking(configs: Sequence[str], cwd: str, sources: Sources, requi
     """The same files as they are on disk, approved or not. Problems and notices are left in the Merger."""
     merger = merger_under(required)
     if configs or sources:
-        merge_named(configs, sources, merger)
+        _add_named(configs, sources, merger)
     else:
         merge_as_saved(merger, cwd)
     return merger
-
-
-def open_catalog(configs: Sequence[str], cwd: str, sources: Sources = ()) -> Catalog:
-    return open_in_force(configs, cwd, sources).catalog
 
 
 def choice(

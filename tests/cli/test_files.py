@@ -3,7 +3,7 @@
 import pytest
 
 from hookit_actors import ProjectFile
-from tests.catalog.kit import approve, link_worktree
+from tests.catalog.kit import approve, git, link_worktree
 from tests.cli.kit import FILE, bash, lines, reported, said, stored
 from tests.support import hook, write_catalog
 
@@ -34,6 +34,13 @@ def test_in_a_linked_worktree_they_run_there(project, tmp_path):
     linked = link_worktree(project, tmp_path / "linked")
     said("run", cwd=linked / ".pi", input=CALL, status=1)
     assert ((linked / "ran").exists(), (project / "ran").exists()) == (True, False)
+
+
+def test_other_hooks_have_the_top_of_the_work_tree_as_their_project(project, src, agent_dir):
+    write_catalog(agent_dir / "hookit.json", a=hook("false", match={"writes": "./notes.txt"}))
+    git(project, "init")
+    said("run", cwd=src, input=lines(bash("touch notes.txt")))
+    said("run", cwd=src, input=lines(bash("touch ../notes.txt")), status=1)
 
 
 @pytest.mark.parametrize(
