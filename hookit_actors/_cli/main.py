@@ -16,6 +16,8 @@ from hookit_actors.errors import HookitError
 # Each is imported only when it is used, to keep start-up short.
 _COMMANDS = {
     "init": "hookit_actors._cli.init:init",
+    "setup": "hookit_actors._cli.setup:setup",
+    "doctor": "hookit_actors._cli.doctor:doctor",
     "trust": "hookit_actors._cli.trust:trust",
     "list": "hookit_actors._cli.listing:list_",
     "enable": "hookit_actors._cli.switch:enable",
@@ -28,6 +30,7 @@ _COMMANDS = {
     "update": "hookit_actors._cli.install:update",
     "remove": "hookit_actors._cli.install:remove",
     "schema": "hookit_actors._cli.schema:schema",
+    "server": "hookit_actors._cli.server:server",
     "pi": "hookit_actors._cli.pi:pi",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports these signals
@@ -74,7 +77,7 @@ def hookit() -> None:
 
     \b
     Examples:
-      hookit init
+      hookit init && hookit setup
       hookit list
       hookit check && hookit test
     """

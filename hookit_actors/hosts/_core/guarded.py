@@ -50,10 +50,13 @@ class GuardedSession:
             raise CatalogError(["the Catalog is broken.", *self.problems[:_PROBLEMS_FOR_THE_MODEL], self._advice])
         return self._session
 
-    def load(self, *, project_files: bool = True, keep_last_good: bool = True) -> None:
-        """Read the files. Broken managed files always fail closed, and the others do unless `keep_last_good`."""
+    def load(self, *, project_files: bool = True, keep_last_good: bool = True, remember: bool = True) -> None:
+        """Read the files. Broken managed files always fail closed, and the others do unless `keep_last_good`.
+
+        Without `remember`, a notice that is only given once is not used up.
+        """
         try:
-            in_force = load_in_force(self._cwd, environment=self._env, project_files=project_files)
+            in_force = load_in_force(self._cwd, environment=self._env, project_files=project_files, remember=remember)
             self._adopt(in_force)
         except CatalogError as error:
             self.problems = error.problems
@@ -98,6 +101,7 @@ class GuardedSession:
                 env=self._env,
                 required=in_force.required,
                 group=self._project,
+                project=self._project,
             )
             self._required_digest = required_digest
         self.choose(self.choice)

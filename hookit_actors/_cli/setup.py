@@ -1,0 +1,133 @@
+"""`hookit setup`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from hookit_actors import HookitError
+from hookit_actors._cli import options
+from hookit_actors._cli.terminal import complain, say
+from hookit_actors._model.text import printable
+from hookit_actors.hosts.agents._setup import REGISTRATIONS
+from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange
+from hookit_actors.hosts.agents._setup.command import CLIENT
+from hookit_actors.hosts.agents._setup.registration import Registration
+from hookit_actors.hosts.agents._setup.settings import JsonSettings
+
+agents_argument = click.argument("agents", nargs=-1, metavar="[AGENT]...", type=click.Choice(list(REGISTRATIONS)))
+
+
+class _Plan(NamedTuple):
+    registration: Registration
+    hooks: FileChange
+    skill: FileChange | None
+
+    @property
+    def changes(self) -> list[FileChange]:
+        return [change for change in (self.hooks, self.skill) if change and change.alters]
+
+
+def chosen_agents(names: Sequence[str]) -> list[Registration]:
+    """Those that were named, or else those that are installed."""
+    if names:
+        return [REGISTRATIONS[name] for name in dict.fromkeys(names)]
+    found = [registration for registration in REGISTRATIONS.values() if registration.is_installed()]
+    if not found:
+        raise click.ClickException(f"No agent was found. Install one, or name it: {', '.join(REGISTRATIONS)}.")
+    return found
+
+
+@click.command()
+@agents_argument
+@options.yes_option
+@click.option("--remove", is_flag=True, help="Take hookit out of the agents again.")
+@click.option("--managed", is_flag=True, help="Write the agents' managed settings, for every user of this machine.")
+def setup(agents: Sequence[str], yes: bool, remove: bool, managed: bool) -> None:
+    """Make coding agents obey your Hooks.
+
+    AGENT is claude, codex, gemini, copilot, opencode or pi. With none, those that are installed are set up. The change
+    to each agent's settings is shown first, and all else in them is kept. Exits 1 if an agent could not be set up.
+
+    \b
+    Examples:
+      hookit setup
+      hookit setup claude codex --yes
+      hookit setup --remove
+    """
+    registrations = chosen_agents(agents)
+    if managed and not agents:
+        registrations = [each for each in registrations if isinstance(each, JsonSettings)]
+    planned = [_plan(registration, managed=managed, remove=remove) for registration in registrations]
+    plans = [plan for plan in planned if plan]
+    if managed and not remove and not _is_for_everyone(CLIENT):
+        complain("warning", f"Only root should be able to change {CLIENT}, and every user must be able to read it.")
+    if any(plan.changes for plan in plans) and not (yes or click.confirm("Go ahead?")):
+        raise click.ClickException("Nothing has changed.")
+    applied = [_apply(plan, managed=managed, remove=remove) for plan in plans]
+    if any(applied) and not remove:
+        say("Restart any agent that is running. `hookit doctor` says whether each is guarded in a folder.")
+    if len(plans) < len(planned) or not all(applied):
+        raise click.exceptions.Exit(1)
+
+
+def _plan(registration: Registration, *, managed: bool, remove: bool) -> _Plan | None:
+    """Work out and show what would change. None if the agent cannot be set up."""
+    try:
+        hooks = registration.change(managed=managed, remove=remove)
+    except HookitError as error:
+        complain("error", f"{registration.title}: {error}")
+        if isinstance(error, CannotEdit):
+            _say_what_to_do_by_hand(error)
+        return None
+    try:
+        skill = None if managed else registration.skill(remove=remove)
+    except CannotEdit as error:
+        complain("notice", f"{registration.title} gets no skill for writing Hooks: {error}")
+        skill = None
+    plan = _Plan(registration, hooks, skill)
+    _show(plan, managed=managed, remove=remove)
+    return plan
+
+
+def _say_what_to_do_by_hand(error: CannotEdit) -> None:
+    if error.by_hand is None:
+        say("Mend that and run this again, or edit the file by hand: our entries name hookit_actors.")
+        return
+    say("Put this in it by hand, beside what is there, and run this again:")
+    for line in error.by_hand.splitlines():
+        say(line)
+
+
+def _show(plan: _Plan, *, managed: bool, remove: bool) -> None:
+    if plan.changes:
+        click.secho(plan.registration.title, bold=True)
+    for change in plan.changes:
+        verb = "Create" if change.before is None else "Delete" if change.after is None else "Change"
+        say(f"  {verb} {change.path}")
+        for line in plan.registration.describe(managed=managed) if change is plan.hooks else ():
+            click.secho(f"    {'-' if remove else '+'} {printable(line)}", fg="red" if remove else "green")
+
+
+def _apply(plan: _Plan, *, managed: bool, remove: bool) -> bool:
+    title = plan.registration.title
+    try:
+        if plan.skill and plan.skill.alters:
+            plan.skill.apply()
+        remarks = plan.registration.apply(plan.hooks, managed=managed, remove=remove)
+    except HookitError as error:
+        complain("error", f"{title}: {error}")
+        return False
+    if remove:
+        state = "hookit is taken out." if plan.changes else "hookit was not set up."
+    else:
+        state = "set up." if plan.changes else "already set up."
+    say(" ".join([f"{title}: {state}", *remarks]))
+    return True
+
+
+def _is_for_everyone(path: Path) -> bool:
+    statuses = [os.stat(each) for each in (path, *path.parents)]
+    return all(status.st_uid == 0 and status.st_mode & 0o004 for status in statuses)

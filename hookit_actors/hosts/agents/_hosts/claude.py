@@ -1,0 +1,55 @@
+"""Claude Code."""
+
+from hookit_actors.hosts.agents._client import claude_results
+from hookit_actors.hosts.agents._client.answer import Json
+from hookit_actors.hosts.agents._hosts.host import Host, Request, Result
+from hookit_actors.hosts.agents._hosts.tools import Tool
+
+
+def _directory(request: Request) -> str:
+    """The payload's `cwd` follows the model's `cd`."""
+    return request.environment.get("CLAUDE_PROJECT_DIR") or str(request.payload["cwd"])
+
+
+def _read_result(payload: Json) -> Result:
+    return Result(claude_results.read(payload), is_error="error" in payload)
+
+
+def _failed_calls(payload: Json) -> list[str]:
+    calls = payload["tool_calls"]
+    return [call["tool_use_id"] for call in calls if str(call.get("tool_response")).startswith("Exit code ")]
+
+
+HOST = Host(
+    name="claude",
+    title="Claude Code",
+    events={
+        "SessionStart": "session_start",
+        "UserPromptSubmit": "user_prompt",
+        "PreToolUse": "tool_call",
+        "PostToolUse": "tool_result",
+        "PostToolUseFailure": "tool_result",
+        "PostToolBatch": "turn_end",
+        "Stop": "agent_end",
+        "PreCompact": "session_before_compact",
+        "SessionEnd": "session_end",
+    },
+    tools={
+        "Bash": Tool("bash"),
+        "PowerShell": Tool("bash"),
+        "Monitor": Tool("bash", needs_subject=False),
+        "Read": Tool("read", {"file_path": "path"}),
+        "Write": Tool("write", {"file_path": "path"}),
+        "Edit": Tool("edit", {"file_path": "path", "old_string": "oldText", "new_string": "newText"}),
+        "NotebookEdit": Tool("edit", {"notebook_path": "path", "new_source": "newText"}),
+        "Grep": Tool("grep"),
+        "Glob": Tool("find"),
+    },
+    takes_context_at={"session_start", "user_prompt", "tool_call", "tool_result", "turn_end"},
+    can_halt_at={"user_prompt", "tool_call", "tool_result", "turn_end", "agent_end"},
+    directory=_directory,
+    read_result=_read_result,
+    can_replace_result=claude_results.can_replace,
+    can_ask=lambda request, tool: True,  # With nobody there, it denies the call by itself.
+    failed_calls=_failed_calls,
+)

@@ -1,0 +1,116 @@
+"""Delivering Effects to an agent, which can only be spoken to in the answer to one of its Events."""
+
+from hookit_actors import (
+    AddContext,
+    Interrupt,
+    Message,
+    Outcome,
+    Present,
+    RequestAction,
+    RequestCorrectiveTurn,
+    Shutdown,
+)
+from hookit_actors._model.text import printable
+from hookit_actors.hosts.agents._client.answer import Answer, paragraphs
+from hookit_actors.hosts.agents._server.sessions import AgentSession
+
+_MAX_CONTINUATIONS = 5  # In a row, for messages. The Engine has its own cap on corrective turns.
+
+
+class Delivery:
+    """Puts Effects into the Answer to one Event. What that cannot carry waits in the session, or is reported."""
+
+    def __init__(self, session: AgentSession, event: str, answer: Answer) -> None:
+        self._session = session
+        self._host = session.host
+        self._event = event
+        self._answer = answer
+        self._context: list[str] = []
+        self._next_turn: list[str] = []
+
+    def add(self, outcome: Outcome) -> None:
+        for effect in outcome.effects:
+            match effect:
+                case AddContext():
+                    self._context.append(effect.text)
+                case Present():
+                    self._answer.notices.append(effect.message)
+                case RequestCorrectiveTurn():
+                    self._continue_with(effect.message)
+                case RequestAction():
+                    self._act(effect)
+
+    def halt(self, reason: str) -> bool:
+        """Make the agent stop working. False if it cannot be told so now."""
+        if self._event not in self._host.can_halt_at:
+            return False
+        self._answer.halt = reason
+        with self._session.lock:
+            self._session.halt = reason
+        return True
+
+    def finish(self) -> Answer:
+        answer = self._answer
+        session = self._session
+        if answer.halt:
+            answer.continuation = None
+            if self._event == "tool_call" and not answer.refusal:
+                answer.refusal = answer.halt
+                answer.question = answer.input = None
+        with session.lock:
+            session.context += self._context
+            if self._event == "user_prompt" and not answer.refusal:
+                session.context += session.next_turn
+                session.next_turn = []
+            session.next_turn += self._next_turn
+            # Some agents drop the context that comes with a refusal, a halt or a new result.
+            if self._event in self._host.takes_context_at and not (answer.refusal or answer.halt or answer.result):
+                answer.context = list(dict.fromkeys(session.context))
+                session.context = []
+            elif self._event == "tool_result" or (self._event == "tool_call" and answer.refusal):
+                answer.add_to_feedback(paragraphs(session.context))
+                session.context = []
+            if self._event == "agent_end":
+                session.continuation = answer.continuation
+                session.continuations = session.continuations + 1 if answer.continuation else 0
+            while session.notices:
+                answer.notices.insert(0, session.notices.pop())
+        answer.notices = [_for_a_terminal(notice) for notice in dict.fromkeys(answer.notices)]
+        answer.question = answer.question and _for_a_terminal(answer.question)
+        return answer
+
+    def _continue_with(self, text: str) -> None:
+        self._answer.continuation = paragraphs([self._answer.continuation, text])
+
+    def _act(self, effect: RequestAction) -> None:
+        action = effect.action
+        stopped_by = f"Stopped by {effect.hook_ref}."
+        if isinstance(action, Message):
+            done = self._send(action)
+        elif isinstance(action, Interrupt):
+            done = self.halt(stopped_by)
+        else:
+            done = False
+            if isinstance(action, Shutdown) and action.interrupt:
+                self.halt(stopped_by)
+        if not done:
+            self._answer.notices.append(
+                f"hookit: {self._host.title} cannot carry out the {action.type} Action of {effect.hook_ref} "
+                f"at this {self._event}."
+            )
+
+    def _send(self, message: Message) -> bool:
+        at_stop = self._event == "agent_end"
+        if message.delivery == "nextTurn" or (at_stop and message.trigger_turn is False):
+            self._next_turn.append(message.message)
+        elif not at_stop:
+            self._context.append(message.message)
+        elif self._session.continuations < _MAX_CONTINUATIONS:
+            self._continue_with(message.message)
+        else:
+            return False
+        return True
+
+
+def _for_a_terminal(text: str) -> str:
+    return "\n".join(printable(line) for line in text.expandtabs().split("\n"))

@@ -1,0 +1,189 @@
+"""From an agent's request to its Answer, the same for every agent."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from hookit_actors import (
+    AgentEnd,
+    AgentSettled,
+    Context,
+    Event,
+    Outcome,
+    Pending,
+    SessionBeforeCompact,
+    SessionEnd,
+    SessionStart,
+    ToolCall,
+    ToolResult,
+    TurnEnd,
+    UserPrompt,
+)
+from hookit_actors._model.jsonvalue import thaw
+from hookit_actors.hosts.agents._client.answer import Answer, paragraphs
+from hookit_actors.hosts.agents._hosts.host import Request
+from hookit_actors.hosts.agents._server.calls import Call
+from hookit_actors.hosts.agents._server.effects import Delivery
+from hookit_actors.hosts.agents._server.probe import PROBE_ANSWER, PROBE_SESSION
+from hookit_actors.hosts.agents._server.sessions import AgentSession
+
+_START_REASONS: dict[str, Literal["resume", "compact"]] = {"resume": "resume", "fork": "resume", "compact": "compact"}
+_UNREPLACED = (
+    "hookit: the model was not meant to read a result as it is, and {agent} cannot replace this one. "
+    "It stays in the conversation until that is cleared."
+)
+
+
+def judge(session: AgentSession, request: Request, *, wait: Callable[[Pending], Outcome]) -> Answer:
+    """Raises if the Catalog is broken or the payload cannot be read. The client then fails closed."""
+    is_subagent = session.host.parent_session(request.payload) is not None
+    if is_subagent and request.event not in ("tool_call", "tool_result"):
+        return Answer()
+    judging = _Judging(session, request, wait)
+    _STEPS[request.event](judging)
+    return judging.delivery.finish()
+
+
+class _Judging:
+    """One request, which may take several Evaluations."""
+
+    def __init__(self, session: AgentSession, request: Request, wait: Callable[[Pending], Outcome]) -> None:
+        self._session = session
+        self._engine_session = session.current()
+        self._host = session.host
+        self._request = request
+        self._payload = request.payload
+        self._wait = wait
+        self._answer = Answer()
+        self.delivery = Delivery(session, request.event, self._answer)
+
+    def session_start(self) -> None:
+        self._evaluate(SessionStart(_START_REASONS.get(self._payload.get("source", ""), "new")))
+
+    def user_prompt(self) -> None:
+        prompt = self._payload["prompt"]
+        with self._session.lock:
+            is_our_own = prompt == self._session.continuation
+            self._session.continuation = None
+            self._session.halt = None
+        if not is_our_own:
+            self._answer.refusal = self._evaluate(UserPrompt(prompt)).plan().reason
+
+    def tool_call(self) -> None:
+        call = Call.read(self._host, self._request)
+        if self._session.id == PROBE_SESSION:
+            self._answer.refusal = PROBE_ANSWER
+            return
+        refusals = []
+        questions = []
+        asked = []
+        for part in call.parts:
+            event = ToolCall(part.tool_name, part.input, tool_call_id=call.id)
+            outcome = self._evaluate(event, cwd=call.cwd)
+            new_input = outcome.native.input
+            arguments = None if new_input is None else call.rewritten(thaw(new_input))
+            can_ask = bool(outcome.native.ask) and self._host.can_ask(self._request, call.tool)
+            plan = outcome.plan(can_ask=can_ask, can_rewrite=arguments is not None)
+            if plan.step == "refuse":
+                refusals.append(plan.reason)
+                continue
+            self._answer.input = arguments
+            if plan.step == "ask":
+                questions.append(plan.reason)
+                asked.append(event)
+        if refusals:
+            self._answer.refusal = paragraphs(list(dict.fromkeys(refusals)))
+            self._answer.input = None
+        elif questions:
+            self._answer.question = paragraphs(list(dict.fromkeys(questions)))
+            with self._session.lock:
+                self._session.asked[call.key(self._answer.input)] = asked
+
+    def tool_result(self) -> None:
+        call = Call.read(self._host, self._request)
+        result = self._host.read_result(self._payload)
+        with self._session.lock:
+            approved = self._session.asked.pop(call.key(), [])
+            if result.is_error and call.id and "turn_end" in self._host.events.values():
+                self._session.failed_calls.add(call.id)
+        self._record(approved, approved=True)
+        content = result.content
+        refusals = []
+        for part in call.parts:
+            event = ToolResult(part.tool_name, part.input, content, is_error=result.is_error, tool_call_id=call.id)
+            plan = self._evaluate(event, cwd=call.cwd).plan()
+            if plan.step == "refuse":
+                refusals.append(plan.reason)
+            elif plan.result is not None:
+                content = self._answer.result = thaw(plan.result.content)
+        if refusals:
+            self._answer.withhold(paragraphs(list(dict.fromkeys(refusals))))
+        if self._answer.result is not None and not self._host.can_replace_result(self._payload):
+            self._keep_back_a_result()
+
+    def turn_end(self) -> None:
+        failed = set(self._host.failed_calls(self._payload))
+        with self._session.lock:
+            unjudged = failed - self._session.failed_calls
+            self._session.failed_calls -= failed
+            self._answer.halt = self._session.halt
+        if unjudged:  # The server that should have judged them has ended.
+            self._keep_back_a_result()
+        self._end_turn()
+
+    def agent_end(self) -> None:
+        with self._session.lock:
+            declined = [call for calls in self._session.asked.values() for call in calls]
+            self._session.asked.clear()
+        self._record(declined, approved=False)
+        self._end_turn()
+        self._evaluate(AgentEnd())
+        if not self._answer.continuation:
+            self._evaluate(AgentSettled())
+
+    def session_before_compact(self) -> None:
+        event = SessionBeforeCompact("manual" if self._payload.get("trigger") == "manual" else "auto")
+        self._answer.refusal = self._evaluate(event).plan().reason
+
+    def session_end(self) -> None:
+        self._evaluate(SessionEnd())
+
+    def _end_turn(self) -> None:
+        with self._session.lock:
+            index = self._session.turns
+            self._session.turns += 1
+        self._evaluate(TurnEnd(index))
+
+    def _keep_back_a_result(self) -> None:
+        """Stopping the run is the only way left to keep it from the model."""
+        notice = _UNREPLACED.format(agent=self._host.title)
+        if not self.delivery.halt(notice):
+            self._answer.notices.append(notice)
+
+    def _record(self, calls: list[ToolCall], *, approved: bool) -> None:
+        """No agent reports a person's answer. A call that ran was approved, and one that never did was not."""
+        for call in calls:
+            self._engine_session.record_answer(call, approved=approved)
+
+    def _evaluate(self, event: Event, *, cwd: str | None = None) -> Outcome:
+        context = Context(
+            host=self._host.name,
+            cwd=None if cwd == self._session.directory else cwd,
+            session_id=self._session.id,
+            session_file=self._payload.get(self._host.keys.transcript),
+            model=self._payload.get("model"),
+        )
+        outcome = self._wait(self._engine_session.submit(event, context=context))
+        self.delivery.add(outcome)
+        return outcome
+
+
+_STEPS: dict[str, Callable[[_Judging], None]] = {
+    "session_start": _Judging.session_start,
+    "user_prompt": _Judging.user_prompt,
+    "tool_call": _Judging.tool_call,
+    "tool_result": _Judging.tool_result,
+    "turn_end": _Judging.turn_end,
+    "agent_end": _Judging.agent_end,
+    "session_before_compact": _Judging.session_before_compact,
+    "session_end": _Judging.session_end,
+}

@@ -1,0 +1,131 @@
+"""The sessions of every agent."""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Iterator, Mapping
+
+import attrs
+
+from hookit_actors import Engine, Session, ToolCall
+from hookit_actors.hosts._core.guarded import GuardedSession
+from hookit_actors.hosts.agents._client.answer import Json
+from hookit_actors.hosts.agents._hosts.host import Host, Request
+from hookit_actors.hosts.agents._server.probe import PROBE_SESSION
+
+
+@attrs.define(kw_only=True, eq=False)
+class AgentSession:
+    """What the server keeps of one session. Calls may come in parallel, so `lock` guards all that changes."""
+
+    host: Host
+    id: str
+    """As the agent names it."""
+
+    directory: str
+    environment: Mapping[str, str]
+    guarded: GuardedSession
+    lock: threading.Lock = attrs.field(factory=threading.Lock)
+
+    notices: list[str] = attrs.field(factory=list)
+    """For the user, with the next answer."""
+
+    context: list[str] = attrs.field(factory=list)
+    """For the model, with the next answer that can carry it."""
+
+    next_turn: list[str] = attrs.field(factory=list)
+    """For the model, with the user's next prompt."""
+
+    halt: str | None = None
+    """Why the agent was told to stop. It is told so again at each turn's end, until the next prompt."""
+
+    asked: dict[str, list[ToolCall]] = attrs.field(factory=dict)
+    """The calls that a person was asked about, until it is known what they said."""
+
+    failed_calls: set[str] = attrs.field(factory=set)
+    """The ids of the calls whose failure has been judged, until their turn ends."""
+
+    continuation: str | None = None
+    """What the model was last sent on with. Some agents hand it back as if the user had typed it."""
+
+    continuations: int = 0
+    """How many stops in a row were turned into another turn."""
+
+    turns: int = 0
+
+    users: int = 0
+    """How many requests are under way. This and `last_used` are guarded by the lock of `Sessions`."""
+
+    last_used: float = 0
+
+    def current(self) -> Session:
+        """The Engine's session, under the files as they are now. Raises CatalogError while they are broken."""
+        with self.lock:
+            if not self.guarded.is_current():
+                told = self.guarded.notices
+                self.guarded.load(keep_last_good=False, remember=self.id != PROBE_SESSION)
+                self.notices += [f"hookit: {notice}" for notice in self.guarded.notices if notice not in told]
+            return self.guarded.session
+
+
+class Sessions:
+    """For any thread. A session opens with whichever of its Events comes first, so one that was put away resumes."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._lock = threading.Lock()
+        self._open: dict[str, AgentSession] = {}
+
+    @contextlib.contextmanager
+    def use(self, host: Host, request: Request) -> Iterator[AgentSession]:
+        id = host.parent_session(request.payload) or request.payload[host.keys.session_id]
+        directory = os.path.abspath(os.path.join(request.cwd, host.directory(request)))
+        key = f"{host.name}:{id}:{directory}"
+        with self._lock:
+            session = self._open.get(key)
+            if session and not session.users and _is_taken_over(session, request):
+                self._close(key)
+                session = None
+            if session is None:
+                guarded = GuardedSession(self._engine, cwd=directory, id=key, env=request.environment)
+                session = self._open[key] = AgentSession(
+                    host=host, id=id, directory=directory, environment=request.environment, guarded=guarded
+                )
+            session.users += 1
+        try:
+            yield session
+        finally:
+            with self._lock:
+                session.users -= 1
+                session.last_used = time.monotonic()
+                if (request.event == "session_end" or id == PROBE_SESSION) and not session.users:
+                    self._close(key)
+
+    def put_away(self, *, idle_seconds: float) -> None:
+        """Close the sessions of agents that seem to have gone without a word."""
+        long_ago = time.monotonic() - idle_seconds
+        with self._lock:
+            for key, session in list(self._open.items()):
+                if not session.users and session.last_used < long_ago:
+                    self._close(key)
+
+    def warn(self, text: str, key: str | None) -> None:
+        """Tell the user of this session, or of every one. It takes no lock, since the Engine's threads call it."""
+        for each, session in self._open.copy().items():
+            if key in (each, None):
+                session.notices.append(f"hookit: {text}")
+
+    def describe(self) -> list[Json]:
+        with self._lock:
+            sessions = list(self._open.values())
+        return [{"agent": each.host.name, "id": each.id, "directory": each.directory} for each in sessions]
+
+    def _close(self, key: str) -> None:
+        self._open.pop(key).guarded.close()
+
+
+def _is_taken_over(session: AgentSession, request: Request) -> bool:
+    """Whether another process of the agent resumes the session, and its commands must get that one's environment."""
+    is_start = request.event == "session_start" and request.payload.get("source") != "compact"
+    return is_start and request.environment != session.environment

@@ -1,0 +1,81 @@
+"""A change to one of an agent's files, worked out before anything is written."""
+
+import contextlib
+import os
+from pathlib import Path
+
+import attrs
+
+from hookit_actors import HookitError
+from hookit_actors._catalog.files import is_missing, write_text
+from hookit_actors._model.text import printable
+
+ETC = Path("/etc")
+
+
+class CannotEdit(HookitError):
+    """The file is left alone. `by_hand` is what the user can put in it instead."""
+
+    def __init__(self, path: Path, why: str, *, by_hand: str | None = None) -> None:
+        super().__init__(f"{printable(path)} {why}, so it is left alone.")
+        self.by_hand = by_hand
+
+
+def read_file(path: Path) -> str | None:
+    """Exactly as it is, with any byte-order mark and CRLF. None if there is none."""
+    if is_missing(path):
+        return None
+    if not path.is_file():
+        raise CannotEdit(path, "is not a regular file")
+    try:
+        return path.read_bytes().decode()
+    except UnicodeDecodeError:
+        raise CannotEdit(path, "is not UTF-8") from None
+    except OSError as error:
+        raise CannotEdit(path, f"cannot be read ({error.strerror})") from None
+
+
+@attrs.frozen
+class FileChange:
+    """None stands for no file."""
+
+    path: Path
+    before: str | None
+    after: str | None
+
+    @property
+    def alters(self) -> bool:
+        return self.before != self.after
+
+    def check_writable(self, *, by_hand: str | None = None) -> None:
+        target = Path(os.path.realpath(self.path))
+        folder = next(parent for parent in target.parents if parent.exists())
+        needed = [folder] if self.before is None else [folder, target]
+        if self.alters and not all(os.access(path, os.W_OK) for path in needed):
+            raise CannotEdit(self.path, "cannot be written by this user", by_hand=by_hand)
+
+    def apply(self) -> None:
+        if read_file(self.path) != self.before:
+            raise CannotEdit(self.path, "has changed meanwhile")
+        if self.after is not None:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_text(self.path, self.after)
+            return
+        self.path.unlink()
+        with contextlib.suppress(OSError):
+            for folder in self.path.parents:
+                if folder in (Path.home(), ETC):
+                    break
+                folder.rmdir()
+
+
+def own_file(path: Path, text: str | None, *, mark: str) -> FileChange:
+    """Write or remove a file that is wholly ours. One that lacks the mark is someone else's."""
+    before = read_file(path)
+    if before is not None and mark not in before:
+        if text is None:
+            return FileChange(path, before, before)
+        raise CannotEdit(path, "was not written by `hookit setup`")
+    change = FileChange(path, before, text)
+    change.check_writable(by_hand=text)
+    return change

@@ -1,0 +1,43 @@
+"""The command that is registered with an agent for each Event."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from hookit_actors.hosts.agents._client.call import DEADLINE_SECONDS
+from hookit_actors.hosts.agents._client.replies import write_reply
+from hookit_actors.hosts.agents._client.unanswered import answer_without_server
+
+CLIENT = Path(__file__).absolute().parents[1] / "client.py"
+TIMEOUT_SECONDS = DEADLINE_SECONDS + 60
+
+_OURS = re.compile(r"hookit_actors/hosts/agents/client\.py'? (\w+) (\w+) \|\|")
+_PYTHON_VERSION = re.compile(r"(?<=/lib/python3\.)\d+t?(?=/site-packages/)")
+_GONE = "it is not installed where it was. The user must install it again, and run `hookit setup`."
+
+
+def hook_command(agent: str, event: str, *, native_event: str) -> str:
+    """It means the same in sh, bash, zsh and fish. What follows `||` answers if the client cannot."""
+    payload = {"hook_event_name": native_event}
+    reply = write_reply(agent, event, payload, answer_without_server(agent, event, payload, _GONE))
+    fallback = f"echo {shlex.quote(reply.decode().strip())}" if reply else "true"
+    return f"{client_command(agent, event)} || {fallback}"
+
+
+def client_command(agent: str, event: str) -> str:
+    # The Python is not resolved: a virtual environment's is a link, and only the link knows the environment.
+    return f"{shlex.quote(sys.executable)} -I -S {_client_path()} {agent} {event}"
+
+
+def _client_path() -> str:
+    """An upgrade may build the virtual environment again in the same place, with another version of Python."""
+    in_own_environment = sys.prefix != sys.base_prefix and CLIENT.is_relative_to(sys.prefix)
+    pieces = _PYTHON_VERSION.split(str(CLIENT)) if in_own_environment else [str(CLIENT)]
+    return "*".join(map(shlex.quote, pieces))
+
+
+def event_of(command: object, agent: str) -> str | None:
+    """The Event that a command of ours is for, from whichever install. None if it is not ours."""
+    found = _OURS.search(command) if isinstance(command, str) else None
+    return found[2] if found and found[1] == agent else None

@@ -1,0 +1,51 @@
+"""Whether an agent is really guarded in a folder."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from hookit_actors import CatalogError, Hook
+from hookit_actors._catalog.in_force import InForce, load_in_force
+from hookit_actors._catalog.stamps import Stamps
+from hookit_actors._catalog.worktrees import work_tree_top
+from hookit_actors.hosts.agents._hosts import HOSTS
+from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
+
+_ALWAYS_MADE = {"turn_end", "agent_settled", "hook_result"}  # By the server or the Engine, if not by the agent.
+
+
+def examine(registration: Registration, cwd: str) -> list[Finding]:
+    folder = Path(os.path.realpath(cwd))
+    place = Place(cwd=folder, project=Path(work_tree_top(folder, Stamps()) or folder))
+    return [*registration.examine(place), *_catalog_findings(registration, folder)]
+
+
+def _catalog_findings(registration: Registration, cwd: Path) -> Iterator[Finding]:
+    try:
+        in_force = load_in_force(cwd, remember=False)
+    except CatalogError as error:
+        message = f"The Catalog is broken, so every call is blocked: {error.problems[0]}. Run `hookit check`."
+        yield Finding("catalog", "problem", message)
+        return
+    for notice in in_force.notices:
+        yield Finding("catalog", "problem" if _is_about_approval(notice, in_force) else "note", notice)
+    hooks = [*(in_force.required.enabled_hooks() if in_force.required else ()), *in_force.catalog.enabled_hooks()]
+    if hooks:
+        yield Finding("catalog", "ok", f"Hooks in force here: {len(hooks)}")
+    elif not in_force.awaiting_approval:
+        yield Finding("catalog", "problem", "No Hook is enabled here. Run `hookit init`, or `hookit init --global`.")
+    yield from _never_run(registration, hooks)
+
+
+def _is_about_approval(notice: str, in_force: InForce) -> bool:
+    return bool(in_force.awaiting_approval) and "`hookit trust" in notice
+
+
+def _never_run(registration: Registration, hooks: list[Hook]) -> Iterator[Finding]:
+    host = HOSTS.get(registration.name)
+    for hook in hooks if host else ():
+        if host and hook.event not in {*host.events.values(), *_ALWAYS_MADE}:
+            yield Finding("catalog", "note", f"{hook.ref} never runs, since {host.title} has no {hook.event}.")
+        elif hook.actor == "ask":
+            message = f'{hook.ref} always fails, since the `ask` actor cannot ask here. Use "onFail": "ask".'
+            yield Finding("catalog", "note", message)

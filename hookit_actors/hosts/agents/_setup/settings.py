@@ -1,0 +1,211 @@
+"""Agents whose hooks are listed in a JSON file, under `hooks` and the Event's name."""
+
+import abc
+import copy
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, ClassVar
+
+from hookit_actors import CatalogError
+from hookit_actors._catalog.files import duplicate_keys, is_missing, parse, read_regular_file
+from hookit_actors.hosts.agents._client.answer import Json
+from hookit_actors.hosts.agents._hosts.host import Host
+from hookit_actors.hosts.agents._setup import json_text
+from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange, read_file
+from hookit_actors.hosts.agents._setup.command import client_command, event_of, hook_command
+from hookit_actors.hosts.agents._setup.probe import probe
+from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class JsonSettings(Registration):
+    host: ClassVar[Host]
+
+    @abc.abstractmethod
+    def file(self, *, managed: bool) -> Path: ...
+
+    @abc.abstractmethod
+    def handler(self, command: str, event: str) -> Json:
+        """The agent's description of a command that it is to run."""
+
+    @abc.abstractmethod
+    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+        """What would keep the agent from running the registered commands there."""
+
+    def entry(self, native_event: str) -> Json:
+        """What goes in the list of this Event."""
+        event = self.host.events[native_event]
+        return {"hooks": [self.handler(hook_command(self.name, event, native_event=native_event), event)]}
+
+    def added(self, settings: Json, *, managed: bool) -> Json:
+        """The settings with our entries. An entry keeps its place in its list, which Codex's trust goes by."""
+        new = copy.deepcopy(settings)
+        hooks = new.setdefault("hooks", {})
+        for native_event in self.host.events:
+            entries = hooks.get(native_event, [])
+            places = (index for index, entry in enumerate(entries) if self._without_ours(entry) is None)
+            place = next(places, len(entries))
+            hooks[native_event] = self._others(entries)
+            hooks[native_event].insert(place, self.entry(native_event))
+        return new
+
+    def removed(self, settings: Json, *, managed: bool) -> Json:
+        """The settings without our entries, and without the lists and objects that only held those."""
+        new = copy.deepcopy(settings)
+        hooks = new.get("hooks", {})
+        for native_event in self.host.events:
+            if hooks.get(native_event):
+                hooks[native_event] = self._others(hooks[native_event])
+                if not hooks[native_event]:
+                    del hooks[native_event]
+        if not hooks and settings.get("hooks"):
+            del new["hooks"]
+        return new
+
+    def change(self, *, managed: bool, remove: bool) -> FileChange:
+        path = self.file(managed=managed)
+        by_hand = None if remove else json.dumps(self.added({}, managed=managed), indent=2)
+        try:
+            before = read_file(path)
+            change = FileChange(path, before, self._edited(path, before, managed=managed, remove=remove))
+            change.check_writable()
+        except CannotEdit as error:
+            error.by_hand = by_hand
+            raise
+        return change
+
+    def describe(self, *, managed: bool) -> list[str]:
+        return [f"a hook at {', '.join(self.host.events)}", f"each of which runs: {client_command(self.name, 'EVENT')}"]
+
+    def examine(self, place: Place) -> Iterator[Finding]:
+        for managed in (True, False):
+            path = self.file(managed=managed)
+            try:
+                commands = self.registered(managed=managed)
+            except CatalogError as error:
+                yield Finding("registered", "problem", f"{error}. Mend that file.")
+                return
+            if commands:
+                break
+        else:
+            yield self.unregistered(f"Not registered in {path}.")
+            return
+        if missing := [native_event for native_event in self.host.events if native_event not in commands]:
+            option = " --managed" if managed else ""
+            message = f"{path} has no entry of ours for {', '.join(missing)}. Run `hookit setup {self.name}{option}`."
+            yield Finding("registered", "problem", message)
+            return
+        yield Finding("registered", "ok", f"Registered in {path}")
+        if managed and self._is_registered_by_user():
+            message = f"Also in {self.file(managed=False)}, so a call may be judged twice."
+            yield Finding("registered", "note", f"{message} Run `hookit setup {self.name} --remove`.")
+        obstacles = list(self.obstacles(place, managed=managed))
+        yield from obstacles
+        if not any(finding.check == "enabled" for finding in obstacles):
+            yield Finding("enabled", "ok", "No setting switches hooks off here")
+        before_tool = next(native for native, event in self.host.events.items() if event == "tool_call")
+        yield probe(self.host, commands[before_tool], place.cwd)
+
+    def read(self, *, managed: bool) -> Json:
+        return read_settings(self.file(managed=managed))
+
+    def registered(self, *, managed: bool) -> dict[str, str]:
+        """Our command for each Event that has one for every tool. Raises CatalogError if the file is broken."""
+        hooks = self.read(managed=managed).get("hooks")
+        commands = {}
+        for native_event, event in self.host.events.items():
+            entries = member(hooks, native_event)
+            for entry in entries if isinstance(entries, list) else []:
+                for handler in _handlers(entry) if member(entry, "matcher") in (None, "", "*") else []:
+                    if event_of(_command(handler), self.name) == event and not handler.get("async"):
+                        commands[native_event] = _command(handler)
+        return commands
+
+    def _is_registered_by_user(self) -> bool:
+        try:
+            return bool(self.registered(managed=False))
+        except CatalogError:
+            return False
+
+    def _edited(self, path: Path, text: str | None, *, managed: bool, remove: bool) -> str | None:
+        is_blank = text is None or not text.removeprefix(_BYTE_ORDER_MARK).strip()
+        source = "{}\n" if text is None or is_blank else text
+        settings = self._editable(path, source)
+        new = self.removed(settings, managed=managed) if remove else self.added(settings, managed=managed)
+        if new == settings:
+            return text
+        if not new and not path.is_symlink():
+            return None
+        try:
+            json.loads(source.removeprefix(_BYTE_ORDER_MARK))
+        except ValueError:
+            raise CannotEdit(path, "has comments or trailing commas, which an edit could spoil") from None
+        return json_text.edited(source, new)
+
+    def _editable(self, path: Path, text: str) -> Json:
+        try:
+            settings = parse(text.removeprefix(_BYTE_ORDER_MARK), "is not valid JSON")
+        except CatalogError as error:
+            raise CannotEdit(path, str(error).rstrip(".")) from None
+        if duplicate := next(duplicate_keys(settings), None):
+            raise CannotEdit(path, f"is ambiguous ({duplicate})")
+        hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
+        if not isinstance(hooks, dict) or not all(isinstance(hooks.get(name, []), list) for name in self.host.events):
+            raise CannotEdit(path, f"does not have the shape of {self.title}'s settings")
+        plain: Json = json.loads(json.dumps(settings))
+        return plain
+
+    def _others(self, entries: list[Any]) -> list[Any]:
+        remains = map(self._without_ours, entries)
+        return [entry for entry in remains if entry is not None]
+
+    def _without_ours(self, entry: Any) -> Any:
+        """None if nothing is left. The user may have put a command of their own beside ours."""
+        handlers = _handlers(entry)
+        others = [handler for handler in handlers if not event_of(_command(handler), self.name)]
+        if len(others) == len(handlers):
+            return entry
+        return {**entry, "hooks": others} if others else None
+
+
+def _handlers(entry: Any) -> list[Any]:
+    """Copilot lists handlers as they are, and the others in groups."""
+    group = member(entry, "hooks")
+    return group if isinstance(group, list) else [entry]
+
+
+def _command(handler: Any) -> Any:
+    return member(handler, "command") or member(handler, "bash")
+
+
+def member(value: Any, *keys: str) -> Any:
+    """What lies at these keys of someone else's JSON, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def read_settings(path: Path) -> Json:
+    """Empty if there is no such file. Raises CatalogError if it is broken."""
+    text = "" if is_missing(path) else read_regular_file(path)
+    settings = parse(text, str(path)) if text.strip() else {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def setting(path: Path, *keys: str) -> Any:
+    """None if the file is broken, since the agent then gets nothing from it either."""
+    try:
+        return member(read_settings(path), *keys)
+    except CatalogError:
+        return None
+
+
+def deciding_file(paths: list[Path], *keys: str) -> Path | None:
+    """The last of these files that has the setting, which is the one that counts."""
+    return next((path for path in reversed(paths) if setting(path, *keys) is not None), None)
+
+
+def switched_off(path: Path, what: str) -> Finding:
+    return Finding("enabled", "problem", f"{path} has {what}, so no Hook runs. Take that out.")
