@@ -15,12 +15,12 @@ MAX_CHARACTERS = 500_000
 MAX_COMPILE_COST = 1_000_000
 _WIDE_SET_COST = 20
 _MEMBERS_PER_COST = 100
-_LAZY_COMPILE_COST = 400  # Up to this, compiling waits for the first search that needs it.
+_LAZY_COMPILE_COST = 300  # Up to this, compiling waits for the first search that needs it.
 _HOST_COMPILE_COST = 15_000  # Past this, only workers compile.
 _HOST_CHARACTERS = 2_000
 
-_QUICK_COMPARISONS = 3_000_000
-_LOWERING_WEIGHT = 8
+_QUICK_COMPARISONS = 2_000_000
+_LOWERING_WEIGHT = 12
 _QUICK_MATCHES = 1_000
 
 

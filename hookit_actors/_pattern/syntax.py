@@ -26,6 +26,7 @@ from hookit_actors._pattern.characters import (
 
 MAX_NESTING = 50  # Parsing and compiling recurse.
 _MAX_COUNT = 2**31 - 1
+_CASELESS_SET_WEIGHT = 6  # Adding the other cases to a wide set is slow too.
 _MAX_UNSORTED_RANGES = 4096  # Sorting holds the GIL.
 
 
@@ -301,7 +302,7 @@ class Parser:
             ranges = with_other_cases(ranges)
         if ranges and ranges[-1][1] > 127:
             members = member_count(ranges)
-            self.wide_sets += 1
+            self.wide_sets += _CASELESS_SET_WEIGHT if "i" in self._modifiers else 1
             self.wide_set_members += min(members, UNIT_COUNT - members)
         return Chars(invert(ranges) if is_negated else ranges)
 
