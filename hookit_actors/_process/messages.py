@@ -2,7 +2,7 @@
 
 import marshal
 import struct
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from hookit_actors._process.fairness import Lane
 
@@ -108,15 +108,16 @@ class BatchEnded(NamedTuple):
 
 Message = Configure | RunBatch | AbortBatch | StdinChunk | StdoutWanted | Ready | StdinWanted | StdoutChunk | BatchEnded
 _TYPES = {each.__name__: each for each in get_args(Message)}
-_LISTED_TYPES = {"RunBatch": Command, "BatchEnded": Report}  # their last field is a list of these
+# The last field of these messages is a list of records.
+_LISTED_TYPES: dict[str, Any] = {"RunBatch": Command, "BatchEnded": Report}
 
 
 def encode(message: Message) -> bytes:
     """`marshal` is several times as fast as `pickle` here, but takes only plain tuples."""
     name = type(message).__name__
-    fields: list[object] = list(message)
-    if isinstance(message, RunBatch | BatchEnded):
-        fields[-1] = list(map(tuple, message[-1]))
+    fields: list[Any] = list(message)
+    if name in _LISTED_TYPES:
+        fields[-1] = list(map(tuple, fields[-1]))
     if isinstance(message, RunBatch):
         fields[1] = tuple(message.lane)
     return marshal.dumps((name, fields))
@@ -125,7 +126,7 @@ def encode(message: Message) -> bytes:
 def decode(data: bytearray) -> Message:
     name, fields = marshal.loads(data)
     if listed_type := _LISTED_TYPES.get(name):
-        fields[-1] = list(map(listed_type._make, fields[-1]))  # type: ignore[attr-defined]
+        fields[-1] = list(map(listed_type._make, fields[-1]))
     if name == RunBatch.__name__:
         fields[1] = Lane._make(fields[1])
     message: Message = _TYPES[name]._make(fields)

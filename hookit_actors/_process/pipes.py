@@ -44,14 +44,13 @@ class InputPipe:
 
 
 class OutputPipe:
-    """Reads what a command writes, and passes it to `on_data`."""
+    """Reads what a command writes, and passes it to `on_data`. It begins paused."""
 
     def __init__(self, loop: Loop, fd: int, on_data: Callable[[bytes], object]) -> None:
         self._loop = loop
         self._fd: int | None = fd
         self._on_data = on_data
         os.set_blocking(fd, False)
-        self.resume()
 
     @property
     def is_open(self) -> bool:
@@ -67,7 +66,8 @@ class OutputPipe:
 
     def finish(self) -> None:
         """Pass on all that the pipe holds now, and discard whatever comes later."""
-        self._read(_LARGEST_PIPE_BYTES)
+        if self._read(CHUNK_BYTES):  # Most are empty, and a large read is slow even then.
+            self._read(_LARGEST_PIPE_BYTES)
         self._on_data = lambda _: None
 
     def close(self) -> None:
@@ -76,14 +76,16 @@ class OutputPipe:
             os.close(self._fd)
             self._fd = None
 
-    def _read(self, size: int) -> None:
+    def _read(self, size: int) -> bool:
+        """Whether there was anything."""
         if self._fd is None:
-            return
+            return False
         try:
             data = os.read(self._fd, size)
         except BlockingIOError:
-            return
+            return False
         if data:
             self._on_data(data)
         else:
             self.close()
+        return bool(data)

@@ -6,7 +6,6 @@ its own pid, process group and exit status, just as `sh -c` would. Whatever coul
 No shell runs its command before its pid is recorded, so the host can kill it at whatever moment the spawner dies.
 """
 
-import contextlib
 import functools
 import os
 import re
@@ -39,12 +38,14 @@ _SPARE_SCRIPT = b"{ exec </dev/null%b; cd %b || kill -9 $$; %b; export PWD %b; %
 
 
 class Descriptors(NamedTuple):
-    """What a shell gets as its descriptors 0 to 3. With None it inherits: /dev/null for the first three."""
+    """What a shell gets as its standard streams. With None it inherits our /dev/null."""
 
     stdin: int | None = None
     stdout: int | None = None
     stderr: int | None = None
-    go_ahead: int | None = None
+
+
+INHERITED = Descriptors()
 
 
 class Spare(NamedTuple):
@@ -64,8 +65,14 @@ def _quote(text: bytes) -> bytes:
     return b"'" + text.replace(b"'", b"'\\''") + b"'"
 
 
-def _spawn(arguments: list[bytes], env: Mapping[bytes, bytes], descriptors: Descriptors) -> int:
-    """Start a shell that leads a new process group."""
+def _close(*descriptors: int | None) -> None:
+    for fd in descriptors:
+        if fd is not None:
+            os.close(fd)
+
+
+def _spawn(arguments: list[bytes], env: Mapping[bytes, bytes], descriptors: tuple[int | None, ...]) -> int:
+    """Start a shell that leads a new process group, with these as its descriptors from 0 on."""
     actions = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate(descriptors) if source]
     return os.posix_spawn(SHELL, [SHELL, *arguments], env, file_actions=actions, setpgroup=0, setsigdef=_SIGNALS)
 
@@ -79,7 +86,7 @@ def _is_plain_dash() -> bool:
     """
     if os.path.basename(os.path.realpath(SHELL)) != b"dash":
         return False
-    probe = _spawn([b"-c", SHELL + b" -c 'kill -9 $$'"], {}, Descriptors())
+    probe = _spawn([b"-c", SHELL + b" -c 'kill -9 $$'"], {}, INHERITED)
     _, status = os.waitpid(probe, 0)
     return os.WIFEXITED(status)
 
@@ -119,7 +126,7 @@ class Shells:
         arguments = _fresh_arguments(command, prefix)
         read_end, write_end = os.pipe()
         try:
-            pid = _spawn(arguments, {**self._ambient, **env, b"PWD": cwd}, descriptors._replace(go_ahead=read_end))
+            pid = _spawn(arguments, {**self._ambient, **env, b"PWD": cwd}, (*descriptors, read_end))
             record_pid(pid)
             os.write(write_end, b"\n")
         finally:
@@ -162,9 +169,7 @@ class Shells:
     def forget(self, pid: int) -> None:
         """A process has ended, which may have been a spare."""
         if spare := self._spares.pop(pid, None):
-            os.close(spare.script_pipe)
-            if spare.stderr_pipe:
-                os.close(spare.stderr_pipe)
+            _close(spare.script_pipe, spare.stderr_pipe)
 
     def close(self) -> None:
         """End the spares."""
@@ -174,18 +179,18 @@ class Shells:
             self.forget(pid)
 
     def _spawn_spare(self) -> Spare:
-        with contextlib.ExitStack() as their_ends, contextlib.ExitStack() as our_ends:
-            stdin, script_pipe = os.pipe()
-            their_ends.callback(os.close, stdin)
-            our_ends.callback(os.close, script_pipe)
+        stdin, script_pipe = os.pipe()
+        stderr_pipe = stderr = None
+        try:
             os.set_blocking(script_pipe, False)
-            stderr_pipe = stderr = None
             if self._spares_have_stderr:
                 stderr_pipe, stderr = os.pipe()
-                their_ends.callback(os.close, stderr)
-                our_ends.callback(os.close, stderr_pipe)
-            pid = _spawn([b"-s"], self._ambient, Descriptors(stdin=stdin, stderr=stderr))
-            our_ends.pop_all()
+            pid = _spawn([b"-s"], self._ambient, (stdin, None, stderr))
+        except OSError:
+            _close(script_pipe, stderr_pipe)
+            raise
+        finally:
+            _close(stdin, stderr)
         return Spare(pid, script_pipe, stderr_pipe)
 
     def _script(self, command: Command, cwd: bytes, env: Environment) -> bytes | None:

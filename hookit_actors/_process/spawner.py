@@ -16,7 +16,7 @@ from hookit_actors._process.channel import Channel
 from hookit_actors._process.fairness import FairQueue
 from hookit_actors._process.loop import Loop, Timer
 from hookit_actors._process.messages import Command, Report, RunBatch
-from hookit_actors._process.shells import Descriptors, Shells
+from hookit_actors._process.shells import INHERITED, Shells
 from hookit_actors._process.streams import Streams
 from hookit_actors._process.supervision import RunningShell
 
@@ -33,7 +33,6 @@ class _Slot:
         self.batch = batch
         self.reports: list[Report] = []
         self.command = batch.commands[0]  # the current one
-        self.started_at = 0.0
         self.seconds = 0.0  # of the commands that have ended
         self.shell: RunningShell | None = None  # None while the current command waits for its turn
         self.streams: Streams | None = None
@@ -107,6 +106,9 @@ class _Spawner:
     # A command, from its turn to its Report.
 
     def _enqueue(self, slot: _Slot) -> None:
+        if len(self._slots) == 1:  # There is nobody to take turns with.
+            self._start_command(slot)
+            return
         if not self._waiting:
             self._start_timer.cancel()
             self._start_timer = self.loop.call_later(0, self._start_next)
@@ -118,17 +120,16 @@ class _Spawner:
             self._start_command(slot)
         if self._waiting:
             self._start_timer = self.loop.call_later(0, self._start_next)
-        elif slot and slot.shell:
-            self._add_spares_after(_LULL_AFTER_START)
 
     def _start_command(self, slot: _Slot) -> None:
-        slot.started_at = time.monotonic()
         if not slot.command.is_precondition:
             self._run(slot, slot.command, then=self._end_command)
         elif check := self._syntax_checks.check_for(slot.command):
             self._run(slot, check, then=self._after_syntax_check)
         else:
             self._run(slot, slot.command, then=self._after_precondition)
+        if slot.shell and not self._waiting:
+            self._add_spares_after(_LULL_AFTER_START)
 
     def _after_syntax_check(self, slot: _Slot, check: Report) -> None:
         if failure := self._syntax_checks.failure(slot.command, check):
@@ -146,8 +147,6 @@ class _Spawner:
             self._end_command(slot, preconditions.with_kill_as_signal(report))
 
     def _end_command(self, slot: _Slot, report: Report) -> None:
-        if report.kind not in ("withdrawn", "not-started"):
-            report = report._replace(seconds=time.monotonic() - slot.started_at)
         slot.reports.append(report)
         slot.seconds += report.seconds
         commands = slot.batch.commands
@@ -174,6 +173,7 @@ class _Spawner:
             self._record(slot, process_group=0)
             then(slot, report)
 
+        started_at = time.monotonic()
         try:
             pid = self._start_shell(slot, command)
         except (OSError, ValueError) as error:
@@ -182,8 +182,8 @@ class _Spawner:
                 reason = f"its directory: {reason}"
             end(Report("not-started", reason=reason))
             return
-        slot.shell = self._running[pid] = RunningShell(self.loop, pid, command.timeout, end)
-        if slot.streams:
+        slot.shell = self._running[pid] = RunningShell(self.loop, pid, started_at, command.timeout, end)
+        if slot.streams and command.has_stdin:
             slot.streams.ask_for_stdin()
 
     def _start_shell(self, slot: _Slot, command: Command) -> int:
@@ -204,7 +204,7 @@ class _Spawner:
                 slot.streams.read_stderr_from(spare.stderr_pipe)
             return spare.pid
         try:
-            descriptors = slot.streams.open() if slot.streams else Descriptors()
+            descriptors = slot.streams.open() if slot.streams else INHERITED
             return self._shells.start_fresh(command, batch.cwd, env, prefix, descriptors, record_pid)
         finally:
             if slot.streams:

@@ -14,6 +14,7 @@ from hookit_actors._process.shells import STARTED_MARK, Descriptors
 # The words of dash, BusyBox and bash. Bash also says "fork: retry", and may then succeed.
 _CANNOT_FORK = re.compile(rb"Cannot fork|can't fork|fork: [A-Z]")
 _RECENT_BYTES = 300
+_WATCH_STDERR_AFTER_SECONDS = 0.01
 
 # A background child would die of SIGPIPE if we closed a stderr that its Hook never asked us to read.
 _MAX_LINGERING_PIPES = 8
@@ -65,6 +66,7 @@ class Streams:
             our_end, stdout = os.pipe()
             self._shell_ends.append(stdout)
             self.stdout = OutputPipe(self._loop, our_end, self._take_stdout)
+            self.stdout.resume()
         elif command.output_limit:
             stdout = stderr  # One pipe keeps the two in order.
         return Descriptors(stdin, stdout, stderr)
@@ -75,10 +77,13 @@ class Streams:
 
     def read_stderr_from(self, fd: int) -> None:
         self._stderr = OutputPipe(self._loop, fd, self._take_stderr)
+        if self._command.output_limit:
+            self._stderr.resume()
+        else:  # Most commands have ended by then, and watching their pipe would only slow them down.
+            self._loop.call_later(_WATCH_STDERR_AFTER_SECONDS, self._stderr.resume)
 
     def ask_for_stdin(self) -> None:
-        if self.stdin:
-            self._send(messages.StdinWanted(self._slot))
+        self._send(messages.StdinWanted(self._slot))
 
     def finish(self, report: Report) -> Report:
         """Close the pipes, and return the Report with what they showed."""

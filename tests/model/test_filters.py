@@ -1,6 +1,10 @@
+import gc
+import time
+
 import pytest
 
 from hookit_actors import CatalogError, ToolCall, TurnEnd
+from hookit_actors._model.filters import compile_filter
 from hookit_actors._pattern.pattern import Pattern
 from tests.support import catalog, codes, hook
 
@@ -84,3 +88,43 @@ def test_may_match_tool():
     entries = catalog(a=hook(filter={"toolName": ["^bash$", "rit"], "x": 1}), b=hook()).entries
     assert [entries["local/a"].may_match_tool(name) for name in ("bash", "write", "bash\n")] == [True, True, False]
     assert entries["local/b"].may_match_tool("anything")
+
+
+@pytest.mark.parametrize("arrange", [list, "|".join, lambda names: rf"(?i:\b(?:{'|'.join(names)})\b)"])
+def test_a_blocklist_of_thousands_of_names(session_of, arrange):
+    names = [rf"host{n}\.example\.com" for n in range(6000)]
+    session = session_of(a=hook("false", filter={"x": arrange(names)}))
+    texts = ["ls", "curl host5999.example.com", "curl host6000.example.com " * 100]
+    assert [codes(session.evaluate(ToolCall("t", {"x": text}))) for text in texts] == [[], [1], []]
+
+
+@pytest.mark.parametrize(
+    ("filter_", "limit"),
+    [
+        ({str(n): 1 for n in range(1001)}, "1,000 keys"),
+        ({"x": list(range(20_001))}, "20,000 values"),
+        ({"x": "a" * 300_000, "y": "b" * 300_000}, "500,000 characters"),
+        ({"x": ["." * 30_000, r"\s" * 30_000]}, "compiled in time"),
+    ],
+)
+def test_too_large_a_filter_is_refused(filter_, limit):
+    with pytest.raises(CatalogError, match=f"{limit}.*split it"):
+        catalog(a=hook(filter=filter_))
+
+
+@pytest.mark.parametrize(
+    ("sources", "text"),
+    [
+        (["|".join(f"{'a' * 94}{j:x}Z{i % 10}a" for j in range(16)) for i in range(32)], "a" * 29_000),
+        ([f"x{n}" for n in range(32)], "0123456789" * 190_000),
+        ([f"(?i:x{n})" for n in range(32)], "\u0130" * 150_000),
+        ([rf"[\u0100-\u{0x6000 + n:x}]" for n in range(32)], "a"),
+    ],
+    ids=["overlapping needles", "long scans", "lowering", "compiling"],
+)
+def test_the_quick_searches_of_a_key_do_not_add_up(sources, text):
+    (condition,) = compile_filter({"x": tuple(sources)}, "tool_call")
+    gc.collect()
+    started_at = time.thread_time()
+    assert condition.holds(text) is not True
+    assert time.thread_time() - started_at < 0.03

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -77,6 +78,18 @@ def spares():
     return children(spawner, "sh -s")
 
 
+@pytest.fixture
+def default_signals():
+    """Under `nohup` the plain shell would inherit an ignored signal. It does not inherit a handler."""
+    ignored = [each for each in signal.valid_signals() if signal.getsignal(each) == signal.SIG_IGN]
+    for number in ignored:
+        signal.signal(number, lambda *_: None)
+    yield
+    for number in ignored:
+        signal.signal(number, signal.SIG_IGN)
+
+
+@pytest.mark.usefixtures("default_signals")
 @pytest.mark.parametrize("ambient", [{}, {"OLDPWD": "/usr", "X": "ambient", "odd-name": "1"}])
 def test_a_spare_behaves_like_sh_c(tmp_path, seed, long, ambient):
     rng = random.Random(seed)
@@ -107,6 +120,7 @@ def test_a_spare_behaves_like_sh_c(tmp_path, seed, long, ambient):
             got = ("signal" if result.cause == "signal" else result.code, take_output())
 
             managed = {"PI_EVENT": "tool_call", "PI_HOOK_EVENT": "tool_call", "PI_HOOK_REF": "local/a"}
+            managed |= {"HOOKIT_DEPTH": "1"}
             managed |= {"PI_CWD": str(cwd), "PWD": str(cwd), "PI_TOOL_NAME": "t", "PI_TOOL_INPUT": '{"v":"it\'s é"}'}
             null = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
             plain = subprocess.run(

@@ -86,3 +86,15 @@ def test_a_task_that_fails_gives_an_ending_and_the_next_runs(perform, caplog, ru
 
 def test_a_task_that_cannot_be_sent_gives_an_ending(perform):
     assert perform(task(lambda: 0)).cause == "error"
+
+
+def test_a_task_that_a_quick_worker_drops_starts_over(runner, perform):
+    worker = until(
+        lambda: (pid := perform(task(os.getpid)).value) != perform(task(os.getpid, size=LARGE)).value and pid
+    )
+    os.kill(worker, signal.SIGSTOP)
+    results = SimpleQueue()
+    runner.workers.run(JobOwner((0, 0), math.inf), task(os.getpid), results.put)
+    until(lambda: runner.workers.lanes[0].slots.shares.held)
+    os.kill(worker, signal.SIGKILL)
+    assert results.get().value != worker
