@@ -15,7 +15,9 @@ MISSING: Any = object()
 _INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
 _COPIED_KEYS = 64
 _OBJECTS = (dict, immutabledict, ChainMap)
-_QUICK_KEYS = 6  # quick searches add up, so one Hook gets only so many of them
+# Quick searches add up, so one Hook gets only so many of them, and only one in a large text.
+_QUICK_KEYS = 6
+_LARGE_TEXT = 50_000
 
 
 def candidate(event: Event) -> JsonObject:
@@ -44,10 +46,14 @@ def look_up(value: Any, path: tuple[str, ...]) -> Any:
 def match(hook: Hook, fields: JsonObject) -> bool | tuple[Search, ...]:
     """The answer, or the searches that must all succeed."""
     searches = []
+    has_searched_large = False
     for index, condition in enumerate(conditions(hook)):
-        answer = condition.holds(look_up(fields, condition.path), hurried=index >= _QUICK_KEYS)
+        value = look_up(fields, condition.path)
+        is_large = type(value) is str and len(value) > _LARGE_TEXT
+        answer = condition.holds(value, hurried=index >= _QUICK_KEYS or (is_large and has_searched_large))
         if answer is False:
             return False
+        has_searched_large |= is_large
         if answer is not True:
             searches.append(answer)
     return tuple(searches) or True

@@ -7,7 +7,7 @@ from typing import Any, get_args
 import attrs
 
 from hookit_actors._model.codec import kind_of
-from hookit_actors._model.jsonvalue import MAX_DEPTH, JsonObject
+from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.kinds import OutcomeName
 from hookit_actors._model.text import quoted, suggestion
 from hookit_actors._pattern.pattern import MAX_CHARACTERS, MAX_COMPILE_COST, Pattern, compile_pattern
@@ -86,16 +86,16 @@ def compile_filter(filter_: JsonObject, event: str) -> tuple[Condition, ...]:
                 patterns.append(compile_pattern(member))
             else:
                 values.append(typed(member))
-        path = key.split(".", 2 * MAX_DEPTH)  # A longer path leads nowhere in any Event.
-        conditions.append(Condition(key, tuple(path), frozenset(values), tuple(patterns)))
+        conditions.append(Condition(key, tuple(key.split(".")), frozenset(values), tuple(patterns)))
     return tuple(conditions)
 
 
 def filter_problems(filter_: JsonObject, event: str | None) -> Iterator[str]:
     """What is wrong with a filter. Each problem begins with a key."""
     is_reactive = event == "hook_result"
-    value_count = character_count = compile_cost = 0
-    for key_count, (key, value) in enumerate(filter_.items(), 1):
+    key_count = value_count = character_count = compile_cost = 0
+    for key, value in filter_.items():
+        key_count += 1 + key.count(".")
         if is_reactive and key not in _RESULT_KEYS:
             yield f"{quoted(key)}: a hook_result has only {', '.join(_RESULT_KEYS)}{suggestion(key, _RESULT_KEYS)}"
         for member in _members(value):
@@ -115,7 +115,7 @@ def filter_problems(filter_: JsonObject, event: str | None) -> Iterator[str]:
 
 def _exceeded_limit(key_count: int, value_count: int, character_count: int, compile_cost: int) -> str | None:
     if key_count > _MAX_KEYS:
-        return f"than {_MAX_KEYS:,} keys"
+        return f"than {_MAX_KEYS:,} keys, counting each part of a dotted one"
     if value_count > _MAX_VALUES:
         return f"than {_MAX_VALUES:,} values"
     if character_count > MAX_CHARACTERS:

@@ -12,7 +12,7 @@ from hookit_actors._pattern.syntax import Node
 from hookit_actors._pattern.translation import translate
 
 # `re` holds the GIL and cannot be interrupted, so only searches that are sure to be brief run in the host.
-_QUICK_STEPS = 60_000
+_QUICK_STEPS = 60_000.0
 _LENGTHS = [2**power for power in range(17)]
 _NON_ASCII_WEIGHT = 16  # Such text may double in units, and costs more to convert.
 

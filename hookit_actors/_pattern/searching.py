@@ -29,8 +29,14 @@ class SearchTask(NamedTuple):
                 compile_pattern(source).prepare()
 
     def run(self) -> bool:
-        return all(map(_succeeds, self.searches))
-
-
-def _succeeds(search: Search) -> bool:
-    return any(compile_pattern(source).search(search.text) for source in search.sources)
+        # Quick answers come first, so that one which settles the matter spares a search that would run away.
+        undecided = []
+        for sources, text in self.searches:
+            answers = {pattern: pattern.quick_search(text) for pattern in map(compile_pattern, sources)}
+            if any(answers.values()):
+                continue
+            patterns = [pattern for pattern, answer in answers.items() if answer is None]
+            if not patterns:
+                return False
+            undecided.append((patterns, text))
+        return all(any(pattern.search(text) for pattern in patterns) for patterns, text in undecided)

@@ -69,8 +69,6 @@ class BatchJob(Job):
         ending = _ending_of(command, report)
         if report.output:
             output = report.output.decode(errors="replace")
-            if command.output_limit is True:
-                output = output[-2000:]
             ending = attrs.evolve(ending, output=output, output_is_cut=report.output_is_cut)
         if position in self.stdout:
             stdout = self.stdout.pop(position).finish()

@@ -147,7 +147,9 @@ class Commands:
                 self.slots.postpone(job, delay)
                 return
             self.spawners.append(_Spawner(self._loop, self._ambient, self))
-        spawner = min(self.spawners, key=lambda each: (not each.is_ready, len(each.running)))
+        spawner = self.spawners[0]
+        if spawner.running:
+            spawner = min(self.spawners, key=lambda each: (not each.is_ready, len(each.running)))
         spawner.start(job)
         is_busy = len(spawner.running) > _BUSY_BATCHES
         if is_busy and len(self.spawners) < _MAX_SPAWNERS and not self._is_adding_spawner:

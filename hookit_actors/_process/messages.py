@@ -2,7 +2,7 @@
 
 import marshal
 import struct
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 from hookit_actors._process.fairness import Lane
 
@@ -108,26 +108,25 @@ class BatchEnded(NamedTuple):
 
 Message = Configure | RunBatch | AbortBatch | StdinChunk | StdoutWanted | Ready | StdinWanted | StdoutChunk | BatchEnded
 _TYPES = {each.__name__: each for each in get_args(Message)}
-# The last field of these messages is a list of records.
-_LISTED_TYPES: dict[str, Any] = {"RunBatch": Command, "BatchEnded": Report}
 
 
 def encode(message: Message) -> bytes:
     """`marshal` is several times as fast as `pickle` here, but takes only plain tuples."""
-    name = type(message).__name__
-    fields: list[Any] = list(message)
-    if name in _LISTED_TYPES:
-        fields[-1] = list(map(tuple, fields[-1]))
-    if isinstance(message, RunBatch):
-        fields[1] = tuple(message.lane)
-    return marshal.dumps((name, fields))
+    if type(message) is RunBatch:
+        slot, lane, cwd, env, prefix, commands = message
+        return marshal.dumps(("RunBatch", (slot, tuple(lane), cwd, env, prefix, list(map(tuple, commands)))))
+    if type(message) is BatchEnded:
+        return marshal.dumps(("BatchEnded", (message.slot, list(map(tuple, message.reports)))))
+    return marshal.dumps((type(message).__name__, tuple(message)))
 
 
 def decode(data: bytearray) -> Message:
     name, fields = marshal.loads(data)
-    if listed_type := _LISTED_TYPES.get(name):
-        fields[-1] = list(map(listed_type._make, fields[-1]))
-    if name == RunBatch.__name__:
-        fields[1] = Lane._make(fields[1])
-    message: Message = _TYPES[name]._make(fields)
+    if name == "RunBatch":
+        slot, lane, cwd, env, prefix, commands = fields
+        return RunBatch(slot, Lane(*lane), cwd, env, prefix, [Command(*each) for each in commands])
+    if name == "BatchEnded":
+        slot, reports = fields
+        return BatchEnded(slot, [Report(*each) for each in reports])
+    message: Message = _TYPES[name](*fields)
     return message

@@ -27,6 +27,7 @@ _SIGNALS = tuple(map(int, signal.valid_signals() - {signal.SIGKILL, signal.SIGST
 _EXPORTABLE = re.compile(
     rb"(?!IFS$|OPTIND$|PPID$|PS\d$|LINENO$|OLDPWD$|_$|MAIL|LD_|LC_|LANG|GLIBC_|MALLOC_)[A-Za-z_]\w*"
 )
+_QUOTED_QUOTE = b"'\\''"
 _OPTION_SIGNS = (b"-", b"+")  # `sh -c` takes a command that starts with one for an option.
 
 # A fresh shell waits for a line on descriptor 3. This has no newline, so the command's line numbers stay right.
@@ -62,7 +63,7 @@ def _are_exportable(names: tuple[bytes, ...]) -> bool:
 
 
 def _quote(text: bytes) -> bytes:
-    return b"'" + text.replace(b"'", b"'\\''") + b"'"
+    return b"'%b'" % text.replace(b"'", _QUOTED_QUOTE)
 
 
 def _close(*descriptors: int | None) -> None:
@@ -200,7 +201,7 @@ class Shells:
         if not _are_exportable(tuple(env)):
             return None
         drop_stderr = b" 2>/dev/null" if self._spares_have_stderr and not command.is_precondition else b""
-        exports = b" ".join([name + b"=" + _quote(value) for name, value in env.items()])
+        exports = b" ".join([b"%b='%b'" % (name, value.replace(b"'", _QUOTED_QUOTE)) for name, value in env.items()])
         set_arguments = b"set -- %b; " % b" ".join(map(_quote, command.arguments)) if command.arguments else b""
         script = _SPARE_SCRIPT % (drop_stderr, _quote(cwd), self._undo_cd, exports, set_arguments, _quote(command.text))
         return script if len(script) <= _MAX_SCRIPT_BYTES and b"\0" not in script else None

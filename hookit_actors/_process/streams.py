@@ -42,7 +42,6 @@ class Streams:
         self.stdout: OutputPipe | None = None
         self._stderr: OutputPipe | None = None
         self._shell_ends: list[int] = []
-        self._output_limit = 8004 if command.output_limit is True else command.output_limit
         self._output = bytearray()
         self._output_size = 0
         self._stdout_size = 0
@@ -139,7 +138,7 @@ class Streams:
         self._keep_output(data)
 
     def _keep_output(self, data: bytes) -> None:
-        if self._output_limit:
+        if self._command.output_limit:
             self._output_size += len(data)
             self._output += data
-            del self._output[: -self._output_limit]
+            del self._output[: -self._command.output_limit]

@@ -68,7 +68,7 @@ class _Worker:
     def __init__(self, loop: Loop, lane: "_Lane") -> None:
         self.job: _TaskJob | None = None
         self.prepared_at: float | None = None
-        self.child = Child(loop, "searcher", lambda data: lane.receive(self, data), lambda: lane.lose(self))
+        self.child = Child(loop, "worker_process", lambda data: lane.receive(self, data), lambda: lane.lose(self))
 
 
 class _Lane:
@@ -173,7 +173,7 @@ class _Lane:
 class Workers:
     """Runs Tasks in worker processes, under a time limit."""
 
-    def __init__(self, loop: Loop, quick_cpu_seconds: float = 0.02) -> None:
+    def __init__(self, loop: Loop) -> None:
         self._loop = loop
         slow_worker = WorkerSettings(
             prepare_limit=TimeLimit(_PREPARE_SECONDS),
@@ -183,7 +183,7 @@ class Workers:
         )
         quick_worker = WorkerSettings(
             prepare_limit=TimeLimit(seconds=1.0, cpu_seconds=0.25),
-            run_limit=TimeLimit(seconds=0.25, cpu_seconds=quick_cpu_seconds),
+            run_limit=TimeLimit(seconds=0.25, cpu_seconds=0.02),
             niceness=-20,  # which keeps the host's
             reports_prepared=False,
         )

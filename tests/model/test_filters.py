@@ -102,6 +102,7 @@ def test_a_blocklist_of_thousands_of_names(session_of, arrange):
     ("filter_", "limit"),
     [
         ({str(n): 1 for n in range(1001)}, "1,000 keys"),
+        ({"x." * 1000: 1}, "1,000 keys"),
         ({"x": list(range(20_001))}, "20,000 values"),
         ({"x": "a" * 300_000, "y": "b" * 300_000}, "500,000 characters"),
         ({"x": ["." * 30_000, r"\s" * 30_000]}, "compiled in time"),
@@ -128,3 +129,12 @@ def test_the_quick_searches_of_a_key_do_not_add_up(sources, text):
     started_at = time.thread_time()
     assert condition.holds(text) is not True
     assert time.thread_time() - started_at < 0.03
+
+
+def test_a_worker_too_tries_quick_answers_first(session_of):
+    runaway = "^(a+)+$"
+    session = session_of(
+        misses=hook("exit 1", filter={"x": runaway, **dict.fromkeys("abcdef", ""), "y": "^no$"}),
+        hits=hook("exit 2", filter={"x": [runaway, *(f"^v{n}" for n in range(40)), "!$"]}),
+    )
+    assert codes(session.evaluate(ToolCall("t", {**dict.fromkeys("abcdefy", ""), "x": "a" * 60 + "!"}))) == [2]
