@@ -38,20 +38,24 @@ class Alias:
 
 @attrs.frozen
 class Tools:
+    """Translates between the tools' own names and those that Hooks see, and refuses tools that Hooks cannot see."""
+
     aliases: Mapping[str, Alias]
     unguarded: frozenset[str]
 
     @classmethod
     def of(cls, aliases: Mapping[str, Alias | str] | None, unguarded: Iterable[str]) -> "Tools":
+        given = aliases or {}
         return cls(
-            {name: alias if isinstance(alias, Alias) else Alias(alias) for name, alias in (aliases or {}).items()},
-            frozenset([unguarded] if isinstance(unguarded, str) else unguarded),
+            aliases={name: alias if isinstance(alias, Alias) else Alias(alias) for name, alias in given.items()},
+            unguarded=frozenset([unguarded] if isinstance(unguarded, str) else unguarded),
         )
 
     def name(self, tool: str) -> str:
         return self.aliases[tool].name if tool in self.aliases else tool
 
     def input(self, tool: str, arguments: Arguments) -> Arguments:
+        """The Event's `input` for these arguments."""
         if tool not in self.aliases:
             return arguments
         renames = self.aliases[tool].arguments
@@ -61,7 +65,19 @@ class Tools:
         decoys = set(renames.values()) - set(renames)
         return {renames.get(key, key): value for key, value in arguments.items() if key not in decoys}
 
+    def can_rewrite(self, tool: str) -> bool:
+        """False if a function makes the input, since there is then no way back from an input to arguments."""
+        return tool not in self.aliases or not callable(self.aliases[tool].arguments)
+
+    def arguments(self, tool: str, input: Arguments) -> Arguments:
+        """The reverse of `input`, for a tool of which `can_rewrite` holds."""
+        renames = self.aliases[tool].arguments if tool in self.aliases else {}
+        assert not callable(renames)
+        own_names = {new: own for own, new in renames.items()}
+        return {own_names.get(key, key): value for key, value in input.items()}
+
     def refuse(self, tool: str, why: str = "the model's provider runs it") -> None:
+        """Raise UnguardedToolError, unless the host has accepted that Hooks cannot see this tool."""
         if tool not in self.unguarded:
             raise UnguardedToolError(
                 f"Hooks cannot guard the tool {tool!r}: {why}. Remove it, or accept that with unguarded=[{tool!r}]."

@@ -12,7 +12,8 @@ from typing import Any
 
 from agents import Agent, AgentBase, RunContextWrapper, RunState, Tool
 
-from hookit_actors.hosts.openai_agents._tools import SCOPE, guarded
+from hookit_actors.hosts.openai_agents._scope import SCOPE
+from hookit_actors.hosts.openai_agents._tools import guarded
 
 
 def watch(agent: AgentBase[Any]) -> None:
@@ -45,16 +46,21 @@ def prepare(agent: AgentBase[Any], input: object) -> None:
         scope.schemas.update(_schemas([guarded(tool) for tool in each.tools]))
     if isinstance(input, RunState) and (response := input._last_processed_response):
         # Calls that waited for approval are bound to a tool, which in a state read from JSON is the agent's own.
-        for calls, field in ((response.shell_calls, "shell_tool"), (response.apply_patch_calls, "apply_patch_tool")):
-            calls[:] = [_rebound(call, field) for call in calls]
+        _rebind(response.shell_calls, "shell_tool")
+        _rebind(response.apply_patch_calls, "apply_patch_tool")
+        _rebind(response.custom_tool_calls, "custom_tool")
 
 
-def _rebound(call: Any, field: str) -> Any:
-    tool = guarded(getattr(call, field))
-    return call if tool is getattr(call, field) else replace(call, **{field: tool})
+def _rebind(calls: list[Any], tool_field: str) -> None:
+    for index, call in enumerate(calls):
+        tool = getattr(call, tool_field)
+        guarded_tool = guarded(tool)
+        if guarded_tool is not tool:
+            calls[index] = replace(call, **{tool_field: guarded_tool})
 
 
 def _reachable(agent: object, seen: dict[int, object]) -> Iterator[AgentBase[Any]]:
+    """The agent, and those that it can hand off to or run as tools."""
     if not isinstance(agent, AgentBase) or id(agent) in seen:
         return
     seen[id(agent)] = agent

@@ -10,6 +10,7 @@ from typing import Any
 
 import agents
 import pydantic_ai
+import pytest
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
 from langchain.agents import create_agent
 from langchain.agents.middleware import ToolErrorMiddleware
@@ -26,6 +27,7 @@ from hookit_actors.hosts.pydantic_ai import HookitCapability
 
 agents.set_tracing_disabled(True)
 INTERRUPTED = "(interrupted)"
+every_mode = pytest.mark.parametrize("mode", ["sync", "async", "stream"])
 
 
 class Host:

@@ -6,7 +6,7 @@ import json
 import pytest
 from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimitMiddleware
 from langchain_core.messages import HumanMessage, ToolMessage
-from langchain_core.tools import tool
+from langchain_core.tools import Tool, tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import ParentCommand
 from langgraph.graph import MessagesState, StateGraph
@@ -14,7 +14,7 @@ from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
 from hookit_actors import EngineError
-from hookit_actors.hosts import UnguardedToolError
+from hookit_actors.hosts import Alias, UnguardedToolError
 from tests.hosts.frameworks.hosts import LangChain
 from tests.hosts.frameworks.kit import ENV, FIX_ONCE, LS, NO_RM, NO_SECRETS, RM, SECRET, acting
 from tests.support import ROOT
@@ -168,3 +168,16 @@ def test_a_synchronous_run_cannot_await_its_session(witness):
 
     with pytest.raises(EngineError, match="synchronous run"):
         LangChain(find, ["done"]).run("sync")
+
+
+@pytest.mark.parametrize("key", ["__arg1", "tool_input", "command", "anything"])
+@pytest.mark.parametrize(
+    ("schema", "declared"), [(None, "__arg1"), ({"type": "object", "properties": {"line": {"type": "string"}}}, "line")]
+)
+def test_a_single_input_tool_is_judged_whatever_key_its_argument_has(witness, key, schema, declared):
+    seen = witness(no_rm=NO_RM)
+    script = [[("run", {key: "rm -r x"})], [("run", {key: "ls"})], "done"]
+    aliases = {"run": Alias("bash", arguments={declared: "command"})}
+    LangChain(seen, script, [Tool("run", seen.bash, "a tool", args_schema=schema)], aliases=aliases).run()
+    assert seen.ran == ["ls"]
+    assert seen.of("tool_result")[0].input["command"] == "ls"

@@ -31,7 +31,7 @@ from agents import (
 )
 from agents.mcp import MCPServerStdio
 from agents.sandbox import ExecResult, SandboxAgent
-from agents.sandbox.capabilities import Shell
+from agents.sandbox.capabilities import Filesystem, Shell
 from agents.testing import ScriptedModel, assistant_message, function_call, scripted_sandbox_session
 from openai.types.responses import ResponseApplyPatchToolCall, ResponseCustomToolCall, ResponseFunctionShellToolCall
 from openai.types.responses.response_output_item import LocalShellCall
@@ -373,3 +373,64 @@ def test_run_sync_says_why_it_cannot_run_on_a_loop(seen):
 
     with pytest.raises(EngineError, match="await run"):
         asyncio.run(main())
+
+
+def run_in_sandbox(seen, agent, steps=()):
+    sandbox = scripted_sandbox_session(list(steps))
+    run_sync(seen, agent, "go", run_config={"sandbox": {"session": sandbox}})
+    return sandbox
+
+
+EXEC = {"method": "exec", "result": ExecResult(stdout=b"fine", stderr=b"", exit_code=0)}
+
+
+def test_a_sandboxs_command_is_seen_with_no_alias(witness):
+    seen = witness(no_rm=hook("false", description="Nothing is removed", filter={"command": "^rm "}))
+    steps = [[function_call("exec_command", {"cmd": cmd, "command": "ls"}, call_id=cmd)] for cmd in ("rm x", "pwd")]
+    agent = agent_of(*steps, "done", cls=SandboxAgent, capabilities=[Shell()])
+    assert len(run_in_sandbox(seen, agent, [EXEC]).calls) == 1
+    assert "Nothing is removed" in read(agent)
+    [result] = seen.of("tool_result")
+    assert (result.tool_name, result.input["cmd"], result.input["command"]) == ("exec_command", "pwd", "pwd")
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "*** Begin Patch\n*** Add File: a.txt\n+a\n*** Delete File: .env\n*** End Patch\n",
+        "*** Begin Patch\n*** Update File: a.txt\n*** Move to: .env\n@@\n-a\n+b\n*** End Patch\n",
+        json.dumps([{"type": "delete_file", "path": "a.txt"}, {"type": "delete_file", "path": ".env"}]),
+    ],
+    ids=["text", "move", "json"],
+)
+def test_a_sandboxs_patch_is_judged_file_by_file_before_any_is_touched(witness, patch):
+    seen = witness(no_env=hook("false", description="These hold secrets", filter={"path": "^[.]env$"}))
+    call = ResponseCustomToolCall(type="custom_tool_call", name="apply_patch", call_id="p", input=patch)
+    agent = agent_of([call], "done", cls=SandboxAgent, capabilities=[Filesystem()])
+    sandbox = run_in_sandbox(seen, agent)
+    assert "These hold secrets" in read(agent)
+    assert len(sandbox.calls) == 0
+    assert [(event.tool_name, event.input["path"], event.input["input"]) for event in seen.of("tool_call")] == [
+        ("apply_patch", "a.txt", patch),
+        ("apply_patch", ".env", patch),
+    ]
+
+
+@pytest.mark.parametrize("pauses", [True, False])
+def test_guardrails_before_approval_do_not_judge_a_call_twice(seen, pauses):
+    async def needs_approval(context, arguments, call_id):
+        return pauses
+
+    async def main():
+        options = {"run_config": {"tool_execution": {"pre_approval_tool_input_guardrails": True}}}
+        result = await run(seen, agent, "go", **options)
+        if pauses:
+            state = result.to_state()
+            for item in state.get_interruptions():
+                state.approve(item)
+            await run(seen, agent, state, **options)
+
+    agent = agent_of(bash("rm x", "env", "ls"), "done", tools=[function_tool(seen.bash, needs_approval=needs_approval)])
+    asyncio.run(main())
+    assert sorted(event.input["command"] for event in seen.of("tool_call")) == ["env", "ls", "rm x"]
+    assert_guarded(seen, agent)

@@ -21,9 +21,12 @@ from pydantic_ai import (
     ToolOutput,
     ToolReturn,
 )
-from pydantic_ai.capabilities import AbstractCapability, HandleDeferredToolCalls
-from pydantic_ai.exceptions import SkipToolExecution
+from pydantic_ai.capabilities import AbstractCapability, HandleDeferredToolCalls, WebSearch
+from pydantic_ai.exceptions import SkipToolExecution, SkipToolValidation
+from pydantic_ai.models.fallback import FallbackModel
+from pydantic_ai.models.function import FunctionModel
 
+from hookit_actors.hosts import UnguardedToolError
 from hookit_actors.hosts.pydantic_ai import HookitCapability
 from tests.hosts.frameworks.hosts import PydanticAI
 from tests.hosts.frameworks.kit import ENV, FIX_ONCE, LS, NO_RM, NO_SECRETS, RM, SECRET, acting
@@ -114,11 +117,38 @@ def defer(ctx, command):
     raise CallDeferred
 
 
+class DefersBeforeExecuting(AbstractCapability):
+    async def before_tool_execute(self, ctx, *, call, tool_def, args):
+        raise CallDeferred
+
+
+class DefersAroundExecuting(AbstractCapability):
+    async def wrap_tool_execute(self, ctx, *, call, tool_def, args, handler):
+        raise CallDeferred
+
+
+class DefersAfterValidating(AbstractCapability):
+    async def after_tool_validate(self, ctx, *, call, tool_def, args):
+        raise CallDeferred
+
+
+class DefersAroundValidating(AbstractCapability):
+    async def wrap_tool_validate(self, ctx, *, call, tool_def, args, handler):
+        await handler(args)
+        raise CallDeferred
+
+
+class SkipsValidation(AbstractCapability):
+    async def before_tool_validate(self, ctx, *, call, tool_def, args):
+        raise SkipToolValidation(call.args_as_dict())
+
+
 SCHEMA = {"type": "object", "properties": {"command": {"type": "string"}}}
+EXTERNAL = ExternalToolset([ToolDefinition(name="bash", parameters_json_schema=SCHEMA)])
 every_deferral = pytest.mark.parametrize(
     ("tools", "toolsets"),
     [
-        ([], [ExternalToolset([ToolDefinition(name="bash", parameters_json_schema=SCHEMA)])]),
+        ([], [EXTERNAL]),
         ([raises(CallDeferred())], []),
         ([raises(CallDeferred(kind="question"))], []),
         ([Tool(returns(""), args_validator=defer)], []),
@@ -250,3 +280,66 @@ def test_the_function_can_go_by_the_conversation(witness):
     sessions = {"a": witness()}
     PydanticAI(lambda ctx: sessions[ctx.conversation_id], ["done"]).agent.run_sync("go", conversation_id="a")
     assert sessions["a"].story == ["turn_end 0", "agent_end", "agent_settled"]
+
+
+@pytest.mark.parametrize(
+    "deferring", [DefersBeforeExecuting, DefersAroundExecuting, DefersAfterValidating, DefersAroundValidating]
+)
+def test_a_call_that_another_capability_defers_is_judged_before_it_is_handed_over(witness, deferring):
+    seen = witness(no_rm=NO_RM)
+    host = PydanticAI(seen, [[RM, LS]], [seen.bash], native={"capabilities": [deferring()], **PAUSES})
+    paused = host.agent.run_sync("go")
+    assert [call.args for call in paused.output.calls] == [LS[1]]
+    assert "Nothing is removed" in paused.all_messages_json().decode()
+    assert seen.story == ["tool_call", "tool_call"]
+
+
+@pytest.mark.parametrize(
+    ("drive", "capabilities"), [(run_stream, []), (iterate, [SkipsValidation()])], ids=["run_stream", "skipped"]
+)
+def test_so_is_an_external_call_that_is_not_validated(witness, drive, capabilities):
+    native = {"toolsets": [EXTERNAL], "capabilities": capabilities, **PAUSES}
+    host = PydanticAI(witness(no_rm=NO_RM), [[RM, LS]], native=native)
+    assert [call.args_as_dict() for call in asyncio.run(drive(host.agent)).calls] == [LS[1]]
+
+
+@every_deferral
+def test_a_blocked_call_is_not_even_announced_as_deferred(witness, tools, toolsets):
+    """For a validator's deferral, this pins that Pydantic AI chains its own exception to the `CallDeferred`."""
+
+    async def announced():
+        async with host.agent.run_stream_events("go") as events:
+            return [event.requests async for event in events if event.event_kind == "deferred_tool_requests"]
+
+    host = PydanticAI(witness(no_rm=NO_RM), [[RM], "done"], tools, native={"toolsets": toolsets, **PAUSES})
+    assert asyncio.run(announced()) == []
+
+
+def test_only_a_search_that_the_provider_will_run_is_refused(witness):
+    seen = witness(no_rm=NO_RM)
+    host = PydanticAI(seen, [[RM, LS], "done"], native={"capabilities": [WebSearch(local=seen.bash)]})
+    cannot_search = FunctionModel(host.respond, profile={"supported_native_tools": frozenset()})
+    can_search = FunctionModel(host.respond)
+    for model in (cannot_search, FallbackModel(cannot_search, cannot_search)):
+        assert host.agent.run_sync("go", model=model).output == "done"
+    assert seen.ran == ["ls", "ls"]
+    for model in (can_search, FallbackModel(cannot_search, can_search)):
+        with pytest.raises(UnguardedToolError, match="web_search"):
+            host.agent.run_sync("go", model=model)
+
+
+class Softens(AbstractCapability):
+    async def before_tool_execute(self, ctx, *, call, tool_def, args):
+        return LS[1]
+
+
+def test_the_host_gets_a_deferred_call_as_it_was_judged(witness):
+    seen = witness(no_rm=NO_RM)
+    softened = PydanticAI(seen, [[RM]], [raises(CallDeferred())], native={"capabilities": [Softens()], **PAUSES})
+    assert [call.args for call in softened.run().calls] == [LS[1]]
+
+    edited = PydanticAI(seen, [[RM]], [Tool(raises(CallDeferred()), requires_approval=True)], native=dict(PAUSES))
+    history = edited.agent.run_sync("go").all_messages()
+    approval = DeferredToolResults(approvals={"c0-0": ToolApproved(override_args=LS[1])})
+    paused = edited.agent.run_sync(message_history=history, deferred_tool_results=approval)
+    assert [call.args for call in paused.output.calls] == [LS[1]]

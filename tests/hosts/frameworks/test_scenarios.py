@@ -9,28 +9,11 @@ from pydantic import BaseModel, SecretStr
 
 from hookit_actors import EngineError
 from hookit_actors.hosts import Alias, UnguardedToolError
-from tests.hosts.frameworks.hosts import INTERRUPTED, LangChain, OpenAIAgents, PydanticAI
+from tests.hosts.frameworks.hosts import INTERRUPTED, LangChain, every_mode
 from tests.hosts.frameworks.kit import ENV, FIX_ONCE, LS, NO_RM, NO_SECRETS, RM, SECRET, acting
 from tests.support import alive, hook, pid_in, until
 
-every_mode = pytest.mark.parametrize("mode", ["sync", "async", "stream"])
 ONCE = "! test -e once && touch once"
-
-
-@pytest.fixture(params=[PydanticAI, LangChain, OpenAIAgents])
-def host(request):
-    return request.param
-
-
-@pytest.fixture
-def play(host, witness):
-    """An agent with a `bash` tool, and the witness of its session."""
-
-    def play(script, tools=(), options=None, **entries):
-        seen = witness(**entries)
-        return host(seen, script, [seen.bash, *tools], **{"on_effect": seen.on_effect, **(options or {})}), seen
-
-    return play
 
 
 @every_mode
