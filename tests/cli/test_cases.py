@@ -152,6 +152,29 @@ def test_what_a_case_cannot_ask_for(tmp_path):
     assert "line 1: its files" in said(*cases(bash("ls", expect="pass", files={"a": "", "a/b": ""})), status=2)
 
 
+def test_a_case_with_files_has_a_project_of_its_own(project, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/keep").touch()
+    write_catalog(
+        FILE,
+        secret=hook("false", match={"reads": "./conf/.env"}),
+        script=hook("test -d build && ./look.sh", filter={"command": "^look"}),
+    )
+    said("trust", "--yes")
+    linked = {"files": {"conf/.env": "A=1"}, "links": {"notes": "conf/.env", "out": str(tmp_path / "elsewhere")}}
+    Path("cases.jsonl").write_text(
+        lines(
+            bash("cat notes", expect="block", **linked),
+            bash("cat notes", expect="pass", files={"notes": ""}),
+            bash("cat notes", expect="pass"),
+            bash("look", expect="pass", files={"build/": "", "look.sh": "#!/bin/sh\ntest ! -e notes"}),
+        )
+    )
+    assert reported("test", "cases.jsonl")["passed"] == 4
+    assert sorted(path.name for path in project.iterdir()) == [".pi", "cases.jsonl"]
+    assert (tmp_path / "elsewhere/keep").exists()
+
+
 def test_reactive_hooks_run_unless_they_are_left_out(tmp_path, monkeypatch):
     write_catalog(tmp_path / "managed/a.json", required=hook("touch required", "hook_result"))
     monkeypatch.setenv("HOOKIT_MANAGED_DIR", str(tmp_path / "managed"))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hookit_actors import CatalogError, Engine
+from hookit_actors import CatalogError, Engine, ToolCall
 from tests.support import CALL, catalog, codes, hook, until
 
 ODD = ['it\'s "$HOME" `x` \\n %s {0} é', "", "EOF", "\t"]
@@ -29,6 +29,13 @@ def test_the_text_and_the_name_arrive_as_they_are(evaluate, tmp_path):
     name = "-lib/it's $(a).txt"
     assert evaluate(hook('cp "$HOOKIT_SCRIPTS"/*/*.txt .', scripts={name: ODD}))
     assert (tmp_path / "it's $(a).txt").read_text() == "\n".join(ODD) + "\n"
+
+
+def test_the_command_keeps_its_stdin_arguments_and_exit_code(evaluate, tmp_path):
+    scripts = {"a.sh": ["#!/bin/sh", 'grep -q toolName && echo "$@" >arguments', "exit 3"]}
+    entry = hook('exec "$HOOKIT_SCRIPTS/a.sh" "$@" # the end', scripts=scripts, stdin=True, match={"writes": "*.py"})
+    assert codes(evaluate(entry, ToolCall("write", {"path": "a.py", "content": ""}))) == [3]
+    assert (tmp_path / "arguments").read_text() == f"{tmp_path}/a.py\n"
 
 
 def test_each_command_gets_a_fresh_copy(evaluate):

@@ -1,0 +1,55 @@
+"""What `hookit check` finds in `match` and `redact`."""
+
+from hookit_actors._catalog.remotes import STARTER, STARTER_DIRECTORY
+from tests.cli.kit import findings, findings_in, reported, warned
+from tests.support import hook
+
+
+def test_a_match_that_cannot_mean_what_it_says():
+    hooks = [
+        (hook(match={"runs": "git push --force"}), 'goes in "flags"'),
+        (hook(match={"runs": "/usr/bin/git"}), "last part"),
+        (hook(match=[{"runs": "ls"}, {"runs": "curl|wget"}]), "read as a glob"),
+        (hook(match={"runs": "git", "unless": {"args": "--dry-run"}}), "match.unless.args"),
+        (hook(match={"reads": "\\.env$"}), "read as a glob"),
+        (hook(match={"writes": "secrets/"}), '"secrets/**"'),
+        (hook(match={"writes": "$HOME/.ssh/**"}), "not expanded"),
+        (hook(match={"writes": ["!./**"]}), "selects none"),
+        (hook(match={"text": "\bdrop"}), "backspace"),
+        (hook(match={"runs": "rm"}, filter={"toolName": "^(write|edit)$"}), "lets only write and edit through"),
+        (hook('ls "$@"', match={"runs": "rm"}), "has no arguments"),
+    ]
+    assert warned("dead-match", hooks) == []
+
+
+def test_no_false_alarm():
+    hooks = [
+        hook(match={"runs": ["aws * delete-*", "python*"], "flags": ["-d -f", "-X=DELETE", "--"], "args": ["+*", "-"]}),
+        hook(match={"deletes": ["/", "/**", "!.", "!./**", "~/.*", ".env.*"]}),
+        hook(match={"text": "^(?i:drop|truncate)\\b"}),
+        hook('ls "$@"', match=[{"runs": "rm"}, {"writes": "*.py"}]),
+        hook("set -- a; ls \"$@\"; awk '{ print $1 }'", match={"runs": "rm"}),
+    ]
+    assert findings_in(*hooks) == []
+
+
+def test_runaway_patterns():
+    hooks = [
+        (hook(match={"runs": "psql", "unless": {"text": "^(?i:(a+)+)$"}}), "match.unless.text: "),
+        (hook(None, "tool_result", redact=["^(b+)+$"]), "redact: "),
+    ]
+    assert warned("runaway", hooks) == []
+
+
+def test_portable_names_each_addition():
+    entries = {
+        "a": hook(match={"runs": "rm"}, onFail="warn", filter={"command": "(?i:rm)"}),
+        "b": hook(event="session_start", output="context", scripts={}),
+        "c": hook(None, "tool_result", redact=["a"], filter={"command": "\\(?i:"}),
+    }
+    named = [each.split(": ")[3] for each in findings("--portable", status=1, **entries)]
+    assert named == ["match", "onFail", 'filter."command"', "event", "output", "scripts", "redact"]
+
+
+def test_the_starter_hooks_get_no_warning():
+    assert reported("check", "--source", f"{STARTER}={STARTER_DIRECTORY}") == {"findings": []}
