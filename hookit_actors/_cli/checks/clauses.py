@@ -1,7 +1,7 @@
 """Parts of a `match` that are valid, but cannot mean what their author meant."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -11,10 +11,10 @@ from hookit_actors._cli.checks.filters import FILE_TOOLS, matching_tools
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.text import quoted
 from hookit_actors._operations.bash import nodes, simple_commands, tree
+from hookit_actors._operations.clause import PATH_KEYS, members
 
 PATTERN_KEYS = ("text", "result")
-PATH_KEYS = ("reads", "writes", "deletes")
-_PROGRAM_KEYS = ("runs", "fedBy")
+_COMMAND_KEYS = ("runs", "flags", "fedBy")
 _LIKE_A_PATTERN = re.compile(r"^!?\^|.\$$|\\[.bsdw]|\(.*\|.*\)|\w\|\w")
 
 
@@ -29,61 +29,38 @@ class Value:
     text: str
 
 
-def as_list(given: Any) -> tuple[Any, ...]:
-    """`match` and each of its keys take one value or a list."""
-    if given is None:
-        return ()
-    return tuple(given) if isinstance(given, tuple | list) else (given,)
-
-
 def values(match: Any, place: str = "match") -> Iterator[Value]:
-    for clause in as_list(match):
+    for clause in members(match):
         for key, given in clause.items():
             if key == "unless":
                 yield from values(given, f"{place}.{key}")
             else:
-                yield from (Value(f"{place}.{key}", key, text) for text in as_list(given) if isinstance(text, str))
+                yield from (Value(f"{place}.{key}", key, text) for text in members(given) if isinstance(text, str))
 
 
 def dead_match(hook: Hook, written: JsonObject, *, has_other_tools: bool) -> Iterator[str]:
     """With `has_other_tools`, the filter may let through a tool that we know nothing of."""
-    for value in values(written.get("match")):
+    for value in values(written.get("match", ())):
         if problem := _value_problem(value):
             yield f"{value.place}: {quoted(value.text)} {problem}"
     tools = matching_tools(hook)
-    only_file_tools = bool(tools) and not has_other_tools and all(tool in FILE_TOOLS for tool in tools)
-    for clause in as_list(written.get("match")):
-        yield from _only_exceptions(clause)
-        if only_file_tools and (keys := [key for key in (*_PROGRAM_KEYS, "flags") if key in clause]):
+    if has_other_tools or not tools or not all(tool in FILE_TOOLS for tool in tools):
+        return
+    for clause in members(written.get("match", ())):
+        if keys := [key for key in _COMMAND_KEYS if key in clause]:
             yield f"match.{keys[0]}: is for commands, but the filter lets only {' and '.join(tools)} through"
 
 
 def _value_problem(value: Value) -> str | None:
-    words = value.text.split()
-    if value.key in PATTERN_KEYS:
+    if value.key in (*PATTERN_KEYS, "flags"):
         return None
-    if value.key == "flags":
-        is_option = all(word.startswith("-") for word in words)
-        return None if is_option else 'is not an option, which starts with "-"; an operand goes in "args"'
     if _LIKE_A_PATTERN.search(value.text):
         return "looks like a regular expression, but is read as a glob; give a list for alternatives"
-    if value.key in _PROGRAM_KEYS and any(word.startswith("-") for word in words):
-        return 'holds an option, and options are skipped here; it goes in "flags"'
-    if value.key in _PROGRAM_KEYS and words and "/" in words[0]:
-        return "names a path, but only the last part of a program's path is compared"
     if value.key == "args" and re.match(r"--?[a-zA-Z]", value.text):
         return 'looks like an option, which is no operand; it goes in "flags"'
-    if value.key in PATH_KEYS and re.match(r"!?\$\{?[A-Z_]+\}?(?:/|$)", value.text):
-        return "holds a variable, which is not expanded; start at ~ or at the project"
     if value.key in PATH_KEYS and value.text.endswith("/") and value.text.strip("!/"):
         return f"names a folder and not what is in it; write {quoted(value.text + '**')}"
     return None
-
-
-def _only_exceptions(clause: Mapping[str, Any]) -> Iterator[str]:
-    for key in PATH_KEYS:
-        if key in clause and all(entry.startswith("!") for entry in as_list(clause[key])):
-            yield f'match.{key}: only takes paths out, so it selects none; start with "/**"'
 
 
 def lacks_arguments(script: tree.Script, written: JsonObject) -> bool:

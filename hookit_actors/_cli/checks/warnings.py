@@ -16,6 +16,7 @@ from hookit_actors._model.entries import BUILT_IN, conditions, own_project
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.text import quoted
 from hookit_actors._operations.bash import ScriptTooComplex, parse, tree
+from hookit_actors._operations.clause import members
 from hookit_actors._pattern.pattern import Pattern, compile_pattern
 
 
@@ -44,12 +45,12 @@ class Inspector:
         entries = {**beside.entries, **catalog.entries}
         native_refs = [ref for ref, each in entries.items() if isinstance(each, Hook) and each.event != "hook_result"]
         wanted = {hook.ref for hook in expand(catalog.entries, None, {})}  # an exclusion is no oversight
-        members = Members(catalog, self.published, [hook.ref for hook in beside.enabled_hooks()])
+        preset_members = Members(catalog, self.published, [hook.ref for hook in beside.enabled_hooks()])
         for ref, entry in catalog.entries.items():
             if ref in exclusions(catalog):
                 continue
             if isinstance(entry, Preset):
-                found = [Finding("dangling", problem) for problem in members.problems(entry)]
+                found = [Finding("dangling", problem) for problem in preset_members.problems(entry)]
             else:
                 found = list(self._about_hook(entry, catalog._written[ref], native_refs, ref in wanted))
             yield from (Finding(each.kind, f"{catalog.origins[ref]}: {ref}: {each.message}") for each in found)
@@ -108,8 +109,8 @@ def _parsed(command: str) -> tree.Script:
 def _patterns(hook: Hook, written: JsonObject) -> dict[str, list[Pattern]]:
     """Every regular expression of the Hook, by where it stands."""
     by_place = {f"filter.{quoted(condition.key)}": list(condition.patterns) for condition in conditions(hook)}
-    for value in clauses.values(written.get("match")):
+    for value in clauses.values(written.get("match", ())):
         if value.key in clauses.PATTERN_KEYS:
             by_place.setdefault(value.place, []).append(compile_pattern(value.text))
-    by_place["redact"] = [compile_pattern(source) for source in clauses.as_list(written.get("redact"))]
+    by_place["redact"] = [compile_pattern(source) for source in members(written.get("redact", ()))]
     return by_place

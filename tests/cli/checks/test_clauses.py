@@ -7,14 +7,10 @@ from tests.support import hook
 
 def test_a_match_that_cannot_mean_what_it_says():
     hooks = [
-        (hook(match={"runs": "git push --force"}), 'goes in "flags"'),
-        (hook(match={"runs": "/usr/bin/git"}), "last part"),
         (hook(match=[{"runs": "ls"}, {"runs": "curl|wget"}]), "read as a glob"),
         (hook(match={"runs": "git", "unless": {"args": "--dry-run"}}), "match.unless.args"),
         (hook(match={"reads": "\\.env$"}), "read as a glob"),
         (hook(match={"writes": "secrets/"}), '"secrets/**"'),
-        (hook(match={"writes": "$HOME/.ssh/**"}), "not expanded"),
-        (hook(match={"writes": ["!./**"]}), "selects none"),
         (hook(match={"text": "\bdrop"}), "backspace"),
         (hook(match={"runs": "rm"}, filter={"toolName": "^(write|edit)$"}), "lets only write and edit through"),
         (hook('ls "$@"', match={"runs": "rm"}), "has no arguments"),
