@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -73,7 +74,9 @@ def lost_markers(script, ran):
         elif words:
             found.add(words[0].literal)
     markers = {words[0] for words in ran if MARKER.fullmatch(words[0])}
-    return {marker for marker in markers - found if marker not in unknown_text}
+    # An expansion may finish a marker's name, as in `m5$((3))`.
+    starts = tuple(re.findall(r"m[0-9]*(?=[\"']*\$)", unknown_text))
+    return {marker for marker in markers - found if marker not in unknown_text and not marker.startswith(starts)}
 
 
 def _spelling(word):
