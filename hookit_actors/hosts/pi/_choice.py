@@ -15,6 +15,8 @@ def read(stored: Sequence[Any]) -> frozenset[str] | None:
 
 
 def write(refs: Iterable[str], *, defaults: bool = False) -> dict[str, Any]:
-    """HooKit has no way back to the defaults. It ignores our mark, and reads the list as a choice."""
+    """The data for these entries. With `defaults`, the list is only for HooKit, which has no way back to them."""
     keys = ["\0".join(ref.rsplit("/", 1)) for ref in sorted(refs)]
-    return {"enabledEntries": keys} | ({"defaults": True} if defaults else {})
+    if defaults:
+        return {"enabledEntries": keys, "defaults": True}
+    return {"enabledEntries": keys}

@@ -2,53 +2,119 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
-from hookit_actors import Hook, Preset
-from hookit_actors.hosts.pi._policy import Policy
+from hookit_actors import Catalog, Preset
+from hookit_actors._catalog.catalog import default_choice, exclusions
+from hookit_actors._catalog.files import agent_directory
+from hookit_actors._catalog.in_force import InForce
+from hookit_actors._catalog.installing import source_of
+from hookit_actors.hosts.pi._events import hooked_events
+from hookit_actors.hosts.pi._session import PiSession
 
 _SHOWN_ELSEWHERE = ("description", "default")
 
 
-def listing(policy: Policy) -> dict[str, Any]:
-    return {
-        "loaded": policy.open is not None,
-        "problems": policy.problems,
-        "notices": policy.notices,
-        "awaitsApproval": policy.awaits_approval,
-        "ownChoice": policy.choice is not None,
-        "entries": list(_entries(policy)) if policy.open else [],
+def state(pi: PiSession) -> dict[str, Any]:
+    """All that the extension knows of the session's Hooks."""
+    in_force = pi.in_force
+    shown = {
+        "loaded": in_force is not None,
+        "problems": pi.guarded.problems,
+        "notices": pi.notices,
+        "ownChoice": pi.guarded.choice is not None,
+        "entries": [],
+    }
+    if in_force is None:
+        return shown
+    return shown | {
+        "awaitsApproval": pi.trusted and bool(in_force.awaiting_approval),
+        "hookedEvents": hooked_events(pi.session.hooks),
+        "entries": [*_managed_entries(in_force.required), *_own_entries(pi, in_force)],
     }
 
 
-def _entries(policy: Policy) -> Iterator[dict[str, Any]]:
-    catalog, direct = policy.session().catalog, policy.direct()
-    written = catalog.to_dict()
-    presets = defaultdict(list)
-    for ref, entry in catalog.entries.items():
-        if isinstance(entry, Preset) and ref in direct:
-            for member in entry.preset:
-                presets[member].append(ref)
-    for ref, entry in catalog.entries.items():
-        source, _, name = ref.rpartition("/")
-        fields = {key: _text(value) for key, value in written[source][name].items() if key not in _SHOWN_ELSEWHERE}
-        if isinstance(entry, Hook):
-            command = entry.shell or f"actor {entry.actor}"
-        else:
-            members = (member + " (missing)" * (member not in catalog.entries) for member in entry.preset)
-            command = fields["preset"] = ", ".join(members)
-        yield {
-            "ref": ref,
-            "kind": entry.event if isinstance(entry, Hook) else "preset",
-            "description": entry.description,
-            "command": command,
-            "fields": {"source": f"{source}, in {catalog.origins[ref]}", **fields},
-            "default": entry.default,
-            "direct": ref in direct,
-            "presets": presets[ref],
-        }
+def summary(ref: str, written: Mapping[str, Any], available: Container[str]) -> dict[str, Any]:
+    """An entry as a list shows it. A Preset's members that are not `available` are marked."""
+    fields = {key: as_text(value) for key, value in written.items() if key not in _SHOWN_ELSEWHERE}
+    members = written.get("preset", [])
+    missing = [member for member in members if member not in available]
+    if "preset" in written:
+        fields["preset"] = ", ".join(member if member in available else f"{member} (missing)" for member in members)
+    for path, lines in written.get("scripts", {}).items():
+        fields.pop("scripts", None)
+        fields[f"script {path}"] = list(lines)
+    return {
+        "ref": ref,
+        "kind": written.get("event", "preset"),
+        "description": written["description"],
+        "command": _command(fields),
+        "fields": fields,
+        "default": written.get("default", False),
+        "fromRepository": source_of(ref) != "local",
+        "members": members,
+        "missing": missing,
+    }
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> Any:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _command(fields: Mapping[str, str]) -> str:
+    for key in ("actor", "redact"):
+        if key in fields:
+            return f"{key} {fields[key]}"
+    return fields.get("preset", fields.get("shell", "true"))
+
+
+def _summaries(catalog: Catalog, available: Container[str]) -> Iterator[dict[str, Any]]:
+    document = catalog.to_dict()
+    for ref in catalog.entries:
+        source, _, name = ref.rpartition("/")
+        entry = summary(ref, document[source][name], available)
+        entry["file"] = catalog.origins[ref]
+        entry["fields"] = {"source": f"{source}, in {entry['file']}", **entry["fields"]}
+        yield entry
+
+
+def _managed_entries(required: Catalog | None) -> Iterator[dict[str, Any]]:
+    """Those that are in force. No session can enable the others."""
+    if required is None:
+        return
+    in_force = default_choice(required) | {hook.ref for hook in required.enabled_hooks()}
+    for entry in _summaries(required, required.entries):
+        if entry["ref"] in in_force:
+            yield entry | {"place": "managed", "direct": True, "enabled": True, "status": "required"}
+
+
+def _own_entries(pi: PiSession, in_force: InForce) -> Iterator[dict[str, Any]]:
+    catalog = in_force.catalog
+    direct = pi.direct
+    running = {hook.ref for hook in pi.session.hooks}
+    excluded = exclusions(catalog)
+    global_file = str(agent_directory() / "hookit.json")
+    presets_of = defaultdict(list)
+    for ref, preset in catalog.entries.items():
+        if isinstance(preset, Preset) and ref in direct:
+            for member in preset.preset:
+                presets_of[member].append(ref)
+
+    for entry in _summaries(catalog, running | catalog.entries.keys()):
+        ref = entry["ref"]
+        enabled = ref in direct or ref in running
+        reasons = ["directly"] if ref in direct else []
+        if ref in excluded:
+            entry["fields"]["excluded"] = f"by {excluded[ref]}"
+        else:
+            reasons += [f"by {preset}" for preset in presets_of[ref]]
+        if ref in in_force.replaced:
+            entry["fields"]["replaces"] = f"the entry in {in_force.replaced[ref]}"
+        off = "excluded" if ref in excluded else "off"
+        yield entry | {
+            "place": "global" if entry["file"] == global_file else "project",
+            "direct": ref in direct,
+            "enabled": enabled,
+            "status": f"on {' and '.join(reasons)}" if enabled else off,
+        }

@@ -1,30 +1,33 @@
 """The `ask` actor's questions, on their way to Pi's dialog and back."""
 
 import contextlib
-import json
 from concurrent.futures import Future, InvalidStateError
 
 from hookit_actors import Event, Invocation, ToolCall, ToolResult
+from hookit_actors.hosts.pi._listing import as_text
 from hookit_actors.hosts.pi._requests import Connection
 
 _SUBJECT_CHARACTERS = 600
 
 
 class Questions:
+    """The questions that have no answer yet, by their Invocation's id."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._open: dict[str, Future[bool]] = {}
 
     def ask(self, question: str, invocation: Invocation) -> Future[bool]:
         """A timeout or an abort cancels the Future, which takes the dialog down."""
-        answer = self._open[invocation.id] = Future()
+        answer: Future[bool] = Future()
+        self._open[invocation.id] = answer
         answer.add_done_callback(lambda _: self._withdraw(invocation.id))
-        details = [f"Asked by {invocation.hook.ref}", *_subject(invocation.event)]
+        details = [f"Asked by {invocation.hook.ref}", *describe(invocation.event)]
         self._connection.send(type="ask", id=invocation.id, question=question, details=details)
         return answer
 
     def answer(self, *, id: str, approved: bool) -> None:
-        with contextlib.suppress(KeyError, InvalidStateError):  # too late
+        with contextlib.suppress(KeyError, InvalidStateError):  # The answer came too late.
             self._open[id].set_result(approved)
 
     def _withdraw(self, id: str) -> None:
@@ -32,16 +35,20 @@ class Questions:
         self._connection.send(type="withdraw", id=id)
 
 
-def _subject(event: Event) -> list[str]:
-    """What a person is asked about, a line for each field."""
+def describe(event: Event) -> list[str]:
+    """What a person is asked about: the Event's name, then a line for each field."""
     fields = event.to_dict()
     name = fields.pop("event")
     if isinstance(event, ToolCall | ToolResult):
-        name, fields = f"{name} {event.tool_name}", fields["input"]
-    lines, room = [name], _SUBJECT_CHARACTERS
-    texts = [f"{key}: {value if isinstance(value, str) else json.dumps(value)}" for key, value in fields.items()]
-    for text in sorted(texts, key=len):  # a long `content` must not push `path` out of sight
+        name = f"{name} {event.tool_name}"
+        fields = fields["input"]
+    texts = [f"{key}: {as_text(value)}" for key, value in fields.items()]
+    lines = [name]
+    room = _SUBJECT_CHARACTERS
+    for text in sorted(texts, key=len):  # A long `content` must not push `path` out of sight.
         if room > 0:
             lines.append(f"  {text[:room]}")
         room -= len(text)
-    return lines + [f"  … and {-room:,} more characters, not shown"] * (room < 0)
+    if room < 0:
+        lines.append(f"  … and {-room:,} more characters, not shown")
+    return lines

@@ -1,4 +1,4 @@
-"""Answering requests over a pipe or a socket.
+"""Answering requests of the extension.
 
 A request is a line `ID METHOD JSON`. The id stands outside the JSON, so that a request whose JSON cannot be read can
 still be refused. Each line sent back is a JSON object with a `type`. That of a reply is "reply", and it has the
@@ -42,6 +42,15 @@ class Connection:
             while unsent:
                 written = os.write(self._write_fd, unsent)
                 unsent = unsent[written:]
+
+
+def take_standard_streams() -> Connection:
+    """Keep stdin and stdout for the client, so that a custom actor's `print` or `input` cannot disturb it."""
+    connection = Connection(os.dup(0), os.dup(1))
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return connection
 
 
 def serve(connection: Connection, methods: Mapping[str, Method]) -> None:

@@ -20,6 +20,10 @@ def bash(command, id=None):
     return ["bash", {"command": command}, *([id] if id else [])]
 
 
+def codemode(script):
+    return ["codemode", {"code": script}]
+
+
 def json_lines(path):
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
 
@@ -29,15 +33,22 @@ def text_of(message):
     return content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
 
 
+def said(request):
+    """What a request to the model holds in the user's name."""
+    return [text_of(message) for message in request if message["role"] == "user"]
+
+
 class Bench:
     """A home, a project, and the Pi processes started there."""
 
     def __init__(self, home, project, cache, cleanup):
         self.home, self.project, self._cleanup = home, project, cleanup
+        self.cwd = project  # where Pi starts
         self.agent_dir = home / ".pi" / "agent"
         # Neither Python nor hookit is on this PATH. Pi keeps compiled extensions in TMPDIR.
         self.env = {"HOME": str(home), "PATH": "/usr/bin:/bin", "TMPDIR": str(cache), "LANG": "C.UTF-8"}
         self.env |= {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
+        self.env |= {"GIT_ALLOW_PROTOCOL": "file", "GIT_CONFIG_NOSYSTEM": "1"}
         self.extensions = [standalone(self.agent_dir)]
         self.script()
 
@@ -50,8 +61,16 @@ class Bench:
     def project_hooks(self, **entries):
         return write_catalog(self.project / ".pi" / "hookit.json", **entries)
 
+    def launch_with(self, old, new):
+        """Change a text in the file that Pi loads."""
+        (launcher,) = self.extensions
+        launcher.write_text(launcher.read_text().replace(old, new))
+
+    def settings(self, **settings):
+        (self.agent_dir / "settings.json").write_text(json.dumps(settings))
+
     def script(self, *turns):
-        """Each turn is a list of tool calls. After the last, the model only says that it is done."""
+        """Each turn is a list of tool calls, or a provider's error. After the last, the model says that it is done."""
         (self.home / "script.json").write_text(json.dumps(turns))
 
     def command(self, *arguments):
@@ -60,7 +79,7 @@ class Bench:
 
     def print(self, *turns, arguments=()):
         self.script(*turns)
-        options = {"env": self.env, "cwd": self.project, "stdin": subprocess.DEVNULL, "timeout": 90}
+        options = {"env": self.env, "cwd": self.cwd, "stdin": subprocess.DEVNULL, "timeout": 90}
         return subprocess.run(self.command(*arguments, "-p", "go"), capture_output=True, text=True, **options)
 
     def rpc(self, *arguments):
@@ -98,7 +117,7 @@ class Rpc:
         self._bench, self.records, self._asked = bench, [], 0
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         command = bench.command("--mode", "rpc", *arguments)
-        self.process = subprocess.Popen(command, env=bench.env, cwd=bench.project, **pipes)
+        self.process = subprocess.Popen(command, env=bench.env, cwd=bench.cwd, **pipes)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
@@ -171,7 +190,7 @@ class Terminal:
     def __init__(self, bench, arguments, size):
         self._bench = bench
         command = "exec " + shlex.join(bench.command(*arguments))
-        self._tmux("new-session", "-d", "-x", size[0], "-y", size[1], "-c", bench.project, command)
+        self._tmux("new-session", "-d", "-x", size[0], "-y", size[1], "-c", bench.cwd, command)
         self.pid = int(self._tmux("display-message", "-p", "#{pane_pid}"))
 
     def _tmux(self, *arguments, check=True):
@@ -207,6 +226,17 @@ class Terminal:
 
     def press(self, *keys):
         self._tmux("send-keys", *keys)
+
+    def choose(self, label):
+        """Take the option that holds this text, in one of Pi's own lists."""
+        lines = self.wait(label, "navigate").split("\n")
+        selected = max(number for number, line in enumerate(lines) if "→" in line)
+        wanted = max(number for number, line in enumerate(lines) if label in line)
+        self.press(*["Down"] * (wanted - selected), "Enter")
+
+    def answer(self, question, text):
+        self.wait(question)
+        self.submit(text)
 
     def submit(self, text):
         self.type(text)

@@ -2,18 +2,16 @@
 
 import json
 
-from tests.hosts.pi.driver import bash, text_of
-from tests.support import hook, until
+import pytest
+
+from tests.hosts.pi.driver import bash, said
+from tests.support import hook, pid_in, until
 
 
 def acts(type, event="tool_call", on="pass", only=None, **fields):
     more = {"filter": {"command": only}} if only else {}
     shell = "true" if on == "pass" else "false"
     return hook(shell, event, action={"type": type, "outcome": on, **fields}, **more)
-
-
-def said(request):
-    return [text_of(message) for message in request if message["role"] == "user"]
 
 
 def test_messages_and_custom_events_arrive_in_order(pi):
@@ -70,6 +68,54 @@ def test_failures_are_presented_and_corrective_turns_end(pi):
     assert ["local/turn" in notice for notice in rpc.notices()] == [False, True]
 
 
+@pytest.mark.parametrize("event", ["turn_end", "agent_end"])
+def test_a_message_that_triggers_no_turn_starts_none(pi, event):
+    thrice = {"when": "echo >>count; test $(wc -l <count) -le 3"}
+    pi.hooks(note=acts("message", event, message="a note", delivery="followUp", triggerTurn=False) | thrice)
+    rpc = pi.rpc()
+    rpc.run()
+    assert len(pi.shown()) == 1
+    rpc.run()
+    assert said(pi.shown()[1]) == ["go", "a note", "go"]
+
+
+def test_no_turn_follows_a_providers_error(pi):
+    nudge = {"type": "message", "outcome": "report", "message": "Go on", "delivery": "followUp"}
+    pi.hooks(gate=hook("false", "agent_end"), nudge=hook("test -e ran || ! touch ran", "agent_end", action=nudge))
+    rpc = pi.rpc()
+    rpc.run("401 wrong key")
+    assert (len(pi.shown()), pi.made("ran")) == (1, True)
+
+    pi.hooks(gate=hook("false", "agent_end"))
+    rpc.slash("/hooks reload")
+    rpc.run("401 wrong key")
+    rpc.run()  # The turn that was not taken does not count against this one.
+    assert len(pi.shown()) == 4
+    assert "local/gate" in said(pi.shown()[-1])[-1]
+
+
+def test_no_turn_follows_escape_during_the_last_hooks(pi):
+    pi.hooks(
+        gate=hook("test -e go || { echo $$ >pid; exec sleep 600; }", "agent_end", timeout=600),
+        late=hook(
+            "until test -e go; do sleep 0.02; done",
+            "hook_result",
+            timeout=600,
+            action={"type": "emit-custom-event", "outcome": "pass", "name": "probe"},
+        ),
+    )
+    rpc = pi.rpc()
+    finished = rpc.begin()
+    pid_in(pi.project / "pid")
+    rpc.call("abort")
+    finished()
+    (pi.project / "go").touch()
+    until(pi.heard)
+    assert not rpc.call("get_state")["isStreaming"]
+    rpc.run()
+    assert [said(request) for request in pi.shown()] == [["go"], ["go", "go"]]
+
+
 def test_interrupt_then_shutdown(pi):
     pi.hooks(
         stop=acts("interrupt", on="block", only="stop"),
@@ -85,7 +131,7 @@ def test_interrupt_then_shutdown(pi):
 
 
 def test_compact_and_its_late_failure(pi):
-    (pi.agent_dir / "settings.json").write_text(json.dumps({"compaction": {"keepRecentTokens": 200}}))
+    pi.settings(compaction={"keepRecentTokens": 200})
     pi.hooks(tidy=acts("compact", "agent_settled", instructions="Keep the colours"))
     rpc = pi.rpc()
     rpc.run()

@@ -18,7 +18,7 @@ MALFORMED = {
     b"5 ping []": 5,
     b'6 ping {"extra": "\xff"}': 6,
     b"7 evaluate {}": 7,
-    b'8 evaluate {"key": 8, "event": 1, "context": {}}': 8,
+    b'8 evaluate {"key": 8, "event": 1, "context": {}, "can_ask": false}': 8,
     b'9 restore {"stored": 1}': 9,
     b"10 ping " + b"[" * 1_000_000: 10,
 }
@@ -27,7 +27,7 @@ MALFORMED = {
 def test_a_malformed_request_fails_alone(agent_dir, tmp_path):
     write_catalog(agent_dir / "hookit.json", guard=hook("false"))
     load = {"cwd": str(tmp_path), "id": "s", "trusted": True, "stored": []}
-    call = {"key": 1, "event": {"event": "tool_call", "toolName": "bash", "input": {}}, "context": {}}
+    call = {"key": 1, "event": {"type": "tool_call", "toolName": "bash", "input": {}}, "context": {}, "can_ask": False}
     lines = [f"100 load {json.dumps(load)}".encode(), *MALFORMED, f"101 evaluate {json.dumps(call)}".encode()]
 
     command = [sys.executable, "-m", "hookit_actors.hosts.pi"]

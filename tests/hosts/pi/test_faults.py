@@ -12,11 +12,6 @@ from tests.support import alive, children, hook, pid_in, until
 STUCK = {"shell": "echo $$ >pid; exec sleep 600", "timeout": 600}
 
 
-def launch_with(pi, old, new):
-    (launcher,) = pi.extensions
-    launcher.write_text(launcher.read_text().replace(old, new))
-
-
 def take_pid(pi):
     pid = pid_in(pi.project / "pid")
     (pi.project / "pid").unlink()
@@ -130,7 +125,7 @@ def test_an_engine_that_cannot_start(pi, script, cause):
     if script:
         python.write_text(f"#!/bin/sh\n{script}\n")
         python.chmod(0o755)
-    launch_with(pi, sys.executable, str(python))
+    pi.launch_with(sys.executable, str(python))
     done = pi.print([bash("touch ran")])
     assert (done.returncode, pi.made("ran")) == (0, False)
     for text in (pi.results()[0], done.stderr):
@@ -139,7 +134,7 @@ def test_an_engine_that_cannot_start(pi, script, cause):
 
 
 def test_a_package_that_has_gone(pi):
-    launch_with(pi, "index.js", "gone.js")
+    pi.launch_with("index.js", "gone.js")
     rpc = pi.rpc()
     rpc.run([bash("touch ran")])
     assert not pi.made("ran")

@@ -58,6 +58,16 @@ def test_a_copy_in_site_packages_finds_its_own_python(pi):
     assert "said by the copy" in pi.results()[0]
 
 
+def test_the_packages_skill_is_offered(pi):
+    copy = shutil.copytree(ROOT / "hookit_actors/hosts/pi/extension", pi.home / "package/hosts/pi/extension")
+    skill = pi.home / "package/skills/hookit/SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text("---\nname: hookit\ndescription: Writes Hooks\n---\nSome advice.\n")
+    pi.launch_with(str(ROOT / "hookit_actors/hosts/pi/extension"), str(copy))
+    pi.print()
+    assert str(skill) in json.dumps(pi.shown()[0][0])
+
+
 def test_the_manuals_examples(pi):
     set_up = re.search(r"```sh\n(.*?)```", MANUAL, re.DOTALL)[1]
     commands = [line for line in set_up.splitlines() if line.startswith("hookit")]

@@ -1,18 +1,19 @@
-// The `ask` actor's questions, in Pi's own dialog.
+// Yes-or-no questions, in Pi's own dialog.
 import { printable, tame } from "./text.js";
 
 export class Dialogs {
   #open = new Map();
 
-  /** Never rejects. Only a yes gives true. */
-  async ask(ctx, { id, question, details }) {
-    const control = new AbortController();
-    this.#open.set(id, control);
+  /** The person's answer, or undefined if the question was withdrawn or `signal` aborted first. Never rejects. */
+  async ask(ctx, { id, question, details }, signal = undefined) {
+    const withdrawal = new AbortController();
+    const over = AbortSignal.any([withdrawal.signal, signal].filter(Boolean));
+    this.#open.set(id, withdrawal);
     try {
-      const options = { signal: control.signal };
-      return (await ctx.ui.confirm(tame(question), details.map(printable).join("\n"), options)) === true;
+      const answer = await ctx.ui.confirm(tame(question), details.map(printable).join("\n"), { signal: over });
+      return over.aborted ? undefined : answer === true;
     } catch {
-      return false;
+      return undefined;
     } finally {
       this.#open.delete(id);
     }
@@ -23,6 +24,6 @@ export class Dialogs {
   }
 
   withdrawAll() {
-    for (const control of this.#open.values()) control.abort();
+    for (const withdrawal of this.#open.values()) withdrawal.abort();
   }
 }

@@ -2,7 +2,7 @@
 import { tame } from "./text.js";
 import { tell } from "./ui.js";
 
-const custom = (text) => ({ customType: "hookit", content: tame(text), display: true });
+const customMessage = (text, display = true) => ({ customType: "hookit", content: tame(text), display });
 
 const ACTIONS = {
   interrupt: (_action, { ctx }) => ctx.abort(),
@@ -12,29 +12,62 @@ const ACTIONS = {
     ctx.shutdown();
   },
   compact: ({ instructions }, { ctx, failed }) => ctx.compact({ customInstructions: instructions, onError: failed }),
-  message({ message, delivery, sendAs, triggerTurn }, { pi }) {
-    if (sendAs === "user") pi.sendUserMessage(tame(message), { deliverAs: delivery, expandPromptTemplates: true });
-    // It only decides for an idle agent. An outright false would keep the message from a busy one.
-    else pi.sendMessage(custom(message), { deliverAs: delivery, triggerTurn: triggerTurn || undefined });
-  },
+  message: (action, host) => (action.sendAs === "user" ? sendAsUser(action, host) : sendCustom(action, host)),
   "emit-custom-event": ({ name, data }, { pi }) => pi.events.emit(name, data),
 };
 
 const EFFECTS = {
   "request-action": ({ action }, host) => ACTIONS[action.type](action, host),
   present: ({ message, severity }, { ctx }) => tell(ctx, message, severity),
-  "request-corrective-turn": ({ message }, { pi }) => pi.sendMessage(custom(message), { triggerTurn: true }),
+  "request-corrective-turn"({ message }, { pi, unanswered }) {
+    if (!unanswered) pi.sendMessage(customMessage(message), { triggerTurn: true });
+  },
 };
 
-/** In order. One that fails is reported, and stops no later one. */
-export function deliver(pi, ctx, effects) {
-  for (const effect of effects) {
-    const name = effect.action ? `${effect.action.type} Action of ${effect.hookRef}` : `${effect.type} Effect`;
-    const failed = (error) => tell(ctx, `hookit: the ${name} could not be delivered: ${error.message}`);
-    try {
-      EFFECTS[effect.type](effect, { pi, ctx, failed });
-    } catch (error) {
-      failed(error);
+function sendAsUser({ message, delivery }, { pi, unanswered, ownPrompts }) {
+  if (unanswered) throw new Error("the run failed or was aborted, and a user's message would start another");
+  const text = tame(message);
+  ownPrompts.add(text);
+  pi.sendUserMessage(text, { deliverAs: delivery, expandPromptTemplates: true });
+}
+
+function sendCustom({ message, delivery, triggerTurn }, { pi, endsTurn, unanswered }) {
+  // While Pi is busy it queues the message, and so takes another turn, unless `triggerTurn` is outright false.
+  const startsNoTurn = unanswered || (endsTurn && triggerTurn === false);
+  const options = { deliverAs: delivery, triggerTurn: startsNoTurn ? false : triggerTurn || undefined };
+  pi.sendMessage(customMessage(message), options);
+}
+
+export class Effects {
+  #pi;
+  #ownPrompts = new Set();
+
+  constructor(pi) {
+    this.#pi = pi;
+  }
+
+  /** In order. One that fails is reported, and stops no later one. No turn follows one that ended `unanswered`. */
+  deliver(ctx, effects, { endsTurn, unanswered }) {
+    const host = { pi: this.#pi, ctx, endsTurn, unanswered, ownPrompts: this.#ownPrompts };
+    for (const effect of effects) {
+      const name = effect.action ? `${effect.action.type} Action of ${effect.hookRef}` : `${effect.type} Effect`;
+      const failed = (error) => tell(ctx, `hookit: the ${name} could not be delivered: ${error.message}`);
+      try {
+        EFFECTS[effect.type](effect, { ...host, failed });
+      } catch (error) {
+        failed(error);
+      }
     }
+  }
+
+  /** The model reads the texts after the next prompt or, in a run, after this turn's results. They start no turn. */
+  addContext(ctx, texts) {
+    const options = ctx.isIdle() ? { deliverAs: "nextTurn" } : { triggerTurn: false };
+    this.#pi.sendMessage(customMessage(texts.join("\n\n"), false), options);
+  }
+
+  /** Whether an `input` event comes from one of our own `message` Actions. */
+  isOwnPrompt({ source, text }) {
+    return source === "extension" && this.#ownPrompts.has(text);
   }
 }

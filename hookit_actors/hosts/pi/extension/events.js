@@ -1,34 +1,47 @@
-// Pi's Native Events: what we send of each, and how Pi is told no.
-const block = (reason) => ({ block: true, reason });
-// Old `details` hold the raw output and would reach the transcript. `null` does not clear them.
-const patch = (text) => ({ content: [{ type: "text", text }], isError: true, details: {} });
-const cancel = () => ({ cancel: true });
-const TOOL = ["toolName", "toolCallId"];
+// The events of Pi that Hooks judge: what is sent of each, and how Pi is told no.
+// Which Event each one stands for, and which of its fields count, is for `_events.py` to say.
+import { readableContent, replacement } from "./results.js";
 
-/** `labels` are stored in Execution Reports; `data` is only sent. The rest, such as whole transcripts, stays in Pi. */
-export const NATIVE_EVENTS = {
-  tool_call: { labels: TOOL, data: ["input"], refuse: block, tool: true },
-  tool_result: { labels: TOOL, data: ["input", "content", "isError"], refuse: patch, tool: true },
-  turn_end: { labels: ["turnIndex"], data: [] },
-  agent_end: { labels: [], data: [] },
-  agent_settled: { labels: [], data: [] },
-  session_before_switch: { labels: ["reason"], data: ["targetSessionFile"], refuse: cancel, byUser: true },
-  session_before_fork: { labels: ["position"], data: ["entryId"], refuse: cancel, byUser: true },
+const block = (reason) => ({ block: true, reason });
+const withhold = (text) => replacement({ content: [{ type: "text", text }], isError: true });
+const cancel = () => ({ cancel: true });
+const swallow = () => ({ action: "handled" });
+
+/**
+ * - `refuse` makes what the handler returns to stop the event.
+ * - `ofTool`: it belongs to an Execution Wave.
+ * - `endsTurn`: a message that is queued now starts another turn.
+ * - `outsideRun`: it is no part of the run that may be going on, so that run's abort does not reach it.
+ * - `onlyIfHooked`: it goes to the engine, and so can fail closed, only if a Hook is known to be enabled for it.
+ *   Otherwise a broken engine would stop every prompt of people who have no such Hook.
+ */
+export const PI_EVENTS = {
+  tool_call: { refuse: block, ofTool: true },
+  tool_result: { refuse: withhold, ofTool: true },
+  turn_end: { endsTurn: true },
+  agent_end: { endsTurn: true },
+  agent_settled: {},
+  session_before_switch: { refuse: cancel, outsideRun: true },
+  session_before_fork: { refuse: cancel, outsideRun: true },
+  session_before_compact: { refuse: cancel, outsideRun: true, onlyIfHooked: true },
+  input: { refuse: swallow, outsideRun: true, onlyIfHooked: true },
+  session_start: { outsideRun: true, onlyIfHooked: true },
+  session_compact: { outsideRun: true, onlyIfHooked: true },
+  session_shutdown: { outsideRun: true, onlyIfHooked: true },
 };
 
-function pick(event, names) {
-  return { event: event.type, ...Object.fromEntries(names.map((name) => [name, event[name]])) };
-}
-
-export function labelsOf(event) {
-  return pick(event, NATIVE_EVENTS[event.type].labels);
-}
-
+/** The plain fields, and a tool's input and result. The rest, such as whole transcripts, stays in Pi. */
 export function payloadOf(event) {
-  const { labels, data } = NATIVE_EVENTS[event.type];
-  const payload = pick(event, [...labels, ...data]);
-  if (event.type === "tool_result") payload.content ??= []; // Pi lets a tool leave it out
+  const payload = Object.fromEntries(Object.entries(event).filter(([, value]) => typeof value !== "object"));
+  if (PI_EVENTS[event.type].ofTool) payload.input = event.input;
+  if (event.type === "tool_result") payload.content = readableContent(event);
   return payload;
+}
+
+/** Whether a turn or a run ends with a provider's error or an abort, and not with an answer. */
+export function endsUnanswered(event, signal) {
+  const last = event.message ?? event.messages.findLast(({ role }) => role === "assistant");
+  return Boolean(signal?.aborted) || last?.stopReason === "error" || last?.stopReason === "aborted";
 }
 
 export function contextOf(ctx, signal) {

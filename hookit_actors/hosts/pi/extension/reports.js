@@ -1,5 +1,5 @@
 // Collecting Execution Reports. They have the form that HooKit stores, so old transcripts show theirs too.
-import { labelsOf, NATIVE_EVENTS } from "./events.js";
+import { PI_EVENTS } from "./events.js";
 
 export const REPORT_ENTRY = "hookit-execution";
 
@@ -25,19 +25,24 @@ export class Reports {
     this.#wave.end = performance.now();
   }
 
-  /** Call this when an Event arrives, and what it returns with the rows, after the last delivery. */
+  /**
+   * Call this when an event arrives. Call what it returns after the last delivery, with the rows and the segment's
+   * other fields.
+   */
   begin(event) {
-    const kind = NATIVE_EVENTS[event.type];
-    const segment = { eventContext: labelsOf(event), rows: [] };
-    if (kind.tool) {
-      this.#wave?.segments.push(segment); // now, since Evaluations end in any order
-      return (rows) => (segment.rows = rows);
+    const kind = PI_EVENTS[event.type];
+    if (kind.ofTool) {
+      const segment = { rows: [] };
+      this.#wave?.segments.push(segment); // Now, since Evaluations end in any order.
+      return (rows, fields) => Object.assign(segment, fields, { rows });
     }
-    // A session change that is asked for in the middle of a wave may yet be cancelled.
-    if (!(kind.byUser && this.#wave?.running)) this.endWave();
+    // The wave goes on after a prompt, or after a session change that is cancelled.
+    const isInWave = kind.outsideRun && this.#wave?.running > 0;
+    if (!isInWave) this.endWave();
     const start = performance.now();
-    return (rows) =>
-      rows.length && this.#store({ type: "event", durationMs: since(start), segment: { ...segment, rows } });
+    return (rows, fields) => {
+      if (rows.length) this.#store({ type: "event", durationMs: since(start), segment: { ...fields, rows } });
+    };
   }
 
   endWave() {

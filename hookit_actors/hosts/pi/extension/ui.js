@@ -5,19 +5,14 @@ export function tell(ctx, text, severity = "error") {
   try {
     if (ctx.hasUI) ctx.ui.notify(tame(text), severity);
     else console.error(tame(text));
-  } catch {}
-}
-
-export const isEnabled = (entry) => entry.direct || entry.presets.length > 0;
-
-export function whyEnabled({ direct, presets }) {
-  const reasons = [...(direct ? ["directly"] : []), ...presets.map((ref) => `by ${ref}`)];
-  return reasons.length ? `on ${reasons.join(" and ")}` : "off";
+  } catch {
+    // There is nobody left to tell.
+  }
 }
 
 export function tally({ entries }) {
   const hooks = entries.filter(({ kind }) => kind !== "preset");
-  return `${hooks.filter(isEnabled).length} of ${hooks.length} enabled`;
+  return `${hooks.filter(({ enabled }) => enabled).length} of ${hooks.length} enabled`;
 }
 
 export function trouble({ loaded, problems }) {
@@ -30,23 +25,29 @@ export function trouble({ loaded, problems }) {
 
 /** Say what is new in the engine's state. */
 export function announce(ctx, before, state) {
-  const [old, now] = [before ? trouble(before) : [], trouble(state)].map((lines) => lines.join("\n"));
-  if (now && now !== old) tell(ctx, `hookit: ${now}`);
-  for (const notice of state.notices) if (!before?.notices.includes(notice)) tell(ctx, `hookit: ${notice}`, "warning");
+  const troubleNow = trouble(state).join("\n");
+  const troubleBefore = before && trouble(before).join("\n");
+  if (troubleNow && troubleNow !== troubleBefore) tell(ctx, `hookit: ${troubleNow}`);
+  for (const notice of state.notices) {
+    if (!before?.notices.includes(notice)) tell(ctx, `hookit: ${notice}`, "warning");
+  }
 }
 
 export function showStatus(ctx, state, fault = undefined) {
-  const [color, text] = fault ? ["error", fault] : status(state);
+  const { color, text } = fault ? { color: "error", text: fault } : status(state);
   try {
     const line = `hooks: ${printable(text)}`;
     ctx.ui.setStatus("hookit", ctx.mode === "tui" ? ctx.ui.theme.fg(color, line) : line);
-  } catch {}
+  } catch {
+    // There is no status line any more.
+  }
 }
 
 function status(state) {
   // The line is short, and a long path would push the cause off it.
   const problem = state.problems[0]?.replace(/^\/.*?\/(?=[^/]+\/hookit\.json: )/, "…/");
-  if (problem) return ["error", `${state.loaded ? `${tally(state)}, ` : ""}Catalog error: ${problem}`];
-  if (state.awaitsApproval) return ["warning", `${tally(state)}, project file awaits approval`];
-  return [state.entries.some(isEnabled) ? "accent" : "dim", tally(state)];
+  if (problem && !state.loaded) return { color: "error", text: `Catalog error: ${problem}` };
+  if (problem) return { color: "error", text: `${tally(state)}, Catalog error: ${problem}` };
+  if (state.awaitsApproval) return { color: "warning", text: `${tally(state)}, project file awaits approval` };
+  return { color: state.entries.some(({ enabled }) => enabled) ? "accent" : "dim", text: tally(state) };
 }

@@ -1,0 +1,121 @@
+"""Evaluating Pi's events, and telling the extension what to do about each."""
+
+import functools
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+import attrs
+
+from hookit_actors import (
+    AgentEnd,
+    Catalog,
+    Engine,
+    Event,
+    EventError,
+    Outcome,
+    Pending,
+    Session,
+    ToolCall,
+    ToolResult,
+)
+from hookit_actors._model.codec import converter
+from hookit_actors.hosts.pi._events import labels, read_event
+from hookit_actors.hosts.pi._questions import describe
+from hookit_actors.hosts.pi._session import PiSession
+
+
+class Evaluations:
+    """The requests that run Hooks. The extension gives each a `key`, by which it can abort it."""
+
+    def __init__(self, engine: Engine, pi: PiSession) -> None:
+        self._engine = engine
+        self._pi = pi
+        self._pending: dict[int, Pending] = {}
+        self._redacting: Session | None = None
+        self._is_watched = functools.lru_cache(self._find_watched)
+        self._redact_patterns = functools.cache(self._find_redact_patterns)
+
+    def hooks_changed(self) -> None:
+        self._is_watched.cache_clear()
+        self._redact_patterns.cache_clear()
+
+    def evaluate(self, *, key: int, event: dict[str, Any], context: dict[str, Any], can_ask: bool) -> Future[object]:
+        native = read_event(event)
+        known_now = {
+            "labels": labels(event),
+            "unwatched": not self._is_watched(native.name, event.get("toolName")),
+            "checkDetails": isinstance(native, ToolResult) and bool(self._redact_patterns()),
+        }
+        pending = self._pi.guarded.submit(native, {**context, "host": "pi"})
+        return self._when_done(key, pending, lambda outcome: known_now | _instructions(native, outcome, can_ask))
+
+    def is_clean(self, *, key: int, text: str) -> Future[object] | bool:
+        """Whether no enabled `redact` pattern is found in a text that Pi would store beside a result."""
+        if not self._redact_patterns():
+            return False  # The Hooks were switched off after they had judged the result.
+        hook = {"description": "", "event": "tool_result", "redact": self._redact_patterns(), "default": True}
+        catalog = Catalog.from_dict({"local": {"details": hook}})
+        if self._redacting is None:
+            self._redacting = self._engine.session(catalog, id=f"{self._pi.session.id}/details")
+        else:
+            self._redacting.reload(catalog)
+        pending = self._redacting.submit(ToolResult("details", {}, text))
+        return self._when_done(key, pending, lambda outcome: outcome.passed)
+
+    def abort(self, *, key: int) -> None:
+        if pending := self._pending.get(key):
+            pending.abort()
+
+    def record_answer(self, *, event: dict[str, Any], approved: bool, by: str | None = None) -> None:
+        call = read_event(event)
+        if not isinstance(call, ToolCall):
+            raise EventError(f"nobody is asked about a {call.name}")
+        self._pi.session.record_answer(call, approved=approved, by=by)
+
+    def _when_done(self, key: int, pending: Pending, make_reply: Callable[[Outcome], object]) -> Future[object]:
+        reply: Future[object] = Future()
+
+        def finish(outcome: Outcome) -> None:
+            self._pending.pop(key, None)
+            try:
+                reply.set_result(make_reply(outcome))
+            except Exception as error:  # Pi would wait for ever.
+                reply.set_exception(error)
+
+        self._pending[key] = pending
+        pending.add_done_callback(finish)
+        return reply
+
+    def _find_watched(self, event_name: str, tool_name: str | None) -> bool:
+        """False if such Events are sure to pass, and need not be sent again until the Hooks change."""
+        if event_name == AgentEnd.name:
+            return True  # One that passes starts the corrective turns afresh.
+        if event_name == ToolResult.name and self._redact_patterns():
+            return True  # Its details are checked, whatever the tool.
+        hooks = [hook for hook in self._pi.session.hooks if hook.event == event_name]
+        return any(tool_name is None or hook.may_match_tool(tool_name) for hook in hooks)
+
+    def _find_redact_patterns(self) -> list[str]:
+        return list(dict.fromkeys(pattern for hook in self._pi.session.hooks for pattern in hook.redact))
+
+
+def _instructions(event: Event, outcome: Outcome, can_ask: bool) -> dict[str, Any]:
+    """The Plan, with the Effects that it leaves to the host and the rows for the Execution Report."""
+    plan = outcome.plan(can_ask=can_ask, can_rewrite=True)
+    written = outcome.to_dict()
+    instructions = {
+        "step": plan.step,
+        "reason": plan.reason,
+        "input": plan.input,
+        "result": plan.result and converter.unstructure(plan.result),
+        "context": plan.context,
+        "effects": [effect for effect in written["effects"] if effect["type"] != "add-context"],
+        "rows": written["evaluationReport"]["rows"] if outcome.report else [],
+    }
+    if isinstance(event, ToolCall) and plan.input is not None:
+        event = attrs.evolve(event, input=plan.input)
+        instructions["notice"] = "\n".join(["Hooks have changed this call to:", *describe(event)])
+    if plan.step == "ask":
+        instructions["question"] = {"question": plan.reason, "details": describe(event)}
+    return instructions
