@@ -434,3 +434,24 @@ def test_guardrails_before_approval_do_not_judge_a_call_twice(seen, pauses):
     asyncio.run(main())
     assert sorted(event.input["command"] for event in seen.of("tool_call")) == ["env", "ls", "rm x"]
     assert_guarded(seen, agent)
+
+
+def sandbox_patch(*lines):
+    text = "\n".join(["*** Begin Patch", *lines, "*** End Patch"])
+    return ResponseCustomToolCall(type="custom_tool_call", name="apply_patch", call_id="p", input=text)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        function_call("exec_command", {"cmd": "rm a", "workdir": "keys"}, call_id="a"),
+        sandbox_patch("*** Delete File: keys/a"),
+        sandbox_patch("*** Update File: keys/a", "*** Move to: b", "@@", "-a", "+b"),
+    ],
+    ids=["command", "delete", "move"],
+)
+def test_one_match_guards_a_sandboxs_commands_and_patches(witness, call):
+    seen = witness(keys=hook("false", description="Keys stay", match={"deletes": "./keys/**"}))
+    agent = agent_of([call], "done", cls=SandboxAgent, capabilities=[Shell(), Filesystem()])
+    assert len(run_in_sandbox(seen, agent).calls) == 0
+    assert "Keys stay" in read(agent)
