@@ -10,6 +10,7 @@ from hookit_actors._operations.shell import Value, literal
 
 # BSD's `sed -i` takes the next word as the backup's suffix, and GNU's does not.
 _BACKUP_SUFFIXES = ("", "~", ".bak", ".backup", ".old", ".orig", ".tmp")
+_PROGRAM_ROLES = ("pattern", "patternfile", "code")
 _BUNDLE = re.compile(r"-([\w@#?]{0,64})")
 
 
@@ -189,7 +190,7 @@ class _ArgumentReader:
         before = usage.before
         after = usage.after
         # An option can stand in for an operand: `grep -e PATTERN`, `cp -t FOLDER`.
-        if before[:1] == ("pattern",) and any(use.role in ("pattern", "patternfile") for use in uses):
+        if before and before[0] in _PROGRAM_ROLES and any(use.role in _PROGRAM_ROLES for use in uses):
             before = before[1:]
         if after == ("into",) and any(use.role == "folder" for use in uses):
             after = ()

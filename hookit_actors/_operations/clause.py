@@ -31,7 +31,7 @@ class Runs(NamedTuple):
 
     def ends(self, operation: Operation, *, every_reading: bool = False) -> list[int]:
         """For each reading that has these words, the index of the next operand. Empty if it does not hold."""
-        if not operation.program or not self.program.matches(operation.program):
+        if not operation._details.is_command or not self.program.matches(operation.program):
             return []
         if not self.operands:
             return [0]
@@ -85,7 +85,11 @@ class Clause:
         self.text: tuple[Pattern, ...] = tuple(map(compile_pattern, values.get("text", ())))
         self.result: tuple[Pattern, ...] = tuple(map(compile_pattern, values.get("result", ())))
         self.paths = tuple(PathTest(kinds, PathList(values[key])) for key, kinds in PATH_KEYS.items() if key in values)
-        self.unless = tuple(map(Clause, values.get("unless", ())))
+        exemptions = [Clause(exemption) for exemption in values.get("unless", ())]
+        self.is_only_words = not (self.fed_by or self.text or self.result or self.paths or exemptions)
+        # These are tried with the words, so that an exempt Operation needs no disk.
+        self._unless_words = [exemption for exemption in exemptions if exemption.is_only_words]
+        self.unless = [exemption for exemption in exemptions if not exemption.is_only_words]
         self.needs_no_operation = values.keys() - {"unless"} == {"result"}
         self._runs_by_name: dict[str | None, list[Runs]] = {}
         for runs in self.runs:
@@ -98,7 +102,12 @@ class Clause:
         return names if names and None not in self._runs_by_name else None
 
     def fits_words(self, operation: Operation, *, every_reading: bool = False) -> bool:
-        """Whether `unknown`, `runs`, `args` and `flags` hold."""
+        """Whether `unknown`, `runs`, `args` and `flags` hold, and no `unless` that has only those keys does."""
+        if not self._has_words(operation, every_reading):
+            return False
+        return not any(other._has_words(operation, not every_reading) for other in self._unless_words)
+
+    def _has_words(self, operation: Operation, every_reading: bool) -> bool:
         if self.unknown and not operation.unknown:
             return False
         if self.flags and not self._has_flags(operation._details.options, every_reading):

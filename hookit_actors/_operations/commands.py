@@ -7,7 +7,7 @@ from hookit_actors._operations.arguments import Arguments, read_arguments
 from hookit_actors._operations.bash.limits import MAX_DEPTH, ScriptTooComplex
 from hookit_actors._operations.budget import Budget
 from hookit_actors._operations.builtins import STATE_CHANGES, printed
-from hookit_actors._operations.launchers import parallel_scripts, read_find, xargs_command
+from hookit_actors._operations.launchers import parallel_scripts, read_find, scripts_in_code, xargs_command
 from hookit_actors._operations.operation import UNKNOWN, Access, Details, Operation, Surroundings, shown
 from hookit_actors._operations.patches import patch_accesses
 from hookit_actors._operations.paths import accesses_of, working_folder
@@ -99,6 +99,7 @@ class CommandReader:
             operands=arguments.operands,
             texts=tuple(texts),
             feeders=position.feeders,
+            is_command=True,
         )
         return Operation(program, tuple([shown(word.text) for word in command.words]), is_unknown, details)
 
@@ -127,7 +128,7 @@ class CommandReader:
             wrapped = _wrapped_command(words, command, is_remote=shell.is_remote)
             self.read(wrapped, shell, position)
         scripts = _scripts(arguments)
-        if scripts and arguments.program.hands_over:
+        if scripts and arguments.program.runs_input and arguments.program.hands_over:
             # After `sh -c SCRIPT` come `$0` and then the script's arguments.
             shell.variables["@"] = tuple(use.value for use in arguments.uses if not use.option)[2:]
         for script in scripts:
@@ -162,6 +163,8 @@ def _scripts(arguments: Arguments) -> list[Value]:
     """Each option's script, and the one that the operands make together, as in `eval a b`."""
     scripts = [use.value for use in arguments.uses if use.role == "script" and use.option]
     operands = [use.value for use in arguments.uses if use.role == "script" and not use.option]
+    for code in arguments.values("code"):
+        scripts += scripts_in_code(code)
     return [*scripts, joined(operands, " ")] if operands else scripts
 
 

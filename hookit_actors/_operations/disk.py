@@ -42,6 +42,8 @@ class Disk:
         if is_deep or os.path.islink(resolved):
             with contextlib.suppress(OSError, ValueError):  # no file has such a name
                 resolved = os.path.realpath(resolved)
+            if os.path.islink(resolved):
+                resolved = f"/{UNKNOWN}"  # a loop of links could be mended to lead anywhere
         self._resolved[path] = resolved
         return resolved
 

@@ -1,6 +1,7 @@
-"""The programs that build commands from a template: `find`, `xargs` and `parallel`."""
+"""Commands that take more than a table to find: those of `find`, `xargs` and `parallel`, and those in inline code."""
 
 import itertools
+import re
 import shlex
 from collections.abc import Iterator
 
@@ -16,6 +17,15 @@ _FIND_LEADING = ("-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-f", "-O1", "-
 _FIND_OPERATORS = ("(", ")", "!", ",")
 _PARALLEL_LISTS = (":::", ":::+", "::::", "::::+")
 _FED = unknown("{}")
+_SHELL_CALL = re.compile(
+    r"""\b(?:system|execSync|shell_exec|[pP]open|getoutput|subprocess\.\w{1,12}|child_process['"]?\)?\.exec)[( ] ?"""
+    r"""(?:"([^"\\]*)"|'([^'\\]*)'|`([^`\\]*)`)(?= ?[,;)]|$)"""
+)
+
+
+def scripts_in_code(code: Value) -> list[Value]:
+    """The literal strings that a one-liner in another language hands to a shell, as in `os.system("…")`."""
+    return [literal("".join(quoted)) for quoted in _SHELL_CALL.findall(code.marked)]
 
 
 def read_find(words: list[Value], budget: Budget) -> tuple[Arguments, list[list[Value]]]:
@@ -82,12 +92,14 @@ def parallel_scripts(arguments: Arguments, budget: Budget) -> list[Value]:
     placeholder = (placeholders and placeholders[-1].text) or "{}"
     if not any(placeholder in word.text for word in template):
         template.append(literal(placeholder))
+    # Without `-q` the words are joined and split again, but a template such as `sh -c 'a b'` is read as meant too.
+    is_quoted = arguments.has_option("-q", "--quote")
     scripts = []
     for item in items:
-        if arguments.has_option("-q", "--quote"):
+        if is_quoted or any(" " in word.marked for word in template[1:]):
             filled = _filled(template, placeholder, item, budget)
             scripts.append(literal(shlex.join(word.marked for word in filled)))
-        else:
+        if not is_quoted:
             scripts.append(joined(_filled(template, placeholder, literal(shlex.quote(item.marked)), budget), " "))
     return scripts
 

@@ -134,7 +134,7 @@ class Matcher:
         return selected
 
     def _fits_the_rest(self, clause: Clause, operation: Operation, *, every_reading: bool) -> bool:
-        """Whether `fedBy`, `unless`, `text` and `result` hold."""
+        """Whether `fedBy`, `text`, `result` and the rest of `unless` hold."""
         if clause.fed_by and not self._is_fed(clause, operation, every_reading):
             return False
         for exemption in clause.unless:

@@ -67,6 +67,7 @@ class Details(NamedTuple):
     operands: tuple[Operand, ...] = ()
     texts: tuple[str, ...] = ()  # what `text` searches besides the words
     feeders: tuple[range, ...] = ()  # the indexes of the Operations whose output reaches this one
+    is_command: bool = False  # a command may have no program, as in `> file`
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ PATH_ROLES = frozenset(
     {"read", "tree", "search", "write", "edit", "create", "inside", "delete", "move", "into", "folder"}
     | {"patternfile", "include", "upload", "revision", "cd", "base"}
 )
-RUNNING_ROLES = frozenset({"command", "script"})
+RUNNING_ROLES = frozenset({"command", "script", "code"})
 OTHER_ROLES = frozenset({"text", "pattern", "suffix", "keyed", "placeholder"})
 
 
@@ -61,7 +61,7 @@ class Grammar:
         self.usage = _usage(program.operands)
         self.variants = [(frozenset(options.split()), _usage(roles)) for options, roles in program.when.items()]
         # From the first word of a command that this one runs, the options are that command's.
-        self.options_end_at = len(self.usage.before) if self.usage.repeated in RUNNING_ROLES else None
+        self.options_end_at = len(self.usage.before) if self.usage.repeated in ("command", "script") else None
 
     def usage_with(self, given: set[str]) -> Usage:
         """The roles when these options are given. The first entry of `when` that applies decides."""
@@ -78,7 +78,7 @@ class Grammar:
 
 
 def _option_rules(options: str) -> dict[str, OptionRule]:
-    rules = {}
+    rules: dict[str, OptionRule] = {}
     for entry in options.split():
         names, equals, roles = entry.partition("=")
         spellings = tuple(names.removesuffix("?").split("|"))

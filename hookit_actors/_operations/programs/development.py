@@ -11,21 +11,21 @@ _UV = (
 
 PROGRAMS = {
     "python|pypy": Program(
-        "read*", "-c=pattern -m=command -W= -X= -u -B -I -S -E -O -s -q", hands_over=True, partial=True
+        "read*", "-c=code -m=command -W= -X= -u -B -I -S -E -O -s -q", hands_over=True, partial=True
     ),
     "node|nodejs|tsx|ts-node": Program(
         "read*",
-        "-e|--eval= -p|--print= -r|--require=read --import= --loader= --env-file=read --input-type=",
+        "-e|--eval=code -p|--print=code -r|--require=read --import= --loader= --env-file=read --input-type=",
         hands_over=True,
         partial=True,
     ),
     "perl": Program(
         "pattern read*",
-        "-e|-E=pattern -i?= -I= -M|-m?= -F?= -x?= -C?= -d?=",
+        "-e|-E=code -i?= -I= -M|-m?= -F?= -x?= -C?= -d?=",
         when={"-i": "pattern edit*", "-e": "read*"},
     ),
-    "ruby": Program("read*", "-e=pattern -i?= -I= -r= -C=cd -F?= -W?=", when={"-i": "pattern edit*"}, hands_over=True),
-    "php": Program("read*", "-r= -d= -f=read -S= -t=", hands_over=True),
+    "ruby": Program("read*", "-e=code -i?= -I= -r= -C=cd -F?= -W?=", when={"-i": "pattern edit*"}, hands_over=True),
+    "php": Program("read*", "-r=code -d= -f=read -S= -t=", hands_over=True),
     "java": Program("read*", "-cp|-classpath|--class-path=", bundles=False, partial=True),
     "venv|virtualenv": Program("text*", "-p|--python= --prompt="),
     "go": Program(

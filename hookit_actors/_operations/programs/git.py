@@ -8,7 +8,7 @@ _MESSAGE = "-m|--message= -F|--file=read"
 _PATHSPEC = "--pathspec-from-file=read --pathspec-file-nul"
 _PATCHING = "-p|--patch -U|--unified= --inter-hunk-context="
 _SEQUENCING = "--abort --continue --skip --quit -X|--strategy-option= --strategy= -S|--gpg-sign?="
-_SWITCHING = "-f|--force -m|--merge --conflict= --orphan= -d|--detach -t|--track?= --recurse-submodules?= --guess"
+_SWITCHING = "-f|--force -m|--merge --conflict= --orphan= -d|--detach -t --track?= --recurse-submodules?= --guess"
 _LISTING = "--sort= --format= --contains?= --merged?= --no-merged?= --points-at= --color?= --column?= -l|--list"
 _HISTORY = (
     "-n|--max-count= -S= -G= -L= -O= --grep= --author= --committer= --since|--after= --until|--before= --skip="

@@ -51,9 +51,9 @@ PROGRAMS = {
         shortens=True,
     ),
     "awk|gawk|mawk|nawk": Program(
-        "pattern read*",
-        "-F|--field-separator= -v|--assign= -f|--file=patternfile -e|--source=pattern -i|--include=",
-        when={"-i": "pattern edit*"},
+        "code read*",
+        "-F|--field-separator= -v|--assign= -f|--file=patternfile -e|--source=code -i|--include=",
+        when={"-i": "code edit*"},
     ),
     "jq|gojq": Program(
         "pattern read*",
