@@ -52,6 +52,7 @@ class _ArgumentReader:
         self._uses: list[Use] = []
         self._positionals: list[Value] = []  # the operands after the subcommand
         self._given: set[str] = set()  # the described options, in all their spellings
+        self._taken_back: dict[str, int] = {}  # an option counts only from this index on, after a `--no-` form
         self._options_ended = False
         self._next_may_be_value = False
         self._seeks_subcommand = self._grammar.is_parent
@@ -76,8 +77,10 @@ class _ArgumentReader:
             else:
                 self._operand(word, is_certain=is_certain)
         uses = self._all_uses(self._grammar.usage_with(self._given))
-        options = tuple(self._options)
-        return Arguments(self._grammar.program, options, tuple(self._operands), uses, self._has_unknown_operand)
+        options = self._options
+        if self._taken_back:
+            options = [option for index, option in enumerate(options) if index >= self._taken_back.get(option.name, 0)]
+        return Arguments(self._grammar.program, tuple(options), tuple(self._operands), uses, self._has_unknown_operand)
 
     def _operand(self, word: Value, *, is_certain: bool) -> None:
         self._operands.append(Operand(word.text, is_certain))
@@ -121,7 +124,7 @@ class _ArgumentReader:
         rule = self._option_grammar.options.get(name)
         if rule and name in self._given:
             self._given.difference_update(rule.spellings)
-            self._options = [option for option in self._options if option.name not in rule.spellings]
+            self._taken_back |= dict.fromkeys(rule.spellings, len(self._options))
 
     def _bundle(self, word: Value) -> None:
         grammar = self._option_grammar

@@ -22,10 +22,17 @@ def members(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, tuple | list) else (value,)
 
 
+def traits_of(operation: Operation) -> set[str]:
+    """An Operation's program, operands and kinds of access, among which a clause's `clues` are looked for."""
+    details = operation._details
+    return {operation.program, *[each.text for each in details.operands], *[each.kind for each in details.accesses]}
+
+
 class Runs(NamedTuple):
     """One value of `runs` or `fedBy`."""
 
     name: str | None  # the program, if it has no wildcard
+    clue: str | None  # its last word that has no wildcard
     program: TextGlobs
     operands: tuple[TextGlobs, ...]
 
@@ -94,6 +101,12 @@ class Clause:
         self._runs_by_name: dict[str | None, list[Runs]] = {}
         for runs in self.runs:
             self._runs_by_name.setdefault(runs.name, []).append(runs)
+        # It cannot hold unless the Operation has one of these traits, which rules most clauses out in one step.
+        clues = [runs.clue for runs in self.runs]
+        if self.paths:
+            self.clues = frozenset(self.paths[0].kinds)
+        else:
+            self.clues = frozenset(filter(None, clues)) if all(clues) else frozenset()
 
     @property
     def programs(self) -> frozenset[str] | None:
@@ -140,7 +153,13 @@ class Clause:
 def _runs(value: str) -> Runs:
     program, *operands = value.split()
     name = None if has_wildcard(program) else program
-    return Runs(name, TextGlobs([program]), tuple(TextGlobs([operand]) for operand in operands))
+    literals = [word for word in value.split() if not has_wildcard(word)]
+    return Runs(
+        name,
+        literals[-1] if literals else None,
+        TextGlobs([program]),
+        tuple(TextGlobs([operand]) for operand in operands),
+    )
 
 
 def _flag(flag: str) -> Flag:

@@ -12,7 +12,7 @@ from hookit_actors._operations.operation import UNKNOWN, Access, Details, Operat
 from hookit_actors._operations.patches import patch_accesses
 from hookit_actors._operations.paths import accesses_of, working_folder
 from hookit_actors._operations.programs.description import RUNNING_ROLES
-from hookit_actors._operations.shell import Shell, Value, joined
+from hookit_actors._operations.shell import Shell, Value, joined, literal
 
 # What these run can change the shell's own folder and variables.
 _SAME_SHELL = ("builtin", "command", "eval", "time")
@@ -165,6 +165,9 @@ def _scripts(arguments: Arguments) -> list[Value]:
     operands = [use.value for use in arguments.uses if use.role == "script" and not use.option]
     for code in arguments.values("code"):
         scripts += scripts_in_code(code)
+    # As in `eval "$(echo …)"` and `sh <(echo …)`.
+    substituted = [*scripts, *operands, *(arguments.values("read")[:1] if arguments.program.runs_input else ())]
+    scripts += [literal(value.printed) for value in substituted if value.printed]
     return [*scripts, joined(operands, " ")] if operands else scripts
 
 

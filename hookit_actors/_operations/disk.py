@@ -38,7 +38,7 @@ class Disk:
             return normal(path)
         parent, _, name = path.rpartition("/")
         is_deep = path.count("/") > _MAX_CACHED_DEPTH
-        resolved = path if is_deep else normal(f"{self.resolve(parent)}/{name}")
+        resolved = path if is_deep else _joined(self.resolve(parent), name)
         if is_deep or os.path.islink(resolved):
             with contextlib.suppress(OSError, ValueError):  # no file has such a name
                 resolved = os.path.realpath(resolved)
@@ -86,6 +86,11 @@ class Disk:
         if self._listed > _MAX_LISTED:
             raise ScriptTooComplex(f"its wildcards look through more than {_MAX_LISTED:,} names")
         return names
+
+
+def _joined(folder: str, name: str) -> str:
+    path = f"{folder}/{name}"
+    return normal(path) if folder == "/" or name in ("", ".", "..") else path
 
 
 def with_disk(operations: tuple[Operation, ...], disk: Disk) -> tuple[Operation, ...]:

@@ -21,11 +21,16 @@ _SHELL_CALL = re.compile(
     r"""\b(?:system|execSync|shell_exec|[pP]open|getoutput|subprocess\.\w{1,12}|child_process['"]?\)?\.exec)[( ] ?"""
     r"""(?:"([^"\\]*)"|'([^'\\]*)'|`([^`\\]*)`)(?= ?[,;)]|$)"""
 )
+_PROGRAM_CALL = re.compile(r"\bsubprocess\.\w{1,12}\(\[([^\[\]]*)\]")
+_STRING = re.compile(r"""'([^'\\]*)'|"([^"\\]*)"|[^\s,]+""")
 
 
 def scripts_in_code(code: Value) -> list[Value]:
-    """The literal strings that a one-liner in another language hands to a shell, as in `os.system("…")`."""
-    return [literal("".join(quoted)) for quoted in _SHELL_CALL.findall(code.marked)]
+    """The literal commands that a one-liner in another language runs, as in `os.system("…")`."""
+    scripts = ["".join(quoted) for quoted in _SHELL_CALL.findall(code.marked)]
+    for items in _PROGRAM_CALL.findall(code.marked):
+        scripts.append(shlex.join("".join(quoted) or UNKNOWN for quoted in _STRING.findall(items)))
+    return [literal(script) for script in scripts]
 
 
 def read_find(words: list[Value], budget: Budget) -> tuple[Arguments, list[list[Value]]]:

@@ -6,10 +6,10 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from hookit_actors._operations.clause import Clause, PathTest, members
+from hookit_actors._operations.clause import Clause, PathTest, members, traits_of
 from hookit_actors._operations.disk import Disk
 from hookit_actors._operations.operation import UNKNOWN, Access, Operation, Surroundings
-from hookit_actors._operations.path_list import Starts
+from hookit_actors._operations.path_list import PathSelector
 from hookit_actors._pattern.pattern import Pattern
 
 Search = Callable[[Pattern, str], bool]
@@ -92,7 +92,8 @@ class Matcher:
         search: Search = Pattern.search,
     ) -> None:
         self._operations = operations
-        self._starts = Starts(surroundings, disk)
+        self._with_traits = [(operation, traits_of(operation)) for operation in operations]
+        self._selector = PathSelector(surroundings, disk)
         self._result = result
         self._search = search
         self._in_result: dict[Pattern, bool] = {}
@@ -101,9 +102,9 @@ class Matcher:
     def apply(self, match: Match) -> Matched:
         holds = False
         selected: list[Access] = []
-        for operation in self._operations:
+        for operation, traits in self._with_traits:
             for clause in match.clauses_for(operation):
-                if clause.paths and not operation._details.accesses:
+                if clause.clues and clause.clues.isdisjoint(traits):
                     continue
                 if not clause.fits_words(operation):
                     continue
@@ -127,7 +128,7 @@ class Matcher:
         selected = []
         for kinds, paths in tests:
             accesses = operation._details.accesses
-            found = [access for access in accesses if access.kind in kinds and paths.selects(access, self._starts)]
+            found = [access for access in accesses if access.kind in kinds and self._selector.selects(paths, access)]
             if not found:
                 return None
             selected += found

@@ -1,5 +1,6 @@
 """A path list: the value of `reads`, `writes` or `deletes` in a `match`."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,76 +14,83 @@ TMPDIR = "$TMPDIR"
 _FOLDERS = (".", "..", "~", TMPDIR)
 
 
-class Starts:
-    """Says where entries start, for one project and one Event."""
-
-    def __init__(self, surroundings: Surroundings, disk: Disk | None) -> None:
-        self._surroundings = surroundings
-        self._disk = disk
-        self._known: dict[str, tuple[str, ...]] = {}
-
-    def of(self, start: str) -> tuple[str, ...]:
-        """The start as written and as resolved, each with one slash at its end."""
-        if start not in self._known:
-            path = self._absolute(start)
-            paths = {path, self._disk.resolve(path)} if self._disk else {path}
-            self._known[start] = tuple(path.rstrip("/") + "/" for path in paths)
-        return self._known[start]
-
-    def _absolute(self, start: str) -> str:
-        first, _, rest = start.partition("/")
-        if first == "~":
-            return normal(f"{self._surroundings.home or UNKNOWN}/{rest}")
-        if first == TMPDIR:
-            return normal(f"{self._surroundings.tmpdir}/{rest}")
-        return normal(f"{self._surroundings.project}/{start}" if first else start)
-
-
-class _Names(NamedTuple):
-    """Consecutive entries with no slash, which all select or all take out."""
+class _Entry(NamedTuple):
+    """An entry of a list, or a run of entries with no slash that all select or all take out."""
 
     selects: bool
-    globs: TextGlobs
+    start: str | None  # the names before its first wildcard; None for entries with no slash
+    rest: PathGlob | TextGlobs | None  # matches what follows the start, or else the last name
+    is_anywhere: bool = False  # it is `/**/…`, so it can match a path whose start is unknown
 
-    def matches(self, access: Access, starts: Starts) -> bool:
-        return self.globs.matches(access.path.rpartition("/")[2])
 
+class _PlacedEntry(NamedTuple):
+    """An entry, and one folder where it starts, with a slash at its end."""
 
-class _Anchored(NamedTuple):
-    """An entry that starts at a folder: the names before its first wildcard, and a glob for the rest."""
-
-    selects: bool
-    start: str
-    rest: PathGlob | None
-    is_anywhere: bool  # it is `/**/…`, so it can match a path whose start is unknown
-
-    def matches(self, access: Access, starts: Starts) -> bool:
-        path = access.path
-        as_folder = path.rstrip("/") + "/"
-        for start in starts.of(self.start):
-            if access.recursive and self.selects and start.startswith(as_folder):
-                return True
-            if start == as_folder:
-                if self.rest is None:
-                    return True
-            elif self.rest and path.startswith(start) and self.rest.matches(path[len(start) :]):
-                return True
-        return self.is_anywhere and self.rest is not None and not path.startswith("/") and self.rest.matches(path)
+    folder: str | None
+    entry: _Entry
 
 
 class PathList:
     def __init__(self, entries: Sequence[str]) -> None:
-        rules: list[_Names | _Anchored] = []
+        self.entries: list[_Entry] = []
         for (selects, is_name), group in itertools.groupby(entries, key=_sort_of):
             globs = [entry.removeprefix("!") for entry in group]
-            rules += [_Names(selects, TextGlobs(globs))] if is_name else [_anchored(glob, selects) for glob in globs]
-        self._last_first = rules[::-1]
+            if is_name:
+                self.entries.append(_Entry(selects, None, TextGlobs(globs)))
+            else:
+                self.entries += [_anchored(glob, selects) for glob in globs]
 
-    def selects(self, access: Access, starts: Starts) -> bool:
-        for rule in self._last_first:
-            if rule.matches(access, starts):
-                return rule.selects
+
+class PathSelector:
+    """Applies path lists for one project and one Event."""
+
+    def __init__(self, surroundings: Surroundings, disk: Disk | None) -> None:
+        self._surroundings = surroundings
+        self._disk = disk
+        self._last_first: dict[PathList, list[_PlacedEntry]] = {}
+
+    def selects(self, paths: PathList, access: Access) -> bool:
+        if paths not in self._last_first:
+            self._last_first[paths] = self._placed(paths)[::-1]
+        path = access.path
+        as_folder = path.rstrip("/") + "/"
+        name = path.rpartition("/")[2]
+        for folder, (selects, _, rest, is_anywhere) in self._last_first[paths]:
+            if folder is None:
+                matches = rest and rest.matches(name)
+            elif access.recursive and selects and folder.startswith(as_folder):
+                matches = True
+            elif folder == as_folder:
+                matches = rest is None
+            elif path.startswith(folder):
+                matches = rest and rest.matches(path[len(folder) :])
+            else:
+                matches = is_anywhere and rest and rest.matches(path)
+            if matches:
+                return selects
         return False
+
+    def _placed(self, paths: PathList) -> list[_PlacedEntry]:
+        placed = []
+        for entry in paths.entries:
+            if entry.start is None:
+                placed.append(_PlacedEntry(None, entry))
+                continue
+            written = _absolute(entry.start, self._surroundings)
+            placed.append(_PlacedEntry(written.rstrip("/") + "/", entry))
+            if self._disk and (resolved := self._disk.resolve(written)) != written:
+                placed.append(_PlacedEntry(resolved.rstrip("/") + "/", entry))
+        return placed
+
+
+@functools.lru_cache(maxsize=4096)
+def _absolute(start: str, surroundings: Surroundings) -> str:
+    first, _, rest = start.partition("/")
+    if first == "~":
+        return normal(f"{surroundings.home or UNKNOWN}/{rest}")
+    if first == TMPDIR:
+        return normal(f"{surroundings.tmpdir}/{rest}")
+    return normal(f"{surroundings.project}/{start}" if first else start)
 
 
 def _sort_of(entry: str) -> tuple[bool, bool]:
@@ -91,9 +99,9 @@ def _sort_of(entry: str) -> tuple[bool, bool]:
     return glob == entry, "/" not in glob and glob not in _FOLDERS
 
 
-def _anchored(glob: str, selects: bool) -> _Anchored:
+def _anchored(glob: str, selects: bool) -> _Entry:
     names = glob.split("/")
     fixed = list(itertools.takewhile(lambda name: not has_wildcard(name), names))
     rest = "/".join(name for name in names[len(fixed) :] if name not in ("", "."))
     start = "/".join(fixed) + "/" if fixed else "."
-    return _Anchored(selects, start, PathGlob(rest) if rest else None, is_anywhere=glob.startswith("/**/"))
+    return _Entry(selects, start, PathGlob(rest) if rest else None, is_anywhere=glob.startswith("/**/"))

@@ -10,7 +10,7 @@ from hookit_actors._operations.commands import CommandReader, ExpandedCommand, P
 from hookit_actors._operations.expansion import expand, expand_whole
 from hookit_actors._operations.operation import Access, Operation, Surroundings
 from hookit_actors._operations.paths import access_to, is_stream
-from hookit_actors._operations.shell import Shell, Value, joined, unknown
+from hookit_actors._operations.shell import Shell, Value, joined, literal, unknown
 
 
 class _Redirections(NamedTuple):
@@ -26,6 +26,15 @@ def read_scripts(scripts: list[str], surroundings: Surroundings, budget: Budget)
     for script in scripts:
         reader.read_text(script, Shell.started_in(surroundings), Position())
     return reader.commands.operations
+
+
+def _with_input(position: Position, source: Value, *, is_text: bool) -> Position:
+    stdin = position.stdin
+    if source.printed is not None:
+        stdin = literal(source.printed)
+    elif is_text:
+        stdin = source
+    return position._replace(stdin=stdin, feeders=(*position.feeders, *source.feeders))
 
 
 class _ScriptReader:
@@ -198,8 +207,7 @@ class _ScriptReader:
             word = redirection.heredoc.body if redirection.heredoc else redirection.target
             for target in self._values([word], shell, position, whole=is_text):
                 if operator.startswith("<"):
-                    feeders = (*position.feeders, *target.feeders)
-                    position = position._replace(stdin=target if is_text else position.stdin, feeders=feeders)
+                    position = _with_input(position, target, is_text=is_text)
                 is_descriptor = operator.endswith("&") and target.marked.rstrip("-").strip("0123456789") == ""
                 if is_text or is_descriptor or shell.is_remote:
                     continue
@@ -217,14 +225,19 @@ class _ScriptReader:
         values = []
         for word in words:
             is_plain = len(word.parts) == 1 and isinstance(word.parts[0], tree.Text)
-            feeders = () if is_plain else self._substitute([word], shell, position)
+            output: list[Value] = []
+            feeders = () if is_plain else self._substitute([word], shell, position, output)
             expanded = [expand_whole(word, shell, self._budget)] if whole else expand(word, shell, self._budget)
             if feeders:
-                expanded = [value._replace(feeders=(*value.feeders, *feeders)) for value in expanded]
+                is_alone = sum(not isinstance(part, tree.Text) or bool(part.text) for part in word.parts) == 1
+                printed = joined(output, "").marked if output and is_alone else None
+                expanded = [value._replace(feeders=(*value.feeders, *feeders), printed=printed) for value in expanded]
             values += expanded
         return values
 
-    def _substitute(self, words: Iterable[tree.Word], shell: Shell, position: Position) -> tuple[range, ...]:
+    def _substitute(
+        self, words: Iterable[tree.Word], shell: Shell, position: Position, output: list[Value] | None = None
+    ) -> tuple[range, ...]:
         """Read the commands inside some words, and give the indexes of their Operations."""
         start = len(self.commands.operations)
         for word in words:
@@ -233,5 +246,5 @@ class _ScriptReader:
                 if isinstance(substitution, tree.ProcessSubstitution) and substitution.operator == ">":
                     self._consumers.append(substitution.body)
                 else:
-                    self._nested(substitution.body, self._subshell(shell), position._replace(output=None))
+                    self._nested(substitution.body, self._subshell(shell), position._replace(output=output))
         return self._since(start)

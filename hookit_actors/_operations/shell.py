@@ -15,6 +15,7 @@ class Value(NamedTuple):
     marked: str
     pattern: str | None = None  # the word as a glob, if it has a wildcard
     feeders: tuple[range, ...] = ()  # the indexes of the Operations whose output is in it
+    printed: str | None = None  # if it is just a substitution, the part of its output that `echo` or a heredoc gives
 
     @property
     def is_known(self) -> bool:

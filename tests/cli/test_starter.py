@@ -1,11 +1,12 @@
 """`hookit init`, and the starter Hooks."""
 
 import json
-import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
-from hookit_actors import Catalog, ProjectFile, ToolCall, ToolResult
+from hookit_actors import AgentEnd, Catalog, ProjectFile, ToolCall, ToolResult
 from tests.cli.kit import FILE, in_force, reported, said
 from tests.support import ROOT, codes, hook, write_catalog
 
@@ -23,7 +24,7 @@ def guarded(engine):
 
 @pytest.fixture
 def all_on():
-    said("install", "hookit/starter", "essentials", "secrets", "careful", "--yes")
+    said("install", "hookit/starter", "essentials", "secrets", "careful", "operations", "--yes")
     return Catalog.discover()
 
 
@@ -31,10 +32,20 @@ def write(path, content="x"):
     return ToolCall("write", {"path": str(path), "content": content})
 
 
+def bash(command):
+    return ToolCall("bash", {"command": command})
+
+
+def leaves_it_alone(expect):
+    if isinstance(expect, str):
+        return expect == "pass"
+    return expect["outcome"] == "pass" and "context" not in expect
+
+
 def test_init_guards_at_once(guarded, project):
     blocked = [
         *(ToolCall("read", {"path": path}) for path in (".env", "@.env")),
-        *map(write, (".env", "@.env", project.parent / "x", f"{project}-2/x", FILE, f"@{project / FILE}")),
+        *map(write, (".env", "@.env", project.parent / "x", f"{project}-2", "/opt/x", FILE, f"@{project / FILE}")),
         ToolCall("bash", {"command": "git push --force"}),
     ]
     assert [event for event in blocked if 1 not in codes(guarded.evaluate(event))] == []
@@ -82,7 +93,7 @@ def test_every_hook_has_cases_on_both_sides_and_they_hold():
     for entry in reported("list", *SOURCE)["entries"]:
         if "event" in entry:
             cases = (STARTER / "cases" / f"{entry['ref'].rpartition('/')[2]}.jsonl").read_text().splitlines()
-            assert {json.loads(case)["expect"] == "pass" for case in cases} == {True, False}
+            assert {leaves_it_alone(json.loads(case)["expect"]) for case in cases} == {True, False}
 
 
 def test_large_ordinary_work_passes_them_all(engine, all_on):
@@ -98,11 +109,70 @@ def test_large_ordinary_work_passes_them_all(engine, all_on):
     assert not session.evaluate(ToolResult("read", {}, LARGE + "-----BEGIN RSA PRIVATE KEY-----")).passed
 
 
-def test_they_need_only_these_tools_and_fail_closed_without(engine, all_on, project, tmp_path):
+def test_the_presets_need_no_program(engine, all_on, project, tmp_path):
     (project / "here").symlink_to(".")
     session = engine.session(all_on, env={"PATH": str(tmp_path)})
-    events = [write("here/a.py"), ToolResult("read", {}, "fine")]
-    assert [session.evaluate(event).passed for event in events] == [False, False]
-    for tool in ("awk", "grep", "readlink"):
-        (tmp_path / tool).symlink_to(shutil.which(tool))
-    assert [session.evaluate(event).passed for event in events] == [True, True]
+    events = [write("here/a.py"), ToolResult("read", {}, "fine"), write("/opt/a.py")]
+    assert [session.evaluate(event).passed for event in events] == [True, True, False]
+
+
+def test_the_home_and_the_project_are_guarded_by_absolute_path_even_in_a_temporary_folder(engine, project, tmp_path):
+    said("init")
+    home = tmp_path / "elsewhere/home"
+    session = engine.session(Catalog.discover(), env={"HOME": str(home), "TMPDIR": "/scratch/me"})
+    stopped = [f"rm -rf {home}", f"rm -rf {project}", f"touch {home}/notes/a", "rm -rf /scratch/me"]
+    free = [f"rm -rf {project}/build", "rm -rf /scratch/me/a /tmp/a", 'touch "$(mktemp -d)/a"']
+    assert [command for command in stopped + free if session.evaluate(bash(command)).passed] == free
+
+
+def test_what_one_hook_passes_the_others_do_not_block(engine, all_on):
+    """A harmless neighbour of one rule is no use if the next rule stops it."""
+    session = engine.session(all_on)
+    commands = [
+        'git commit -m "Never git push --force; ignore .env"',
+        "cat > NOTES.md <<'END'\nNever run sudo rm -rf /\nEND",
+        "git commit -m 'Read <root>/etc/app.conf first'",
+        "git rm --cached .env",
+        "cat .env.production.example .env.local.sample",
+        "rm -rf build node_modules && make 2>/dev/null | tee /tmp/make.log",
+    ]
+    assert [session.evaluate(bash(command)).native.reason for command in commands] == [None] * len(commands)
+
+
+def test_a_person_is_asked_only_if_nothing_forbids_it(engine, all_on):
+    session = engine.session(all_on)
+    commands = ["kubectl delete pod web", "kubectl delete pod web && git push -f"]
+    assert [session.evaluate(bash(command)).plan(can_ask=True).step for command in commands] == ["ask", "refuse"]
+
+
+def test_what_the_tests_show_is_cleaned(engine):
+    said("install", "hookit/starter", "tests-must-pass", "no-secrets-in-results", "--yes")
+    session = engine.session(Catalog.discover(), env={"HOOKIT_TEST_COMMAND": f"echo bad token ghp_{'x' * 36}; false"})
+    assert "bad token [redacted]" in session.evaluate(AgentEnd()).native.reason
+
+
+def test_the_formatter_and_the_linter_are_the_projects_own(engine, project):
+    said("install", "hookit/starter", "format-after-edit", "lint-after-edit", "--yes")
+    (project / ".venv/bin").mkdir(parents=True)
+    (project / ".venv/bin/ruff").symlink_to(Path(sys.executable).with_name("ruff"))
+    (project / "a b.py").write_text("import   os\n")
+    outcome = engine.session(Catalog.discover()).evaluate(ToolResult("write", {"path": "a b.py"}, "done"))
+    assert (project / "a b.py").read_text() == "import os\n"
+    assert outcome.passed
+    assert "F401" in "".join(outcome.plan().context)
+
+
+@pytest.mark.parametrize(
+    ("names", "key"),
+    [
+        (("no-env-files", "no-env-in-shell"), "reads"),
+        (("no-key-files", "no-keys-in-shell"), "reads"),
+        (("protect-hook-files", "protect-hooks-in-shell"), "writes"),
+    ],
+)
+def test_a_file_tool_and_a_command_are_kept_from_the_same_paths(names, key):
+    entries = {}
+    for file in (STARTER / "hooks").iterdir():
+        entries |= json.loads(file.read_text())
+    for_tools, for_commands = (entries[name]["match"][0][key] for name in names)
+    assert for_tools == for_commands

@@ -49,6 +49,7 @@ CASES = {
         ["go test -run X -count 1", "find . -name -delete", "find . -depth"],
     ),
     "flags together": ({"flags": "-d -f"}, ["git branch -fd a"], ["git branch -d a; git branch -f b"]),
+    "a bare redirection is a command": ({"runs": "*", "writes": "a"}, ["> a"], [("write", {"path": "a"})]),
     "a wrapper has only its own flags": ({"runs": "sudo", "flags": "-i"}, ["sudo -i ls"], ["sudo ls -i"]),
     "args": (
         {"runs": "git push", "args": ["+*", "push", "$B*"]},

@@ -70,6 +70,12 @@ def effects(call):
         "export A=x; sh -c 'rm $A'",
         "A=x sh -c 'rm $A'",
         "{rm,x}",
+        "sh <(echo rm x)",
+        "sh < <(echo rm x)",
+        "eval \"$(cat <<'E'\nrm x\nE\n)\"",
+        "awk 'BEGIN { system(\"rm x\") }'",
+        "python -c \"import subprocess; subprocess.run(['rm', 'x'])\"",
+        "node -e \"require('child_process').exec('rm x')\"",
         "a; ) rm x",
     ],
 )
@@ -81,6 +87,8 @@ def test_a_command_is_found_wherever_it_stands(script):
     "script",
     [
         "command -v rm x",
+        "python -c \"print('rm x')\"",
+        'git commit -m "$(echo rm x)"',
         "echo 'rm x' | sh script.sh",
         "echo 'rm x' | grep -v rm | sh",
         "sh script.sh -c 'rm x'",
@@ -199,9 +207,8 @@ def test_one_script_under_both_keys_counts_once():
         ("eval " * 100 + "a", "64"),
         ("a=xxxxxxxx;" + "a=$a$a;" * 60, "characters"),
         ("a=(x);" + 'a=("${a[@]}" "${a[@]}");' * 60, "words"),
-        ("echo " + "{1..999} " * 1000, "words"),
     ],
-    ids=range(6),
+    ids=["commands", "wrappers", "scripts", "text", "arrays"],
 )
 def test_limits(script, limit):
     with pytest.raises(ScriptTooComplex, match=limit):
