@@ -97,6 +97,8 @@ def _spellings(kind: AccessKind, path: str, surroundings: Surroundings, *, recur
         meant = unquote(meant.removeprefix("file://").removeprefix("localhost"))
     elif meant == "~" or meant.startswith("~/"):
         meant = (surroundings.home or UNKNOWN) + meant[1:]
+    elif not meant and kind != "reads":
+        meant = f"/{UNKNOWN}"  # there is no telling what a tool makes of an empty path
     accesses = [access_to(kind, literal(meant), surroundings.cwd, recursive=recursive)]
     if path.startswith("@"):
         as_it_stands = access_to(kind, literal(path), surroundings.cwd, recursive=recursive)

@@ -148,7 +148,9 @@ def test_a_person_is_asked_only_if_nothing_forbids_it(engine, all_on):
 def test_what_the_tests_show_is_cleaned(engine):
     said("install", "hookit/starter", "tests-must-pass", "no-secrets-in-results", "--yes")
     session = engine.session(Catalog.discover(), env={"HOOKIT_TEST_COMMAND": f"echo bad token ghp_{'x' * 36}; false"})
-    assert "bad token [redacted]" in session.evaluate(AgentEnd()).native.reason
+    told = json.dumps(session.evaluate(AgentEnd()).to_dict())
+    assert "bad token [redacted]" in told
+    assert "ghp_" not in told
 
 
 def test_the_formatter_and_the_linter_are_the_projects_own(engine, project):
