@@ -38,7 +38,9 @@ def expand(word: Word, shell: Shell, budget: Budget) -> list[Value]:
     alternatives = expand_braces(word)
     if alternatives is None:
         budget.spend(words=1_000)
-        return [unknown(word.source)]
+        whole = expand_whole(word, shell, budget)
+        marked = whole.marked.partition("{")[0] + UNKNOWN + whole.marked.rpartition("}")[2]
+        return [Value(word.source, marked, None, whole.feeders)]
     values = []
     for alternative in alternatives:
         values += _words(_Expansion(shell, budget, splits=True).pieces(alternative))

@@ -145,6 +145,7 @@ def test_text_is_not_a_command(script):
         ("rm ${D:-a} $(pwd)/b $PWD/c $TMPDIR/d '~' ~you/e", "d:a d:b d:c d:/tmp/d d:~ d:/…/you/e"),
         ('D=$(mktemp -d); rm -r "$D"', "d:/tmp/tmp.XXXXXXXXXX"),
         ("rm $(mktemp -p /a b.XXX)", "d:/a/b.XXX"),
+        ("rm /a/{1..5000}/b", "d:/a/…/b"),
         ("rm $D/../a //b", "d:…/a d:/b"),
         ("docker exec web sh -c 'rm a > b'", ""),
         (("write", {"path": "~/a", "content": "b"}), "w:/home/me/a"),
