@@ -87,7 +87,8 @@ def _samples(calls: int) -> dict[str, list[float]]:
         (agent_dir / "hookit.json").write_text(json.dumps(_catalog()))
         (home / "before.js").write_text(_BEFORE)
         (home / "after.js").write_text(_AFTER)
-        (project := home / "project").mkdir()
+        project = home / "project"
+        project.mkdir()
         env = {"HOME": directory, "TMPDIR": directory, "PATH": "/usr/bin:/bin", "CALLS": str(calls)}
         env |= {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1"}
         extensions = ["-e", home / "before.js", "-e", bridge, "-e", home / "after.js"]

@@ -54,6 +54,7 @@ class Evaluations:
         """Whether no enabled `redact` pattern is found in a text that Pi would store beside a result."""
         if not self._redact_patterns():
             return False  # The Hooks were switched off after they had judged the result.
+        # In a session of its own, so that no other Hook runs, and a slow pattern has the engine's time limit.
         hook = {"description": "", "event": "tool_result", "redact": self._redact_patterns(), "default": True}
         catalog = Catalog.from_dict({"local": {"details": hook}})
         if self._redacting is None:

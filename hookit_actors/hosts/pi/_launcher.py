@@ -45,10 +45,12 @@ def standalone(agent_dir: Path) -> Path:
 
 
 def install(agent_dir: Path) -> Path:
+    """Make Pi load the extension in every session. Returns the file."""
     return _write(installed_path(agent_dir))
 
 
 def uninstall(agent_dir: Path) -> Path | None:
+    """Returns the file that was removed, or None if there was none."""
     path = installed_path(agent_dir)
     if not path.exists():
         return None

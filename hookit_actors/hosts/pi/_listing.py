@@ -13,7 +13,7 @@ from hookit_actors._catalog.installing import source_of
 from hookit_actors.hosts.pi._events import hooked_events
 from hookit_actors.hosts.pi._session import PiSession
 
-_SHOWN_ELSEWHERE = ("description", "default")
+_SHOWN_ELSEWHERE = ("description", "default", "scripts")
 
 
 def state(pi: PiSession) -> dict[str, Any]:
@@ -37,13 +37,12 @@ def state(pi: PiSession) -> dict[str, Any]:
 
 def summary(ref: str, written: Mapping[str, Any], available: Container[str]) -> dict[str, Any]:
     """An entry as a list shows it. A Preset's members that are not `available` are marked."""
-    fields = {key: as_text(value) for key, value in written.items() if key not in _SHOWN_ELSEWHERE}
+    fields: dict[str, Any] = {key: as_text(value) for key, value in written.items() if key not in _SHOWN_ELSEWHERE}
     members = written.get("preset", [])
     missing = [member for member in members if member not in available]
     if "preset" in written:
         fields["preset"] = ", ".join(member if member in available else f"{member} (missing)" for member in members)
     for path, lines in written.get("scripts", {}).items():
-        fields.pop("scripts", None)
         fields[f"script {path}"] = list(lines)
     return {
         "ref": ref,
@@ -58,7 +57,7 @@ def summary(ref: str, written: Mapping[str, Any], available: Container[str]) -> 
     }
 
 
-def as_text(value: object) -> Any:
+def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -13,8 +13,11 @@ export default async function (pi) {
     const tell = (_event, ctx) => (ctx.hasUI ? ctx.ui.notify(reason, "error") : console.error(reason));
     pi.on("session_start", tell);
     pi.on("tool_call", () => ({ block: true, reason }));
-    for (const change of ["session_before_switch", "session_before_fork"]) {
-      pi.on(change, (event, ctx) => (tell(event, ctx), { cancel: true }));
-    }
+    const cancel = (event, ctx) => {
+      tell(event, ctx);
+      return { cancel: true };
+    };
+    pi.on("session_before_switch", cancel);
+    pi.on("session_before_fork", cancel);
   }
 }

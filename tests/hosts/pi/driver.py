@@ -42,7 +42,9 @@ class Bench:
     """A home, a project, and the Pi processes started there."""
 
     def __init__(self, home, project, cache, cleanup):
-        self.home, self.project, self._cleanup = home, project, cleanup
+        self.home = home
+        self.project = project
+        self._cleanup = cleanup
         self.cwd = project  # where Pi starts
         self.agent_dir = home / ".pi" / "agent"
         # Neither Python nor hookit is on this PATH. Pi keeps compiled extensions in TMPDIR.
@@ -114,7 +116,9 @@ class Bench:
 
 class Rpc:
     def __init__(self, bench, arguments):
-        self._bench, self.records, self._asked = bench, [], 0
+        self._bench = bench
+        self._asked = 0
+        self.records = []
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         command = bench.command("--mode", "rpc", *arguments)
         self.process = subprocess.Popen(command, env=bench.env, cwd=bench.cwd, **pipes)
@@ -142,7 +146,8 @@ class Rpc:
 
     def call(self, type, **fields):
         self._asked += 1
-        self.send(type, id=(id := str(self._asked)), **fields)
+        id = str(self._asked)
+        self.send(type, id=id, **fields)
         (response,) = until(lambda: self.seen(type="response", id=id), 60)
         assert response["success"], response
         return response.get("data")
