@@ -110,8 +110,6 @@ class Edits:
 
     def save_preset(self, *, file: str, ref: str, description: str, members: list[str], is_new: bool) -> list[str]:
         catalog_file = _open(file)
-        if is_new and source_of(ref) != "local":
-            raise CatalogError("A name cannot hold a slash.")
         if is_new and ref in catalog_file.preview([]).entries:
             raise CatalogError(f"{printable(ref)} exists already.")
         before = None if is_new else _entry(catalog_file, ref)

@@ -1,9 +1,9 @@
 """Which Event each of Pi's own events stands for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
-from hookit_actors import Event, Hook
+from hookit_actors import Event
 
 _EVENT_NAMES = {
     "tool_call": "tool_call",
@@ -33,10 +33,9 @@ def labels(sent: Mapping[str, Any]) -> dict[str, Any]:
     return {key: fields[key] for key in ("event", *_LABELS) if key in fields}
 
 
-def hooked_events(hooks: Iterable[Hook]) -> list[str]:
-    """Pi's names of the events that these Hooks are for."""
-    hooked = {hook.event for hook in hooks}
-    return [pi_name for pi_name, name in _EVENT_NAMES.items() if name in hooked]
+def pi_names(event_names: Container[str]) -> list[str]:
+    """The events of Pi's that stand for these Events."""
+    return [pi_name for pi_name, name in _EVENT_NAMES.items() if name in event_names]
 
 
 def _fields(sent: Mapping[str, Any]) -> dict[str, Any]:

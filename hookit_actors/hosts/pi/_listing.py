@@ -10,7 +10,8 @@ from hookit_actors._catalog.catalog import default_choice, exclusions
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._catalog.in_force import InForce
 from hookit_actors._catalog.installing import source_of
-from hookit_actors.hosts.pi._events import hooked_events
+from hookit_actors.hosts.pi._broken import events_to_stop
+from hookit_actors.hosts.pi._events import pi_names
 from hookit_actors.hosts.pi._session import PiSession
 
 _SHOWN_ELSEWHERE = ("description", "default", "scripts")
@@ -27,10 +28,10 @@ def state(pi: PiSession) -> dict[str, Any]:
         "entries": [],
     }
     if in_force is None:
-        return shown
+        return shown | {"hookedEvents": pi_names(events_to_stop(pi.cwd, trusted=pi.trusted))}
     return shown | {
         "awaitsApproval": pi.trusted and bool(in_force.awaiting_approval),
-        "hookedEvents": hooked_events(pi.session.hooks),
+        "hookedEvents": pi_names({hook.event for hook in pi.session.hooks}),
         "entries": [*_managed_entries(in_force.required), *_own_entries(pi, in_force)],
     }
 

@@ -27,7 +27,7 @@ class PiSession:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._guarded: GuardedSession | None = None
-        self._cwd = "."
+        self.cwd = "."
         self._reviewed: ProjectFile | None = None
         self.trusted = False
 
@@ -63,7 +63,7 @@ class PiSession:
         """Read the files. If the user's own are broken, the last good Catalog stays."""
         if self._guarded is None:
             self._guarded = GuardedSession(self._engine, cwd=cwd, id=id, advice=_ADVICE)
-        self._cwd = cwd
+        self.cwd = cwd
         self.trusted = trusted
         self._guarded.load(project_files=trusted)
         self.restore(stored=stored)
@@ -92,7 +92,7 @@ class PiSession:
 
     def review(self) -> dict[str, Any]:
         """The outermost project file that awaits approval, read afresh. With no `text`, none does."""
-        here = Approval(self._cwd, None)
+        here = Approval(self.cwd, None)
         if not self.trusted:
             raise CatalogError(_UNTRUSTED.format(here.project_file))
         present = [approval for approval in (*here.above(), here) if approval.has_file()]

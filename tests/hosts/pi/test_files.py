@@ -61,9 +61,13 @@ def test_managed_hooks_are_required_and_fail_closed(pi):
     rpc.run([bash("touch forbidden"), bash("touch allowed")])
     assert [pi.made("forbidden"), pi.made("allowed")] == [False, True]
 
+    finished = rpc.begin([bash("touch waiting; until test -e go; do sleep 0.02; done")], [bash("touch broken")])
+    until(lambda: pi.made("waiting"))
     managed.write_text("{")
     assert "tool calls are blocked" in rpc.slash("/hooks reload")
-    rpc.run([bash("touch broken")])
+    (pi.project / "go").touch()
+    finished()
+    assert "fails closed" in rpc.slash("a prompt")
     write_catalog(managed, rule=forbids("newer"))
     assert rpc.slash("/hooks reload").endswith("Reloaded: 1 of 2 enabled.")
     rpc.run([bash("touch newer"), bash("touch forbidden")])

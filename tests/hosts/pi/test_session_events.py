@@ -100,6 +100,13 @@ def test_a_prompt_fails_closed_once_its_hook_is_known(pi):
     assert pi.shown() == []
 
 
+def test_a_prompt_fails_closed_if_a_broken_file_has_a_hook_for_it(pi):
+    file = pi.hooks(paste=hook("false", "user_prompt", filter={"prompt": "s3cret"}))
+    file.write_text(file.read_text()[:-1])
+    assert "fails closed: the Catalog is broken" in pi.print().stderr
+    assert pi.shown() == []
+
+
 def test_compaction_is_cancelled_or_followed_by_a_start(pi):
     pi.settings(compaction={"keepRecentTokens": 200})
     pi.hooks(

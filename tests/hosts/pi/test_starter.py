@@ -1,6 +1,80 @@
-"""The starter Hooks, through the real Pi. Each command is harmless here even if it runs."""
+"""The starter Hooks, in the real Pi. Each call is harmless here even if it runs."""
 
-from tests.hosts.pi.driver import bash
+import json
+
+from tests.cli.conftest import Repository
+from tests.hosts.pi.driver import bash, said
+
+TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
+
+
+def install(pi, *names):
+    done = pi.hookit("install", "hookit/starter", *names, "--yes")
+    assert done.returncode == 0, done.stderr
+
+
+def attempt(command, mark):
+    """A call that holds the command, but never runs it."""
+    return bash(f"touch {mark}; false && {command}")
+
+
+def test_the_presets_block_and_ask_in_a_folder_below(pi):
+    project = Repository(pi.project / "shop").path
+    pi.project = project
+    install(pi, "essentials", "careful", "operations")
+    (project / ".env").write_text("KEY=dummy\n")
+    pi.cwd = project / "src"
+    pi.cwd.mkdir()
+    blocked = {
+        "no-force-push": attempt("git -C .. push -f", "blocked"),
+        "no-destructive-commands": attempt("rm -rf ..", "blocked"),
+        "no-env-in-shell": attempt("cat ../.env", "blocked"),
+        "protect-hooks-in-shell": attempt("hookit disable no-force-push", "blocked"),
+        "no-env-files": ["read", {"path": "@../.env"}],
+        "protect-hook-files": ["write", {"path": "../.pi/hookit.json", "content": "{}"}],
+    }
+    allowed = [bash("echo 'git push --force' >note"), ["write", {"path": "../README", "content": ""}]]
+    asked = [attempt("kubectl delete pod web", "approved"), attempt("npm publish", "declined")]
+    rpc = pi.rpc()
+    finished = rpc.begin([*blocked.values()], allowed, asked)
+    assert "confirm-cluster-deletes" in rpc.dialog(1)["title"]
+    rpc.answer(rpc.dialog(1), True)
+    assert "confirm-publishing" in rpc.dialog(2)["title"]
+    rpc.answer(rpc.dialog(2), False)
+    finished()
+
+    for name, result in zip(blocked, pi.results(), strict=False):
+        assert f"hookit/starter/{name}:" in result
+    assert sorted(path.name for path in pi.cwd.iterdir()) == ["approved", "note"]
+    assert pi.made("README")
+
+
+def test_a_token_gets_to_the_model_by_no_result_diff_or_prompt(pi):
+    install(pi, "secrets", "no-secrets-in-prompts")
+    (pi.project / "config").write_text(f"token={TOKEN}\nport=1\n")
+    edit = ["edit", {"path": "config", "edits": [{"oldText": "port=1", "newText": "port=2"}]}]
+    rpc = pi.rpc()
+    assert "no-secrets-in-prompts" in rpc.slash(f"use {TOKEN}")
+    rpc.run([bash("cat config")], [edit])
+    assert pi.results()[0] == "token=[redacted]\nport=1\n"
+    assert "port=2" in (pi.project / "config").read_text()
+    assert TOKEN not in json.dumps([pi.transcript(), pi.shown(), rpc.notices()])
+
+
+def test_context_formatting_linting_and_the_gate_at_the_end(pi):
+    repository = Repository(pi.project / "shop", "--initial-branch=feature")
+    pi.project = pi.cwd = repository.path
+    install(pi, "git-state-at-start", "format-after-edit", "lint-after-edit", "tests-must-pass")
+    pi.env["HOOKIT_FORMAT_COMMAND"] = "echo formatted >>"
+    pi.env["HOOKIT_LINT_COMMAND"] = "! grep -n TODO"
+    pi.env["HOOKIT_TEST_COMMAND"] = "test -e tested || ! touch tested"
+    pi.print([["write", {"path": "a.py", "content": "TODO\n"}]])
+
+    _, start, lint, gate = said(pi.shown()[-1])
+    assert "feature" in start
+    assert "1:TODO" in lint
+    assert "tests-must-pass" in gate
+    assert (pi.project / "a.py").read_text() == "TODO\nformatted\n"
 
 
 def test_pi_obeys_the_starters(pi):

@@ -102,3 +102,11 @@ def test_a_stored_transcript_keeps_its_choice_and_shows_its_reports(pi):
     terminal.wait("→ local/coach  asks for message on pass, reacting to local/usual (block)", "turn_end 0")
     terminal.submit("/hooks")
     terminal.wait("○ local/usual", "● acme/policies/no-secrets")
+
+
+def test_stored_reports_show_answers_changes_and_warnings(pi):
+    sample = (ROOT / "tests/formats/pi-transcript-answers.jsonl").read_text()
+    (pi.home / "old.jsonl").write_text(sample.replace('"cwd":"/"', f'"cwd":{json.dumps(str(pi.project))}'))
+    terminal = pi.terminal("--session", pi.home / "old.jsonl")
+    wave = "2 tool calls · 1 made a change · 1 allowed by the user · 1 not enforced · 1 failed · 900 ms"
+    terminal.wait(wave, "✓ hooks · session_start · 1 passed · 12 ms")

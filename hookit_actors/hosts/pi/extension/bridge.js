@@ -60,12 +60,12 @@ export class Bridge {
     }
   }
 
-  /** Whether a Hook is known to be enabled for this event of Pi's. */
+  /** Whether a Hook is enabled, or a broken file may hold one, for this event of Pi's. */
   async isHooked(ctx, name) {
     await this.#restoring;
     // If the engine does not answer, `start` or the next tool call says so.
     if (!this.state) await this.request(ctx, "ping").catch(() => {});
-    return this.lastLoaded.hookedEvents.includes(name);
+    return [this.state, this.lastLoaded].some((state) => state?.hookedEvents.includes(name));
   }
 
   async reload(ctx) {

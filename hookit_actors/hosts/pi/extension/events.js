@@ -12,7 +12,7 @@ const swallow = () => ({ action: "handled" });
  * - `ofTool`: it belongs to an Execution Wave.
  * - `endsTurn`: a message that is queued now starts another turn.
  * - `outsideRun`: it is no part of the run that may be going on, so that run's abort does not reach it.
- * - `onlyIfHooked`: it goes to the engine, and so can fail closed, only if a Hook is known to be enabled for it.
+ * - `onlyIfHooked`: it goes to the engine, and so can fail closed, only if there is a sign of a Hook for it.
  *   Otherwise a broken engine would stop every prompt of people who have no such Hook.
  */
 export const PI_EVENTS = {

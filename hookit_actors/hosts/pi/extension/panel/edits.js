@@ -83,6 +83,7 @@ export class Edits {
       const file = await this.#chooseFile("Make a Preset for", await this.#files());
       const name = given(await this.#ctx.ui.input("The Preset's name")).trim();
       if (!name) throw new Cancelled();
+      if (name.includes("/")) throw new Error("A name cannot hold a slash.");
       const ref = `local/${name}`;
       if (this.#bridge.state?.entries.some((entry) => entry.ref === ref)) throw new Error(`${ref} exists already.`);
       return this.#savePreset({ ref, file, description: "", members: [], missing: [] }, true);

@@ -8,7 +8,7 @@ const PI_LINES = 6; // Its footer, and a little of the transcript.
 const MAX_ROWS = 12;
 const MAX_HEAD_LINES = 8;
 const DETAIL_LINES = 9;
-const MAX_COLUMN_SHARE = 0.4;
+const MAX_COLUMN_SHARE = 0.5;
 
 /**
  * One list can be shown many times, and keeps its search and its place. `content` says what it holds:
@@ -129,15 +129,15 @@ export class EntryList {
       const ref = { color: isSelected ? "accent" : "text", text: entry.ref };
       const arrow = isSelected ? theme.fg("accent", "→") : " ";
       const columns = [ref, ...cells].map(({ color, text }) => theme.fg(color, printable(text)));
-      return { start: `${arrow} ${theme.fg(mark.color, mark.text)}`, columns, command: printable(entry.command) };
+      return { start: `${arrow} ${theme.fg(mark.color, mark.text)}`, columns, gist: printable(gistOf(entry)) };
     });
     const widths = rows[0].columns.map((_, column) => {
       const widest = Math.max(...rows.map(({ columns }) => visibleWidth(columns[column])));
       return Math.min(widest, Math.ceil(width * MAX_COLUMN_SHARE));
     });
-    const lines = rows.map(({ start, columns, command }) => {
+    const lines = rows.map(({ start, columns, gist }) => {
       const fitted = columns.map((text, column) => truncateToWidth(text, widths[column], "…", true));
-      return `${start} ${fitted.join("  ")}  ${theme.fg("dim", command)}`;
+      return `${start} ${fitted.join("  ")}  ${theme.fg("dim", gist)}`;
     });
     if (found.length > height) lines.push(theme.fg("dim", `  ${this.#cursor + 1} of ${found.length}`));
     return lines;
@@ -153,6 +153,11 @@ export class EntryList {
     });
     return [printable(entry.description || entry.ref), ...lines].join("\n");
   }
+}
+
+/** The command, unless that is only a verdict and the filter or `match` does the work. */
+function gistOf({ command, description }) {
+  return ["true", "false"].includes(command) && description ? description : command;
 }
 
 function padded(lines, height) {
