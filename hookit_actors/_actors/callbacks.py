@@ -7,6 +7,7 @@ from collections.abc import Callable
 import pykka
 
 from hookit_actors._actors.base import Actor
+from hookit_actors._actors.promise import Promise
 from hookit_actors._model.faults import log_fault
 
 _CLOSE_PATIENCE = 2.0
@@ -21,14 +22,15 @@ class Callbacks(Actor):
         self._is_started = False
         self._is_closed = False
 
-    def prepare(self) -> None:
+    def call_after(self, promise: Promise, callback: Callable[[], object]) -> None:
         """Raises EngineError if it has no thread and cannot start one."""
         with self._starting:
             if not self._is_started and not self._is_closed:
                 self.launch()
                 self._is_started = True
+        promise.then(lambda: self._send(callback))
 
-    def send(self, callback: Callable[[], object]) -> None:
+    def _send(self, callback: Callable[[], object]) -> None:
         if not self._is_closed:
             with contextlib.suppress(pykka.ActorDeadError):
                 self.actor_ref.tell(callback)

@@ -207,8 +207,7 @@ class LocalTransport:
         submission.abort(self.runner.loop)
 
     def call_when_done(self, submission: PendingEvaluation, callback: Callable[[], object]) -> None:
-        self._callbacks.prepare()
-        submission.promise.then(lambda: self._callbacks.send(callback))
+        self._callbacks.call_after(submission.promise, callback)
 
     # Starting and closing
 

@@ -22,6 +22,7 @@ class Session:
     """Made by `Engine.session`. It has no thread, and any thread or task may use it."""
 
     __slots__ = ("__weakref__", "_lock", "_open", "_policy", "_transport")
+    _pending_class = Pending
 
     def __init__(self, transport: AnyTransport, open_session: OpenSession, policy: Policy) -> None:
         self._transport = transport
@@ -65,7 +66,7 @@ class Session:
         submission = self._prepare(event, context)
         try:
             self._transport.start(submission)
-            return self._pending(submission)
+            return self._pending_class(self._transport, submission)
         except BaseException:  # such as Ctrl-C, after which nobody could abort it
             self._transport.abort(submission)
             raise
@@ -129,9 +130,6 @@ class Session:
         self._transport.check_process()
         submission: Submission = self._transport.prepare(self._open, self._policy, event, context)
         return submission
-
-    def _pending(self, submission: Submission) -> Pending:
-        return Pending(self._transport, submission)
 
 
 def check_catalog(catalog: object) -> None:

@@ -5,10 +5,11 @@ import contextlib
 import os
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
 from hookit_actors import EngineError
+from hookit_actors._process import threads
 
 T = TypeVar("T")
 CLOSED = "the Engine is closed"
@@ -16,13 +17,19 @@ _tasks: set[asyncio.Task[Any]] = set()  # a loop holds its tasks only weakly
 
 
 class Background:
+    """An asyncio loop on a thread of its own. Its methods are for any thread."""
+
     def __init__(self) -> None:
         self._pid = os.getpid()
         self._loop = asyncio.new_event_loop()
         self._lock = threading.RLock()  # re-entrant, since a signal handler may close the Engine
         self.closed = False
         self.ended = threading.Event()
-        threading.Thread(target=self._serve, name="hookit-ray", daemon=True).start()
+        try:
+            threads.start_thread("ray", self._serve)
+        except BaseException:
+            self._loop.close()
+            raise
 
     @property
     def forked(self) -> bool:
@@ -101,14 +108,4 @@ async def first_of(*futures: asyncio.Future[Any], timeout: float | None = None) 
 
 async def in_thread(function: Callable[..., T], *arguments: object) -> T:
     """`asyncio.to_thread` will not do: it stops working when the main thread returns, and a stuck call blocks exit."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            future.set_result(function(*arguments))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=work, name="hookit-ray-call", daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return await asyncio.wrap_future(threads.in_thread(lambda: function(*arguments)))

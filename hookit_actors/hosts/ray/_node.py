@@ -8,15 +8,17 @@ import asyncio
 import functools
 import pickle
 from collections.abc import Awaitable, Callable
-from typing import ParamSpec, TypeVar
+from typing import NamedTuple, ParamSpec, TypeVar
 
-from hookit_actors import Catalog, Engine, HookitError, Outcome, Pending, Session, Stats
+from hookit_actors import Catalog, Context, Engine, Event, HookitError, Outcome, Pending, Session, Stats
+from hookit_actors._engine.transport import SessionOptions
 from hookit_actors.hosts.ray._background import in_thread
+from hookit_actors.hosts.ray._catalogs import PolicyNumbers
 from hookit_actors.hosts.ray._packing import unpack
-from hookit_actors.hosts.ray._terms import Choice
 
 P = ParamSpec("P")
 T = TypeVar("T")
+SESSION_CLOSED = "the session is closed"
 _BEAT_SECONDS = 3
 
 
@@ -33,7 +35,14 @@ def _refusing(method: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T | Ho
     return call
 
 
+class SubmittedEvent(NamedTuple):
+    event: Event
+    context: Context
+
+
 class NodeEngine:
+    """Its methods take sessions, Evaluations and Catalogs by the numbers that the driver gave them."""
+
     _engine: Engine
 
     def __init__(self) -> None:
@@ -46,40 +55,41 @@ class NodeEngine:
         """On a thread, so that `beat` answers while a slow factory works."""
         self._engine = await in_thread(lambda: Engine(**pickle.loads(options)))
 
-    async def beat(self, unused: list[int]) -> None:
-        for parcel in unused:
-            self._catalogs.pop(parcel, None)
+    async def beat(self, unused_catalogs: list[int]) -> None:
+        for number in unused_catalogs:
+            self._catalogs.pop(number, None)
         await asyncio.sleep(_BEAT_SECONDS)
 
-    async def store(self, parcel: int, catalog: bytes) -> None:
-        self._catalogs[parcel] = await unpack(catalog)
+    async def store(self, number: int, catalog: bytes) -> None:
+        self._catalogs[number] = await unpack(catalog)
 
     @_refusing
-    async def open(self, seat: int, id: str | None, parcel: int, required: int | None, options: bytes) -> str:
-        house = None if required is None else self._catalogs[required]
-        session = self._engine.session(self._catalogs[parcel], id=id, required=house, **pickle.loads(options))
-        self._sessions[seat] = session
+    async def open(self, session_number: int, policy: PolicyNumbers, options: SessionOptions) -> str:
+        required = None if policy.required is None else self._catalogs[policy.required]
+        session = self._engine.session(self._catalogs[policy.catalog], required=required, **options._asdict())
+        self._sessions[session_number] = session
         return session.id
 
     @_refusing
-    async def reload(self, seat: int, parcel: int) -> None:
-        if session := self._sessions.get(seat):
-            session.reload(self._catalogs[parcel])
+    async def adopt(self, session_number: int, policy: PolicyNumbers) -> None:
+        if session := self._sessions.get(session_number):
+            self._adopt(session, policy)
 
-    async def evaluate(self, seat: int, number: int, parcel: int, choice: Choice, packed: bytes) -> Outcome:
-        event, context = await unpack(packed)
-        session = self._sessions.get(seat)
+    async def evaluate(self, session_number: int, number: int, policy: PolicyNumbers, packed: bytes) -> Outcome:
+        submitted: SubmittedEvent = await unpack(packed)
+        session = self._sessions.get(session_number)
         if session is None:
-            return Outcome.fault(event, "the session is closed")
-        if session.catalog is not self._catalogs[parcel]:
-            session.reload(self._catalogs[parcel])
-        if session.enabled != choice:
-            session.set_enabled(choice)
-        pending = self._pending[number] = session.submit(event, context=context)
+            return Outcome.fault(submitted.event, SESSION_CLOSED)
+        self._adopt(session, policy)
+        self._pending[number] = session.submit(submitted.event, context=submitted.context)
         try:
-            return await pending
+            return await self._pending[number]
         finally:
             del self._pending[number]
+
+    async def record_answer(self, session_number: int, call: bytes, approved: bool, by: str | None) -> None:
+        if session := self._sessions.get(session_number):
+            session.record_answer(await unpack(call), approved=approved, by=by)
 
     async def abort(self, number: int) -> bool:
         """False if the Evaluation has not arrived yet, or is over."""
@@ -87,8 +97,8 @@ class NodeEngine:
             pending.abort()
         return pending is not None
 
-    async def leave(self, seat: int) -> None:
-        if session := self._sessions.pop(seat, None):
+    async def leave(self, session_number: int) -> None:
+        if session := self._sessions.pop(session_number, None):
             session.close()
 
     async def stats(self) -> Stats:
@@ -96,3 +106,9 @@ class NodeEngine:
 
     async def close(self) -> None:
         await self._engine.aclose()
+
+    def _adopt(self, session: Session, policy: PolicyNumbers) -> None:
+        if session.catalog is not self._catalogs[policy.catalog]:
+            session.reload(self._catalogs[policy.catalog])
+        if session.enabled != policy.choice:
+            session.set_enabled(policy.choice)

@@ -5,7 +5,7 @@ import contextlib
 import functools
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 from ray.exceptions import RayActorError, RayError, RayTaskError
@@ -13,9 +13,9 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from hookit_actors import EngineError, HookitError
 from hookit_actors.hosts.ray._background import first_of, in_thread, spawn
+from hookit_actors.hosts.ray._catalogs import NumberedCatalog
 from hookit_actors.hosts.ray._node import NodeEngine
 from hookit_actors.hosts.ray._packing import pack
-from hookit_actors.hosts.ray._terms import Parcel
 
 PATIENCE = 20  # seconds; Ray itself may take over a minute to give up on a node that is cut off
 _SPARE_CALLS = 1000
@@ -40,14 +40,22 @@ def live_nodes() -> frozenset[str]:
     return frozenset(node["NodeID"] for node in ray.nodes() if node["Alive"])  # type: ignore[no-untyped-call]
 
 
+class _Shipment(NamedTuple):
+    """A Catalog that is on the node, or on its way."""
+
+    catalog: weakref.ref[NumberedCatalog]
+    sending: asyncio.Task[None]
+
+
 class Process:
     """Starts at once. When it is lost, every call fails with Lost, and none is ever repeated."""
 
     def __init__(self, node: str, options: bytes, max_pending: int, on_lost: Callable[[str], None]) -> None:
-        self._node, self._on_lost = node, on_lost
+        self._node = node
+        self._on_lost = on_lost
         self._actor: Any = None
         self._replies: dict[asyncio.Future[Any], object] = {}
-        self._parcels: dict[int, tuple[weakref.ref[Parcel], asyncio.Task[None]]] = {}
+        self._shipments: dict[int, _Shipment] = {}
         self._silence = 0
         self._ended: asyncio.Future[str] = asyncio.Future()
         self._starting = spawn(self._start(options, max_pending))
@@ -88,11 +96,11 @@ class Process:
             raise value
         return value
 
-    async def ship(self, parcel: Parcel) -> None:
+    async def ship(self, numbered: NumberedCatalog) -> None:
         """Send a Catalog, unless it is there or on its way."""
-        if parcel.number not in self._parcels:
-            self._parcels[parcel.number] = (weakref.ref(parcel), spawn(self._store(parcel)))
-        await asyncio.shield(self._parcels[parcel.number][1])
+        if numbered.number not in self._shipments:
+            self._shipments[numbered.number] = _Shipment(weakref.ref(numbered), spawn(self._store(numbered)))
+        await asyncio.shield(self._shipments[numbered.number].sending)
 
     async def close(self, cause: str, evaluations: set[asyncio.Task[Any]]) -> None:
         """Let the Engine abort what is pending and drain its Observers, and let their Outcomes come back."""
@@ -120,11 +128,11 @@ class Process:
         else:
             answer.set_result(reply.result())
 
-    async def _store(self, parcel: Parcel) -> None:
+    async def _store(self, numbered: NumberedCatalog) -> None:
         try:
-            await self.call("store", parcel.number, await pack(parcel.catalog))
+            await self.call("store", numbered.number, await pack(numbered.catalog))
         except Exception:
-            del self._parcels[parcel.number]
+            del self._shipments[numbered.number]
             raise
 
     async def _start(self, options: bytes, max_pending: int) -> None:
@@ -151,9 +159,9 @@ class Process:
         """One call is always open, so that the death of an idle process costs no Event."""
         try:
             while True:
-                unused = [number for number, (parcel, _) in self._parcels.items() if parcel() is None]
+                unused = [number for number, shipment in self._shipments.items() if shipment.catalog() is None]
                 for number in unused:
-                    del self._parcels[number]
+                    del self._shipments[number]
                 await self.call("beat", unused)
         except Exception as error:
             if self._starting.done():  # otherwise the start fails too, and knows more
@@ -179,7 +187,8 @@ class Process:
             if not answer.done():
                 answer.set_exception(Lost(cause))
         self._replies.clear()
-        actor, self._actor = self._actor, None
+        actor = self._actor
+        self._actor = None
         # Should it come back to life, it must not go on with Events that have already failed closed.
         return None if actor is None else spawn(in_thread(_kill, actor))
 

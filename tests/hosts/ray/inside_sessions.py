@@ -14,9 +14,11 @@ from hookit_actors import (
     CatalogError,
     EngineError,
     Event,
+    EventError,
     HookitError,
     HookResultEvent,
     Limits,
+    SessionStart,
     ToolCall,
     ToolResult,
 )
@@ -280,3 +282,39 @@ def test_a_framework_adapter_takes_a_ray_session(open_session):
     assert ran == ["ls"]
     assert answer.startswith("done | ")
     assert "local/keep" in answer
+
+
+def test_matching_asking_and_changing_are_those_of_a_local_session(open_session, engine, tmp_path):
+    policies = catalog(
+        swap=hook("""echo '{"command": "rm -r ../x"}'""", output="input", match={"runs": "trash"}),
+        confirm=hook("false", onFail="ask", match={"deletes": "./x"}),
+        note=hook("echo hello", "session_start", output="context"),
+        hide=hook(None, "tool_result", redact=["hunter\\d"]),
+    )
+    events = [ToolCall("bash", {"command": "trash x"}), SessionStart("new"), ToolResult("read", {}, "a hunter2 b")]
+    folders = {"cwd": tmp_path / "sub", "project": tmp_path}
+    folders["cwd"].mkdir()
+    remote, local = open_session(policies, **folders), engine.session(policies, **folders)
+    asked, started, redacted = outcomes = [remote.evaluate(event) for event in events]
+    assert [comparable(each) for each in outcomes] == [comparable(local.evaluate(event)) for event in events]
+    assert (asked.native.ask, started.plan().context, redacted.native.changed) == (True, ("hello",), True)
+
+
+def test_a_refusal_reaches_the_nodes_budget_before_the_next_call(open_session):
+    budget = hook(None, actor="budget", **{"with": {"max": 1}})
+    session = open_session(catalog(budget=budget, confirm=hook("false", onFail="ask")))
+    for approved in (False, False, True):
+        assert session.evaluate(CALL).native.ask
+        session.record_answer(CALL, approved=approved)
+    assert codes(session.evaluate(CALL)) == [1, 1]
+
+
+def test_callbacks_and_unknown_events(open_session):
+    class Unknown(Event):
+        name = "lunch"
+
+    session, outcomes = open_session(catalog(a=hook("exit 3"))), []
+    session.submit(CALL).add_done_callback(outcomes.append)
+    assert codes(until(lambda: outcomes)[0]) == [3]
+    with pytest.raises(EventError, match="lunch"):
+        session.submit(Unknown())
