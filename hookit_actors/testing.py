@@ -4,13 +4,14 @@ import asyncio
 import inspect
 import os
 import time
+import weakref
 from collections.abc import Iterable
 from concurrent.futures import Future
 from typing import Any
 
 import attrs
 
-from hookit_actors._evaluation.invocation import ending_of
+from hookit_actors._evaluation.decisions import ending_of
 from hookit_actors._evaluation.outcome import assemble
 from hookit_actors._evaluation.verdict import aggregate, conclude
 from hookit_actors._model.context import Context
@@ -21,9 +22,11 @@ from hookit_actors._model.jsonvalue import JsonObject, freeze
 from hookit_actors._model.kinds import OnFail, Output
 from hookit_actors._model.outcomes import HookResult
 from hookit_actors._model.runs import Ending, new_invocation_id
+from hookit_actors._model.state import MemoryStore
 
 __all__ = ["adecide", "decide", "make_invocation", "make_record"]
 _CALL = ToolCall("bash", {"command": "ls"})
+_stores: dict[int, MemoryStore] = {}  # by identity, since an actor need not be hashable
 
 
 def make_invocation(
@@ -73,6 +76,14 @@ def make_record(
     )
 
 
+def _with_state_of(actor: HookActor, invocation: Invocation) -> Invocation:
+    """What an actor keeps in `invocation.state` lasts as long as that actor."""
+    if id(actor) not in _stores:
+        _stores[id(actor)] = MemoryStore()
+        weakref.finalize(actor, _stores.pop, id(actor))
+    return attrs.evolve(invocation, _store=_stores[id(actor)])
+
+
 def _checked(answer: object, invocation: Invocation) -> Decision:
     if not isinstance(answer, Decision):
         raise TypeError(f"decide returned {type(answer).__name__}, not a Decision")
@@ -92,7 +103,7 @@ async def _settled(answer: Any, timeout: float) -> object:
 def decide(actor: HookActor, invocation: Invocation, *, timeout: float = 5) -> Decision:
     """Check the options and get the Decision, be it plain, async or deferred. What the actor raises comes through."""
     actor.check_options(invocation.options)
-    answer = actor.decide(invocation)
+    answer = actor.decide(_with_state_of(actor, invocation))
     settled = answer if isinstance(answer, Decision) else asyncio.run(_settled(answer, timeout))
     return _checked(settled, invocation)
 
@@ -100,4 +111,4 @@ def decide(actor: HookActor, invocation: Invocation, *, timeout: float = 5) -> D
 async def adecide(actor: HookActor, invocation: Invocation, *, timeout: float = 5) -> Decision:
     """Like `decide`, on the running loop."""
     actor.check_options(invocation.options)
-    return _checked(await _settled(actor.decide(invocation), timeout), invocation)
+    return _checked(await _settled(actor.decide(_with_state_of(actor, invocation)), timeout), invocation)

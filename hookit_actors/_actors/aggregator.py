@@ -5,7 +5,6 @@ from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.stage import Stage
 from hookit_actors._evaluation import verdict as verdicts
 from hookit_actors._evaluation.flow import Step
-from hookit_actors._evaluation.invocation import invocation_of
 from hookit_actors._evaluation.state import Evaluation
 from hookit_actors._model.events import ToolCall
 from hookit_actors._model.extensions import Invocation
@@ -24,7 +23,7 @@ class Aggregator(Stage):
         if KINDS[event.name].corrects:
             correction = verdicts.correct(verdict, pending.session.retries)
             verdict = correction.verdict
-            pending.session.retries = correction.retries
+            pending.session.set_retries(correction.retries)
         pending.verdict = verdict
         if verdict.native.outcome in ("block", "cancel") and not verdict.native.changed:
             self._overrule(evaluation, pending, asks=verdict.native.ask)
@@ -34,7 +33,7 @@ class Aggregator(Stage):
         """Tell the HookActors that passed the Event that it does not go ahead, before the caller can send the next."""
         hosts = self.pipeline.hook_actors
         passed: list[Invocation] = [
-            invocation_of(evaluation, run.hook, run.result.invocation_id)
+            hosts[run.hook.actor].invocation(evaluation, pending.session, run.hook, run.result.invocation_id)
             for run in evaluation.runs
             if run.hook.actor and not run.failed and hosts[run.hook.actor].minds_overruling
         ]

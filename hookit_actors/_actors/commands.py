@@ -76,6 +76,7 @@ def start(stage: Stage, evaluation: Evaluation, pending: PendingEvaluation, comm
         env=session.env | command_input.variables,
         stdin=command_input.stdin,
         commands=commands[:1] if command_input.uncarried else commands,
+        prefix=session.command_prefix,
     )
     waiting = evaluation._replace(command_input=command_input)
 

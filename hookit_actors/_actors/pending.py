@@ -1,5 +1,6 @@
 """What can change about an Evaluation."""
 
+import contextvars
 import time
 from collections.abc import Callable
 
@@ -23,6 +24,7 @@ class PendingEvaluation(JobOwner):
     __slots__ = (
         "_is_ended",
         "_on_answer",
+        "caller_context",
         "initial",
         "key",
         "outcome",
@@ -45,6 +47,7 @@ class PendingEvaluation(JobOwner):
         self.key = initial.request.key
         self.session = session
         self.submitted_at = time.monotonic()
+        self.caller_context = contextvars.copy_context()  # for Observers, such as to find the parent of a span
         self.promise = Promise()
         self.verdict: Verdict | None = None  # set at the freeze
         self.trace: tuple[TraceStep, ...] = ()  # set with the answer, if one was wanted
@@ -76,7 +79,7 @@ class PendingEvaluation(JobOwner):
         if self.verdict is None:
             event = self.initial.event
             if KINDS[event.name].corrects:
-                self.session.retries = AFRESH
+                self.session.set_retries(AFRESH)
             self.answer(Outcome.fault(event, cause))
             return
         verdict = outcomes.cut_short(self.verdict, cause)

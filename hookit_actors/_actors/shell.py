@@ -5,12 +5,10 @@ from collections.abc import Iterator
 import attrs
 
 from hookit_actors._actors import commands
-from hookit_actors._actors.extensions.operations_reader import OperationsReader
 from hookit_actors._actors.messages import ActorFinished, CommandsFinished, Message
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.stage import Stage
 from hookit_actors._evaluation.flow import Step
-from hookit_actors._evaluation.invocation import invocation_of
 from hookit_actors._evaluation.state import Evaluation, MatchedHook
 from hookit_actors._model.entries import BUILT_IN, changes_event
 from hookit_actors._model.runs import Ending, TimedEnding
@@ -61,8 +59,9 @@ class Shell(Stage):
 
         current = evaluation.turn
         host = self.pipeline.hook_actors[actor]
-        reader = OperationsReader(evaluation, self.pipeline.runner.workers, host.note_use_of_operations)
-        invocation = invocation_of(evaluation, current.hook, current.invocation_id, evaluation.earlier, reader)
+        invocation = host.invocation(
+            evaluation, pending.session, current.hook, current.invocation_id, evaluation.earlier
+        )
         host.consult(pending, invocation, done)
 
 

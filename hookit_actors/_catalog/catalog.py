@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import attrs
@@ -145,6 +145,14 @@ def with_project_text(approval: Approval, text: str) -> Catalog:
     merger = layers.merge_beneath(approval)
     merger.add_text(text, str(approval.project_file), project=True, folder=approval.project)
     return merged(merger)
+
+
+def without(catalog: Catalog, refs: Collection[str]) -> Catalog:
+    """The Catalog less these entries."""
+    entries = immutabledict({ref: entry for ref, entry in catalog.entries.items() if ref not in refs})
+    written = immutabledict({ref: catalog._written[ref] for ref in entries})
+    origins = immutabledict({ref: catalog.origins[ref] for ref in entries})
+    return attrs.evolve(catalog, entries=entries, written=written, origins=origins)
 
 
 def exclusions(catalog: Catalog) -> Mapping[str, str]:

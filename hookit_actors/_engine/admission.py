@@ -9,7 +9,7 @@ import attrs
 from hookit_actors._catalog.catalog import Catalog
 from hookit_actors._engine.registry import Registry
 from hookit_actors._model.entries import Hook, runs_commands
-from hookit_actors._model.text import printable, quoted
+from hookit_actors._model.text import printable, quoted, shortened
 from hookit_actors._process.threads import NoThreadError
 from hookit_actors.errors import CatalogError, EngineError
 
@@ -97,4 +97,4 @@ class Admission:
 
 
 def _at(catalog: Catalog, ref: str, problem: str) -> str:
-    return f"{printable(catalog.origins[ref])}: {printable(ref)}: {problem}"
+    return f"{printable(catalog.origins[ref])}: {shortened(ref)}: {problem}"

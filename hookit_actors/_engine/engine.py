@@ -1,26 +1,30 @@
 """The Engine."""
 
 import abc
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Generic, Self, TypeVar
 
 from hookit_actors._catalog.catalog import Catalog
 from hookit_actors._catalog.files import StrPath
 from hookit_actors._engine.admission import Limits
 from hookit_actors._engine.local import LocalTransport
+from hookit_actors._engine.open_sessions import OpenSessions
 from hookit_actors._engine.options import check_engine_options, session_options, session_policy
-from hookit_actors._engine.session import Session
+from hookit_actors._engine.policy import requiring, with_catalog
+from hookit_actors._engine.session import Session, check_catalog
 from hookit_actors._engine.stats import Stats
 from hookit_actors._engine.transport import AnyTransport, EngineOptions
 from hookit_actors._model.extensions import HookActor, Observer
 from hookit_actors._process.threads import in_thread
+from hookit_actors.errors import EngineError
 
 T = TypeVar("T", bound=AnyTransport)
 
 
 class BaseEngine(abc.ABC, Generic[T]):
-    """The options and the closing of an Engine, over any Transport."""
+    """What an Engine does in the same way over any Transport."""
 
     def __init__(
         self,
@@ -31,6 +35,7 @@ class BaseEngine(abc.ABC, Generic[T]):
         max_commands: int | None = None,
         max_pending: int = 20_000,
         max_queue_time: float = 30,
+        state: StrPath | None = None,
     ) -> None:
         options = EngineOptions(
             actors={} if actors is None else actors,
@@ -39,21 +44,43 @@ class BaseEngine(abc.ABC, Generic[T]):
             max_commands=max_commands,
             max_pending=max_pending,
             max_queue_time=max_queue_time,
+            state=None if state is None else Path(state).absolute(),
         )
         check_engine_options(options)
         self._transport = self._start_transport(options)
+        self._sessions = OpenSessions(self._transport)
 
     @abc.abstractmethod
     def _start_transport(self, options: EngineOptions) -> T: ...
 
+    def sessions(self, *, group: str | None = None) -> list[Session]:
+        """The open sessions, or those of one group, in the order they were opened."""
+        self._transport.check_process()
+        return self._sessions.in_group(group)
+
+    def reload_group(self, group: str, catalog: Catalog) -> None:
+        """Give all the group's open sessions this Catalog. If one of them refuses it, none takes it."""
+        check_catalog(catalog)
+        if not isinstance(group, str):
+            raise EngineError(f"group must be a str, not {type(group).__name__}")
+        self._sessions.reload(self.sessions(group=group), lambda policy: with_catalog(policy, catalog))
+
+    def reload_required(self, old: Catalog, new: Catalog) -> None:
+        """Require `new` in all the open sessions that require `old`. If it is refused, none takes it."""
+        check_catalog(old)
+        check_catalog(new)
+        sessions = [session for session in self.sessions() if session.required == old]
+        self._sessions.reload(sessions, requiring(new))
+
     def close(self, *, grace: float = 0) -> None:
         """Wait up to `grace` seconds for pending Evaluations, then abort the rest. Every caller is answered."""
         self._transport.close(grace)
+        self._sessions.clear()
 
     async def aclose(self, *, grace: float = 0) -> None:
         import asyncio
 
-        closed: Future[None] = in_thread(lambda: self._transport.close(grace))
+        closed: Future[None] = in_thread(lambda: self.close(grace=grace))
         await asyncio.wrap_future(closed)
 
     def __enter__(self) -> Self:
@@ -87,12 +114,15 @@ class Engine(BaseEngine[LocalTransport]):
         group: str | None = None,
         limits: Limits | None = None,
         project: StrPath | None = None,
+        command_prefix: Sequence[StrPath] = (),
     ) -> Session:
         """Open a session. It stays open, and keeps its id, until it or the Engine is closed."""
         self._transport.check_open()
-        options = session_options(cwd=cwd, project=project, id=id, env=env, group=group, limits=limits)
+        options = session_options(
+            cwd=cwd, project=project, id=id, env=env, group=group, limits=limits, command_prefix=command_prefix
+        )
         policy = session_policy(catalog, enabled, required)
-        return Session(self._transport, self._transport.open_session(options, policy), policy)
+        return Session(self._sessions, self._transport.open_session(options, policy), policy)
 
     def stats(self) -> Stats:
         return self._transport.stats()

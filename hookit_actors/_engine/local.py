@@ -8,6 +8,7 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hookit_actors._actors.aggregator import Aggregator
 from hookit_actors._actors.callbacks import Callbacks
@@ -15,6 +16,7 @@ from hookit_actors._actors.cleaner import Cleaner
 from hookit_actors._actors.encoder import Encoder
 from hookit_actors._actors.extensions.host import CLOSE_PATIENCE
 from hookit_actors._actors.extensions.observer_host import ObserverHost
+from hookit_actors._actors.extensions.text_redactor import redactor_of
 from hookit_actors._actors.filter import Filter
 from hookit_actors._actors.matcher import Matcher
 from hookit_actors._actors.pending import PendingEvaluation
@@ -43,6 +45,9 @@ from hookit_actors._model.lane import Lane
 from hookit_actors._process.runner import Runner, default_max_commands
 from hookit_actors._process.threads import is_engine_thread, released
 from hookit_actors.errors import EngineError
+
+if TYPE_CHECKING:
+    from hookit_actors._actors.retry_keeper import RetryKeeper
 
 _ABORT_PATIENCE = 2.0
 _OTHER_CLOSER_PATIENCE = 30.0
@@ -92,11 +97,12 @@ class LocalTransport:
             self.runner = Runner(dict(self.ambient), options.max_commands or default_max_commands())
         except OSError as error:
             raise EngineError(f"the Engine cannot start: {error.strerror}") from error
-        self._table = PendingTable(options.max_pending, self._observers)
-        self._registry = Registry(self.runner.loop)
+        self._table = PendingTable(options.max_pending, self._observers, self.runner.workers)
+        self._registry = Registry(self.runner, options.state)
         self._admission = Admission(self._registry)
         self._pipeline = Pipeline(self.runner, self._registry.hosts, self._table.by_key)
         self._callbacks = Callbacks()
+        self._retry_keeper: RetryKeeper | None = None
         try:
             self._start_actors(options)
         except BaseException:
@@ -132,8 +138,11 @@ class LocalTransport:
             env=env,
             depth=depth_in(env, self.ambient),
             is_data_only=not options.limits.shell,
+            command_prefix=tuple(map(os.fsencode, options.command_prefix)),
         )
         session = LocalSession(info, options.limits)
+        if self._retry_keeper and info.has_given_id:
+            session.keep_retries(self._retry_keeper.load(info.id), self._retry_keeper.save)
         with self._table.lock:
             self.check_open()
             if self._sessions.setdefault(info.id, session) is not session:
@@ -144,12 +153,20 @@ class LocalTransport:
         self.check_open()
         self._admission.check(policy.catalog, policy.required, session.limits)
 
-    def record_answer(self, session: LocalSession, call: ToolCall, approved: bool, by: str | None) -> None:
+    def record_answer(
+        self, session: LocalSession, policy: Policy, call: ToolCall, approved: bool, by: str | None
+    ) -> None:
         passed = session.take_question(call.tool_call_id)
         if not approved:
             self._pipeline.overrule(passed)
         answer = Answer(
-            session_id=session.id, group=session.group, call=call, approved=approved, by=by, given_at=time.time()
+            session_id=session.id,
+            group=session.group,
+            call=call,
+            approved=approved,
+            by=by,
+            given_at=time.time(),
+            _redact=redactor_of(policy.enabled.hooks, session.info.lane, self.runner.workers),
         )
         self._table.announce(answer)
 
@@ -230,6 +247,11 @@ class LocalTransport:
         for stage in (*stages, Encoder(self._pipeline, self._log_directory)):
             self._pipeline.stages[stage.step] = stage
             stage.launch()
+        if options.state:
+            from hookit_actors._actors.retry_keeper import RetryKeeper  # most Engines need no sqlite3
+
+            self._retry_keeper = RetryKeeper(options.state)
+            self._retry_keeper.launch()
         for name, factory in options.actors.items():
             self._registry.start(name, factory)
         for observer in options.observers:
@@ -261,13 +283,17 @@ class LocalTransport:
             stage.ask_to_stop()
         for observer in self._observers:
             observer.ask_to_stop()
-        self.runner.close()
         for stage in self._pipeline.stages.values():
             stage.join(CLOSE_PATIENCE)
         self._registry.close()
         self._callbacks.close()
-        for observer in self._observers:
-            observer.finish()
+        if self._retry_keeper:
+            self._retry_keeper.close()
+        try:
+            for observer in self._observers:  # before the workers go, which an Observer may need for redacting
+                observer.finish()
+        finally:
+            self.runner.close()
 
 
 def _own_environment() -> dict[str, str]:

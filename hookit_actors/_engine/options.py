@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from hookit_actors._catalog.catalog import Catalog, choose
 from hookit_actors._catalog.files import StrPath
@@ -41,6 +41,7 @@ def session_options(
     env: Mapping[str, str] | None,
     group: str | None,
     limits: Limits | None,
+    command_prefix: Sequence[StrPath] = (),
 ) -> SessionOptions:
     expect("id", id, str)
     expect("group", group, str)
@@ -54,6 +55,7 @@ def session_options(
         project=directory if project is None else os.path.abspath(project),
         env=dict(env or {}),
         limits=limits or NO_LIMITS,
+        command_prefix=_checked_prefix(command_prefix),
     )
 
 
@@ -66,3 +68,15 @@ def session_policy(catalog: Catalog, enabled: Iterable[str] | None, required: Ca
 def _check_cap(option: str, cap: object) -> None:
     if type(cap) is not int or cap < 1:
         raise EngineError(f"{option} must be a whole number, 1 or more")
+
+
+def _checked_prefix(prefix: Sequence[StrPath]) -> tuple[str, ...]:
+    is_list = isinstance(prefix, list | tuple)
+    if not is_list or not all(isinstance(word, str | os.PathLike) for word in prefix):
+        raise EngineError('command_prefix must be a list of a program and its arguments, such as ["/usr/bin/nice"]')
+    words = tuple(map(os.fspath, prefix))
+    if any("\0" in word for word in words):
+        raise EngineError("command_prefix holds a NUL character")
+    if words and not os.path.isabs(words[0]):  # a tenant's PATH or folder must not choose the sandbox
+        raise EngineError(f"command_prefix must start with a program's absolute path, not {words[0]!r}")
+    return words

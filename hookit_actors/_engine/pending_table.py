@@ -1,17 +1,20 @@
 """The one table of pending Evaluations, and the counts of finished ones."""
 
+import contextvars
 import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
 
 from hookit_actors._actors.extensions.observer_host import ObserverHost
+from hookit_actors._actors.extensions.text_redactor import redactor_of
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.session_state import SessionState
 from hookit_actors._model.events import over_limit
 from hookit_actors._model.extensions import Answer, Record
 from hookit_actors._model.outcomes import Outcome
 from hookit_actors._process.fairness import Shares
+from hookit_actors._process.workers import Workers
 
 
 class PendingTable:
@@ -20,7 +23,7 @@ class PendingTable:
     A host's main thread runs these methods too, so Ctrl-C or a signal handler can come between any two lines.
     """
 
-    def __init__(self, max_pending: int, observers: Sequence[ObserverHost]) -> None:
+    def __init__(self, max_pending: int, observers: Sequence[ObserverHost], workers: Workers) -> None:
         self.by_key: dict[int, PendingEvaluation] = {}  # the truth, which the stages read without the lock
         self.lock = threading.RLock()  # re-entrant, since a signal handler may close the Engine
         self.is_closed = False
@@ -29,6 +32,7 @@ class PendingTable:
         self.refused = 0
         self.faults = 0
         self._observers = observers
+        self._workers = workers
         self._by_session: dict[SessionState, dict[PendingEvaluation, None]] = {}
         self._shares = Shares(max_pending)
         self._emptied = threading.Condition(self.lock)
@@ -64,7 +68,7 @@ class PendingTable:
     def announce(self, answer: Answer) -> None:
         with self.lock:
             for observer in self._observers:
-                observer.offer(answer, was_admitted=True)
+                observer.offer(answer, contextvars.copy_context(), was_admitted=True)
 
     def all(self) -> list[PendingEvaluation]:
         with self.lock:
@@ -114,12 +118,12 @@ class PendingTable:
             if result.cause == "timeout":
                 self.timeouts += 1
         if self._observers:
-            record = _record(pending, outcome)
+            record = _record(pending, outcome, self._workers)
             for observer in self._observers:
-                observer.offer(record, was_admitted=was_admitted)
+                observer.offer(record, pending.caller_context, was_admitted=was_admitted)
 
 
-def _record(pending: PendingEvaluation, outcome: Outcome) -> Record:
+def _record(pending: PendingEvaluation, outcome: Outcome, workers: Workers) -> Record:
     request = pending.initial.request
     duration = time.monotonic() - pending.submitted_at
     return Record(
@@ -132,4 +136,8 @@ def _record(pending: PendingEvaluation, outcome: Outcome) -> Record:
         queued=pending.queued,
         catalog_digest=request.catalog_digest,
         required_digest=request.required_digest,
+        context=request.context,
+        cwd=request.session.cwd,
+        project=request.session.project,
+        _redact=redactor_of(request.hooks, pending.lane, workers),
     )

@@ -1,11 +1,14 @@
 """What a session's Events are judged by."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from hookit_actors._catalog.catalog import Catalog, Choice
+from hookit_actors._catalog.catalog import Catalog, Choice, without
 from hookit_actors._engine.hook_index import HookIndex
 from hookit_actors._evaluation.hook_set import arrange
+from hookit_actors._model.faults import logger
+from hookit_actors._model.text import printable
 
 _in_use: WeakValueDictionary[object, HookIndex] = WeakValueDictionary()
 
@@ -31,6 +34,31 @@ def make_policy(catalog: Catalog, choice: Choice, required: Catalog | None) -> P
         index = HookIndex(arrange(required_hooks, catalog.enabled_hooks(_present(catalog, choice))))
         _in_use[key] = index
     return Policy(catalog, choice, required, index)
+
+
+def with_catalog(policy: Policy, catalog: Catalog) -> Policy:
+    return make_policy(catalog, policy.choice, policy.required)
+
+
+def requiring(required: Catalog) -> Callable[[Policy], Policy]:
+    """The change to this required Catalog.
+
+    A session's own entry that has a required Hook's reference is left out. Refusing it would let one tenant hold up
+    the host's new rules for all.
+    """
+    taken = {hook.ref for hook in required.enabled_hooks()}
+    reduced: dict[int, Catalog] = {}  # by the identity of a session's Catalog
+
+    def change(policy: Policy) -> Policy:
+        catalog = policy.catalog
+        if clashes := taken & catalog.entries.keys():
+            if id(catalog) not in reduced:
+                logger.warning("%s is now required, so a session's own entry is left out.", printable(min(clashes)))
+                reduced[id(catalog)] = without(catalog, clashes)
+            catalog = reduced[id(catalog)]
+        return make_policy(catalog, policy.choice, required)
+
+    return change
 
 
 def _present(catalog: Catalog, choice: Choice) -> Choice:

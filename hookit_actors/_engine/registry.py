@@ -3,12 +3,13 @@
 import pkgutil
 import threading
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from hookit_actors._actors.extensions.hook_actor_host import HookActorHost
 from hookit_actors._actors.extensions.host import CLOSE_PATIENCE
 from hookit_actors._model.extensions import HookActor
 from hookit_actors._model.text import printable, quoted, suggestion
-from hookit_actors._process.loop import Loop
+from hookit_actors._process.runner import Runner
 from hookit_actors.errors import EngineError
 
 ENTRY_POINTS = "hookit_actors.actors"
@@ -42,14 +43,15 @@ def find_factory(name: str, own: Mapping[str, object]) -> Callable[[], HookActor
 class Registry:
     """The HookActors that an Engine has started, by name."""
 
-    def __init__(self, loop: Loop) -> None:
+    def __init__(self, runner: Runner, state: Path | None) -> None:
         self.hosts: dict[str, HookActorHost] = {}
         self.lock = threading.RLock()
-        self._loop = loop
+        self._runner = runner
+        self._state = state
         self._is_closed = False
 
     def start(self, name: str, factory: Callable[[], HookActor]) -> None:
-        host = HookActorHost(name, factory, self._loop)
+        host = HookActorHost(name, factory, self._runner, self._state)
         host.build()
         self.hosts[name] = host
         if self._is_closed:  # by a signal handler, while it was being built

@@ -1,13 +1,13 @@
 """One agent's conversation, as the Engine sees it."""
 
-import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from hookit_actors._catalog.catalog import Catalog, choose
+from hookit_actors._engine.open_sessions import OpenSessions
 from hookit_actors._engine.pending import Pending
 from hookit_actors._engine.policy import Policy, make_policy
-from hookit_actors._engine.transport import AnyTransport, OpenSession, Submission
+from hookit_actors._engine.transport import OpenSession, Submission
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import Event, ToolCall, check_native
@@ -21,14 +21,15 @@ GivenContext = Context | Mapping[str, Any] | None
 class Session:
     """Made by `Engine.session`. It has no thread, and any thread or task may use it."""
 
-    __slots__ = ("__weakref__", "_lock", "_open", "_policy", "_transport")
+    __slots__ = ("__weakref__", "_open", "_policy", "_sessions", "_transport")
     _pending_class = Pending
 
-    def __init__(self, transport: AnyTransport, open_session: OpenSession, policy: Policy) -> None:
-        self._transport = transport
+    def __init__(self, sessions: OpenSessions, open_session: OpenSession, policy: Policy) -> None:
+        self._sessions = sessions
+        self._transport = sessions.transport
         self._open = open_session
         self._policy = policy
-        self._lock = threading.RLock()  # between those who change the Policy; a signal handler may be one
+        sessions.add(self)
 
     @property
     def id(self) -> str:
@@ -50,6 +51,10 @@ class Session:
     @property
     def catalog(self) -> Catalog:
         return self._policy.catalog
+
+    @property
+    def required(self) -> Catalog | None:
+        return self._policy.required
 
     @property
     def enabled(self) -> frozenset[str] | None:
@@ -92,26 +97,28 @@ class Session:
             raise EventError(f"a person is asked about a ToolCall, not {type(call).__name__}")
         if not isinstance(approved, bool) or not isinstance(by, str | None):
             raise EngineError("approved must be True or False, and by a str")
-        self._transport.record_answer(self._open, call, approved, by)
+        self._transport.record_answer(self._open, self._policy, call, approved, by)
 
     def set_enabled(self, enabled: Iterable[str] | None) -> None:
         """Choose the enabled Hooks and Presets by reference. None goes back to the defaults."""
         self._transport.check_process()
-        with self._lock:
-            catalog = self._policy.catalog
-            self._policy = make_policy(catalog, choose(catalog, enabled), self._policy.required)
+        choice = choose(self._policy.catalog, enabled)
+        self._sessions.change([self], lambda policy: make_policy(policy.catalog, choice, policy.required))
 
-    def reload(self, catalog: Catalog) -> None:
-        """Swap the Catalog and keep the choice of entries. If it is refused, the last good one stays."""
+    def reload(self, catalog: Catalog, *, required: Catalog | None = None) -> None:
+        """Swap the Catalog, and the required one if that is given. If either is refused, the last good ones stay.
+
+        The choice of entries is kept.
+        """
         self._transport.check_process()
         check_catalog(catalog)
-        with self._lock:
-            policy = make_policy(catalog, self._policy.choice, self._policy.required)
-            self._transport.admit(self._open, policy)
-            self._policy = policy
+        if required is not None:
+            check_catalog(required)
+        self._sessions.reload([self], lambda policy: make_policy(catalog, policy.choice, required or policy.required))
 
     def close(self) -> None:
         """Abort what is pending, and free the id. Later Events fail closed."""
+        self._sessions.discard(self)
         self._transport.close_session(self._open)
 
     def __enter__(self) -> Self:
@@ -134,4 +141,4 @@ class Session:
 
 def check_catalog(catalog: object) -> None:
     if not isinstance(catalog, Catalog):
-        raise EngineError(f"a session takes a Catalog, not {type(catalog).__name__}; see Catalog.load")
+        raise EngineError(f"a catalog must be a Catalog, not {type(catalog).__name__}; see Catalog.load")

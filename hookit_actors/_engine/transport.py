@@ -1,6 +1,7 @@
 """What Engine, Session and Pending need from the place where Hooks run. Everything else about them is written once."""
 
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from hookit_actors._actors.promise import Promise
@@ -20,6 +21,7 @@ class EngineOptions(NamedTuple):
     max_commands: int | None
     max_pending: int
     max_queue_time: float
+    state: Path | None
 
 
 class SessionOptions(NamedTuple):
@@ -31,6 +33,7 @@ class SessionOptions(NamedTuple):
     project: str
     env: Mapping[str, str]
     limits: Limits
+    command_prefix: tuple[str, ...]
 
 
 class OpenSession(Protocol):
@@ -80,7 +83,7 @@ class Transport(Protocol[S, E]):
     def call_when_done(self, submission: E, callback: Callable[[], object]) -> None:
         """On a thread that no Evaluation needs."""
 
-    def record_answer(self, session: S, call: ToolCall, approved: bool, by: str | None) -> None: ...
+    def record_answer(self, session: S, policy: Policy, call: ToolCall, approved: bool, by: str | None) -> None: ...
 
     def close_session(self, session: S) -> None: ...
 

@@ -34,6 +34,7 @@ class SessionInfo(NamedTuple):
     env: Variables  # on top of the Engine's ambient environment
     depth: int  # how many Hooks' commands the host itself runs inside
     is_data_only: bool  # its own Hooks are under `Limits(shell=False)`
+    command_prefix: tuple[bytes, ...]
 
 
 class Request(NamedTuple):

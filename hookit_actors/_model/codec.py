@@ -11,7 +11,7 @@ import cattrs
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 
 from hookit_actors._model.jsonvalue import JsonObject, freeze, thaw
-from hookit_actors._model.text import quoted, suggestion
+from hookit_actors._model.text import Suggester, quoted, suggestion
 
 converter = cattrs.Converter(detailed_validation=False, unstruct_collection_overrides={tuple: list})
 
@@ -155,4 +155,6 @@ def read_fields(cls: type, data: JsonObject, skip: tuple[str, ...] = ()) -> tupl
 
 
 def unknown_fields(data: JsonObject, known: list[str]) -> Iterator[str]:
-    return (f"{quoted(key)}: is not a field{suggestion(key, known)}" for key in data if key not in known)
+    if unknown := [key for key in data if key not in known]:
+        suggester = Suggester(known)
+        yield from (f"{quoted(key)}: is not a field{suggester.suggestion(key)}" for key in unknown)

@@ -12,7 +12,7 @@ from hookit_actors.errors import EventError
 
 @attrs.frozen(kw_only=True)
 class Context:
-    """Each field but `aborted` and `cwd` reaches commands as an environment variable."""
+    """Each field but `aborted`, `cwd` and `extra` reaches commands as an environment variable."""
 
     session_id: str | None = None
     session_file: str | None = None
@@ -33,11 +33,15 @@ class Context:
     cwd: str | None = None
     """Where this call's relative paths start, if not in the session's directory."""
 
+    extra: JsonObject | None = None
+    """The host's own values, such as a user's id, for HookActors, Observers and the audit log."""
+
     def __attrs_post_init__(self) -> None:
         given = {key: getattr(self, field.name) for key, field in json_fields(Context).items()}
-        _, problems = read_fields(Context, {key: value for key, value in given.items() if value is not None})
+        checked, problems = read_fields(Context, {key: value for key, value in given.items() if value is not None})
         if problems:
             raise EventError("context: " + "; ".join(problems))
+        object.__setattr__(self, "extra", checked.get("extra"))  # a frozen copy
 
     @classmethod
     def from_dict(cls, data: JsonObject) -> "Context":

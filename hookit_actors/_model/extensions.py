@@ -1,10 +1,12 @@
 """What authors of custom actors subclass, receive and return."""
 
 import abc
+import functools
 import os
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
-from typing import Literal
+from contextlib import AbstractContextManager
+from typing import Any, Literal
 
 import attrs
 
@@ -13,9 +15,11 @@ from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import Event, ToolCall, ToolResult
 from hookit_actors._model.jsonvalue import JsonObject, freeze
 from hookit_actors._model.outcomes import HookResult, Outcome
+from hookit_actors._model.state import MemoryStore, Scope, StateKey, Store
 from hookit_actors._operations.operation import Operation, Surroundings
 from hookit_actors.errors import EngineError, EventError
 
+Redact = Callable[[str], str | None]
 ReadOperations = Callable[[], tuple[Operation, ...]]
 
 
@@ -77,6 +81,12 @@ class Invocation:
     cwd: str
     earlier: tuple[HookResult, ...]  # this Event's results so far, less the failures that only ask, warn or log
     _read_operations: ReadOperations | None = attrs.field(default=None, repr=False, eq=False, alias="_read_operations")
+    _store: Store = attrs.field(factory=MemoryStore, repr=False, eq=False, alias="_store")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """In another process no Engine stands behind it."""
+        public = {field.name: getattr(self, field.name) for field in attrs.fields(Invocation) if field.name[0] != "_"}
+        return functools.partial(Invocation, **public), ()
 
     @property
     def options(self) -> JsonObject:
@@ -91,6 +101,23 @@ class Invocation:
         if self._read_operations:
             return self._read_operations()
         return _read_here(self.event, os.path.join(self.cwd, self.context.cwd or ""))
+
+    @property
+    def has_durable_state(self) -> bool:
+        """Whether `state` outlives the process, as it does in an Engine that was given a file for it."""
+        return self._store.is_durable
+
+    def state(self, *, per: Scope = "session", key: str | None = None) -> AbstractContextManager[dict[str, Any]]:
+        """For a `with` block: a dict of JSON that this actor keeps for this session or group, and Hook or `key`.
+
+        No other process changes it meanwhile, so keep the block short and await nothing in it.
+        """
+        if per not in ("session", "group"):
+            raise EngineError('per must be "session" or "group"')
+        name = self.hook.ref if key is None else key
+        if per == "group" and self.group is not None:
+            return self._store.open(StateKey("group", self.group, self.hook.actor or "", name))
+        return self._store.open(StateKey("session", self.session_id, self.hook.actor or "", name))
 
 
 def _read_here(call: ToolCall | ToolResult, cwd: str) -> tuple[Operation, ...]:
@@ -130,11 +157,22 @@ class HookActor(abc.ABC):
 
 
 @attrs.frozen(kw_only=True)
-class Record:
-    """One finished Evaluation. Times are in seconds."""
+class _Observed:
+    """What Observers get has in common."""
 
     session_id: str
     group: str | None
+    _redact: Redact | None = attrs.field(default=None, repr=False, eq=False, alias="_redact")
+
+    def redact(self, text: str) -> str | None:
+        """The text after the session's `redact` patterns, or None if that failed. It may block for a second."""
+        return self._redact(text) if self._redact else text
+
+
+@attrs.frozen(kw_only=True)
+class Record(_Observed):
+    """One finished Evaluation. Times are in seconds."""
+
     event: Event
     outcome: Outcome
     started_at: float  # since the epoch
@@ -142,14 +180,15 @@ class Record:
     queued: float  # the part of `duration` spent waiting for a command slot, a search worker or a HookActor
     catalog_digest: str
     required_digest: str | None = None  # of the required Catalog, if the session has one
+    context: Context = attrs.field(factory=Context)
+    cwd: str | None = None
+    project: str | None = None
 
 
 @attrs.frozen(kw_only=True)
-class Answer:
+class Answer(_Observed):
     """What a person said when asked about a tool call."""
 
-    session_id: str
-    group: str | None
     call: ToolCall
     approved: bool
     by: str | None  # who it was, if the host knows
@@ -157,7 +196,7 @@ class Answer:
 
 
 class Observer(abc.ABC):
-    """Sees every finished Evaluation, on a thread of its own."""
+    """Sees every finished Evaluation, on a thread of its own and in a copy of the submitter's contextvars."""
 
     capacity: int = 10_000
     """How many Records may wait in its inbox."""

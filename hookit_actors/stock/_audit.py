@@ -88,6 +88,8 @@ class AuditLog(Observer):
         }
         if record.required_digest:
             entry["required"] = record.required_digest
+        if record.context.extra:
+            entry["extra"] = _strict_json(record.context.to_dict()["extra"])
         if outcome.native.ask:
             entry["ask"] = True
         if outcome.native.changed:
@@ -96,7 +98,7 @@ class AuditLog(Observer):
             entry |= {"toolName": event.tool_name, "toolCallId": event.tool_call_id}
         if self._payloads:
             try:
-                payload = json.loads(json.dumps(event.to_dict()), parse_constant=lambda _: None)
+                payload = _strict_json(event.to_dict())
             except EventError:  # past a limit, so its data was not kept
                 payload = None
             entry["payloads"] = {"event": payload, "outcome": written}
@@ -133,3 +135,8 @@ class AuditLog(Observer):
 
 def _timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _strict_json(value: Any) -> Any:
+    """With null for NaN and the infinities, which other programs' parsers refuse."""
+    return json.loads(json.dumps(value), parse_constant=lambda _: None)

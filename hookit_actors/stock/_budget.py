@@ -1,11 +1,12 @@
 """The `budget` actor."""
 
+import bisect
 import time
-from collections import deque
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from hookit_actors import Decision, HookActor, Invocation
+from hookit_actors.stock._counts import Counts, Scope
 from hookit_actors.stock._options import Rule, check, whole_number
 
 _RULES: dict[str, Rule] = {
@@ -15,74 +16,59 @@ _RULES: dict[str, Rule] = {
 }
 
 
-class _Owner(NamedTuple):
-    """Whose budget it is."""
-
-    kind: str  # "session" or "group"
-    name: str
-
-
-class _Call(NamedTuple):
-    invocation_id: str
-    at: float
-
-
-class _Count:
-    """The calls that one Hook has let through for one owner."""
-
-    def __init__(self) -> None:
-        self.calls = 0
-        self.recent: deque[_Call] = deque()  # only with a window
-
-
 class Budget(HookActor):
-    """Allows `max` calls per session or group, in total or in any `window` seconds. Each Hook has its own count."""
+    """Allows `max` calls per session or group, in total or in any `window` seconds. Each Hook has its own count.
+
+    A count is `{"calls": N}` or, with a window, `{"recent": [{"at": SECONDS, "id": INVOCATION}, …]}`.
+    """
 
     def __init__(self) -> None:
-        self._counts: dict[_Owner, dict[tuple[str, float], _Count]] = {}
+        self._counts = Counts()
 
     def check_options(self, options: Mapping[str, Any]) -> None:
         check(options, _RULES, required=("max",))
 
     def decide(self, invocation: Invocation) -> Decision:
+        """A call is counted at once, so that parallel calls cannot all take the last place."""
         limit = invocation.options["max"]
-        window = invocation.options.get("window", 0)
-        owner = _owner(invocation)
-        count = self._counts.setdefault(owner, {}).setdefault((invocation.hook.ref, window), _Count())
-        now = time.monotonic()
-        while count.recent and count.recent[0].at + window <= now:
-            count.recent.popleft()
-            count.calls -= 1
-        if count.calls >= limit:
-            period = f" in {window:g} s" if window else ""
-            retry = f"; the next is possible in {count.recent[0].at + window - now:.1f} s" if count.recent else ""
-            return Decision.fail(f"this {owner.kind}'s budget of {int(limit)} calls{period} is used up{retry}")
-        # Counted at once, so that parallel calls cannot all take the last place.
-        count.calls += 1
-        if window:
-            count.recent.append(_Call(invocation.id, now))
-        return Decision.ok()
+        window = invocation.options.get("window")
+        scope = _scope(invocation)
+        used_up = f"this {scope}'s budget of {int(limit)} calls"
+        with self._counts.open(invocation, scope, _key(invocation)) as count:
+            if window is None:
+                if count.get("calls", 0) >= limit:
+                    return Decision.fail(f"{used_up} is used up")
+                count["calls"] = count.get("calls", 0) + 1
+                return Decision.ok()
+            now = time.time() if invocation.has_durable_state else time.monotonic()  # only one means the same tomorrow
+            recent = count.setdefault("recent", [])
+            del recent[: bisect.bisect_right(recent, now - window, key=lambda call: call["at"])]
+            if len(recent) >= limit:
+                retry = f"; the next is possible in {recent[0]['at'] + window - now:.1f} s" if recent else ""
+                return Decision.fail(f"{used_up} in {window:g} s is used up{retry}")
+            recent.append({"at": now, "id": invocation.id})
+            return Decision.ok()
 
     def overruled(self, invocation: Invocation) -> None:
-        window = invocation.options.get("window", 0)
-        count = self._counts.get(_owner(invocation), {}).get((invocation.hook.ref, window))
-        if count is None:
+        scope = _scope(invocation)
+        if not self._counts.is_known(invocation, scope):
             return
-        if not window:
-            count.calls = max(0, count.calls - 1)
-            return
-        for back, call in enumerate(reversed(count.recent), start=1):
-            if call.invocation_id == invocation.id:
-                del count.recent[-back]
-                count.calls -= 1
-                return
+        with self._counts.open(invocation, scope, _key(invocation)) as count:
+            if count.get("calls"):
+                count["calls"] -= 1
+            recent = count.get("recent", [])
+            for place in reversed(range(len(recent))):
+                if recent[place]["id"] == invocation.id:
+                    del recent[place]
+                    break
 
     def session_closed(self, session_id: str) -> None:
-        # A group's count outlives its sessions, or reconnecting would refill it.
-        self._counts.pop(_Owner("session", session_id), None)
+        self._counts.forget_session(session_id)
 
 
-def _owner(invocation: Invocation) -> _Owner:
-    if invocation.options.get("per") == "group" and invocation.group is not None:
-        return _Owner("group", invocation.group)
-    return _Owner("session", invocation.session_id)
+def _scope(invocation: Invocation) -> Scope:
+    return "group" if invocation.options.get("per") == "group" and invocation.group is not None else "session"
+
+
+def _key(invocation: Invocation) -> str:
+    return f"{invocation.hook.ref} {invocation.options.get('window', 0):g}"

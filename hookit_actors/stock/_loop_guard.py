@@ -1,35 +1,45 @@
 """The `loop-guard` actor."""
 
+import hashlib
 import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hookit_actors import Decision, HookActor, HookResultEvent, Invocation, ToolCall, ToolResult
+from hookit_actors.stock._counts import Counts
 from hookit_actors.stock._options import check, whole_number
 
 _DEFAULT_MAX = 3
 _MAX_VALUES = 2000
 
 
-def _leaves(value: Any, path: int = 0) -> Iterator[object]:
-    if isinstance(value, Mapping | tuple):
-        yield path, isinstance(value, tuple), len(value)
+def _digest(place: bytes, text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16, key=place).digest()
+
+
+def _leaves(value: Any, place: bytes = b"") -> Iterator[bytes]:
+    """A digest of each value together with its place."""
+    if isinstance(value, str):
+        yield _digest(place, f"text {value}")
+    elif isinstance(value, Mapping | tuple):
+        yield _digest(place, f"{'list' if isinstance(value, tuple) else 'object'} {len(value)}")
         for key, item in enumerate(value) if isinstance(value, tuple) else value.items():
-            yield from _leaves(item, hash((path, key)))
+            yield from _leaves(item, _digest(place, f"key {key}"))
     else:
-        yield (path, value) if isinstance(value, str) else (path, None, repr(value).removesuffix(".0"))
+        yield _digest(place, repr(value).removesuffix(".0"))
 
 
-def _fingerprint(value: Any) -> int:
-    """Blind to the order of keys, and brief even for a huge input, since all sessions wait for this actor."""
-    return hash(frozenset(itertools.islice(_leaves(value), _MAX_VALUES)))
+def _fingerprint(value: Any) -> str:
+    """The same in every process, blind to the order of keys, and brief even for a huge input."""
+    leaves = sorted(itertools.islice(_leaves(value), _MAX_VALUES))
+    return hashlib.blake2b(b"".join(leaves), digest_size=16).hexdigest()
 
 
 class LoopGuard(HookActor):
     """Allows the same call `max` times in a row, among those that its Hook sees in one session."""
 
     def __init__(self) -> None:
-        self._streaks: dict[str, dict[str, tuple[int, int]]] = {}
+        self._streaks = Counts()
 
     def check_options(self, options: Mapping[str, Any]) -> None:
         check(options, {"max": whole_number(1)})
@@ -42,13 +52,12 @@ class LoopGuard(HookActor):
             call = _fingerprint((event.hook_ref, event.outcome, event.code))
         else:
             call = _fingerprint(event.name)
-        streaks = self._streaks.setdefault(invocation.session_id, {})
-        last, count = streaks.get(invocation.hook.ref, (None, 0))
-        count = count + 1 if call == last else 1
-        streaks[invocation.hook.ref] = (call, count)
+        with self._streaks.open(invocation, "session", invocation.hook.ref) as streak:
+            count = streak["count"] + 1 if streak.get("call") == call else 1
+            streak.update(call=call, count=count)
         if count > invocation.options.get("max", _DEFAULT_MAX):
             return Decision.fail(f"the same call came {count} times in a row; try something else")
         return Decision.ok()
 
     def session_closed(self, session_id: str) -> None:
-        self._streaks.pop(session_id, None)
+        self._streaks.forget_session(session_id)

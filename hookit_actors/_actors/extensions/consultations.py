@@ -12,12 +12,13 @@ import attrs
 
 from hookit_actors._actors.extensions.raised import Raised, result_of
 from hookit_actors._actors.pending import PendingEvaluation
-from hookit_actors._evaluation.invocation import ending_of
+from hookit_actors._evaluation.decisions import ending_of
 from hookit_actors._model.extensions import Decision, Invocation
 from hookit_actors._model.faults import log_fault
 from hookit_actors._model.runs import ABORTED, Ending
 from hookit_actors._process.jobs import QUEUED_TOO_LONG, Job, Slots
 from hookit_actors._process.loop import Loop
+from hookit_actors.errors import HookitError
 
 _CANCEL_PATIENCE = 0.1
 _ABORTED_WHILE_DECIDING = attrs.evolve(ABORTED, started=True)
@@ -131,5 +132,8 @@ class Consultations:
             return ending_of(answer, consultation.invocation.hook, self._actor_name)
         if isinstance(answer, Raised):
             log_fault(answer.error, self._actor_name)
-            return Ending(None, "error", f"{self._actor_name} raised {type(answer.error).__name__}")
+            detail = f"{self._actor_name} raised {type(answer.error).__name__}"
+            if isinstance(answer.error, HookitError):  # another error's message may quote a payload
+                detail += f": {answer.error}"
+            return Ending(None, "error", detail)
         return Ending(None, "error", f"{self._actor_name} returned {type(answer).__name__}, not a Decision")

@@ -4,18 +4,28 @@ import contextlib
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import pykka
 
 from hookit_actors._actors.extensions.consultations import Cancel, Consultation, Consultations, Decide
 from hookit_actors._actors.extensions.host import CLOSE_PATIENCE, ExtensionHost
+from hookit_actors._actors.extensions.operations_reader import OperationsReader
 from hookit_actors._actors.pending import PendingEvaluation
+from hookit_actors._actors.session_state import SessionState
+from hookit_actors._evaluation.state import Evaluation
+from hookit_actors._model.entries import Hook
 from hookit_actors._model.extensions import HookActor, Invocation
+from hookit_actors._model.outcomes import HookResult
 from hookit_actors._model.runs import ABORTED, Ending
+from hookit_actors._model.state import MemoryStore, Objects
 from hookit_actors._model.text import quoted
-from hookit_actors._process.loop import Loop
+from hookit_actors._process.runner import Runner
+
+if TYPE_CHECKING:
+    from hookit_actors._state.file import StateFile
 
 
 @attrs.frozen
@@ -46,13 +56,16 @@ class _Report(NamedTuple):
 class HookActorHost(ExtensionHost[HookActor]):
     """Calls one HookActor's methods. Closed sessions are reported one at a time, between the Decisions."""
 
-    def __init__(self, name: str, factory: Callable[[], HookActor], loop: Loop) -> None:
+    def __init__(self, name: str, factory: Callable[[], HookActor], runner: Runner, state: Path | None) -> None:
         super().__init__(f"actor {quoted(name)}", factory, HookActor, "decide")
-        self.consultations = Consultations(self.name, loop, self._tell)
+        self.consultations = Consultations(self.name, runner.loop, self._tell)
         self.minds_overruling = False
         self.reads_operations = False  # learnt when it first does
         self._minds_closing = False
-        self._loop = loop
+        self._loop = runner.loop
+        self._workers = runner.workers
+        self._state_file = _open_state_file(state) if state else None
+        self._group_state: Objects = {}  # where there is no file
         self._unreported: OrderedDict[str, int] = OrderedDict()  # how often each session id has been closed
         self._report: _Report | None = None
 
@@ -63,13 +76,30 @@ class HookActorHost(ExtensionHost[HookActor]):
 
     # These are for any thread.
 
+    def invocation(
+        self, evaluation: Evaluation, session: SessionState, hook: Hook, id: str, earlier: tuple[HookResult, ...] = ()
+    ) -> Invocation:
+        """What the actor is given."""
+        return Invocation(
+            id=id,
+            hook=hook,
+            event=evaluation.event,
+            context=evaluation.request.context,
+            session_id=session.info.id,
+            group=session.info.group,
+            cwd=session.info.cwd,
+            earlier=earlier,
+            _read_operations=OperationsReader(evaluation, hook, self._workers, self._note_use_of_operations),
+            _store=self._state_file or MemoryStore(self._group_state, session.actor_state),
+        )
+
     def consult(
         self, pending: PendingEvaluation, invocation: Invocation, done: Callable[[Ending, float], object]
     ) -> None:
         consultation = Consultation(pending, invocation, done)
         self._loop.call(lambda: self.consultations.slots.add(consultation))
 
-    def note_use_of_operations(self) -> None:
+    def _note_use_of_operations(self) -> None:
         self.reads_operations = True
 
     def overrule(self, invocation: Invocation) -> None:
@@ -106,6 +136,8 @@ class HookActorHost(ExtensionHost[HookActor]):
         for session_id in list(self._unreported):
             self._report_now(session_id)
         super().on_stop()
+        if self._state_file:
+            self._state_file.close()
 
     def _decide(self, consultation: Consultation) -> object:
         return self.extension.decide(consultation.invocation) if consultation.begin() else ABORTED
@@ -151,3 +183,9 @@ class HookActorHost(ExtensionHost[HookActor]):
     def _tell(self, message: object) -> None:
         with contextlib.suppress(pykka.ActorDeadError):  # the Engine has closed, and has answered every caller
             self.actor_ref.tell(message)
+
+
+def _open_state_file(path: Path) -> "StateFile":
+    from hookit_actors._state.file import StateFile  # most Engines have none, and need no sqlite3
+
+    return StateFile(path)

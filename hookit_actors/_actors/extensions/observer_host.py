@@ -1,11 +1,20 @@
 """The host of an Observer."""
 
+import contextvars
 from collections.abc import Callable
+
+import attrs
 
 from hookit_actors._actors.extensions.host import ExtensionHost
 from hookit_actors._model.extensions import Answer, Observer, Record
 from hookit_actors._model.faults import logger
 from hookit_actors.errors import EngineError
+
+
+@attrs.frozen
+class _Observe:
+    news: Record | Answer
+    caller_context: contextvars.Context  # never entered itself, so it does not change
 
 
 class ObserverHost(ExtensionHost[Observer]):
@@ -37,17 +46,18 @@ class ObserverHost(ExtensionHost[Observer]):
     def refuses_events(self) -> bool:
         return self._is_lossless and self.backlog >= self._capacity
 
-    def offer(self, news: Record | Answer, *, was_admitted: bool) -> None:
+    def offer(self, news: Record | Answer, caller_context: contextvars.Context, *, was_admitted: bool) -> None:
         """A lossless Observer takes what was admitted even past its capacity; `max_pending` bounds that."""
         has_room = self.backlog < self._capacity or (self._is_lossless and was_admitted)
         if has_room and self.actor_ref.is_alive():
-            self.actor_ref.tell(news)
+            self.actor_ref.tell(_Observe(news, caller_context))
             self.offered += 1
         else:
             self.dropped += 1
 
-    def on_receive(self, message: Record | Answer) -> None:
-        if not self.notify("observe" if isinstance(message, Record) else "answered", message):
+    def on_receive(self, message: _Observe) -> None:
+        method = "observe" if isinstance(message.news, Record) else "answered"
+        if not message.caller_context.copy().run(self.notify, method, message.news):
             self.errors += 1
         self.calls_finished += 1
 

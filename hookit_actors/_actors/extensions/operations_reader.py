@@ -2,9 +2,9 @@
 
 import pickle
 from collections.abc import Callable
-from typing import Any
 
 from hookit_actors._evaluation.state import Evaluation
+from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import ToolCall, ToolResult
 from hookit_actors._model.jsonvalue import stringify
 from hookit_actors._model.runs import Ending
@@ -15,20 +15,18 @@ from hookit_actors.errors import EventError
 
 
 class OperationsReader:
-    """Gives the current Hook's Operations when its HookActor asks for them, which most never do.
+    """Gives a Hook's Operations when its HookActor asks for them, which most never do.
 
     An actor's first request has to wait for a worker. From then on the Matcher reads them ahead for that actor, so that
     one session's hostile script or hung disk does not hold up the actor for all the others.
     """
 
-    def __init__(self, evaluation: Evaluation, workers: Workers, on_use: Callable[[], object]) -> None:
+    def __init__(self, evaluation: Evaluation, hook: Hook, workers: Workers, on_use: Callable[[], object]) -> None:
         self._evaluation = evaluation
+        self._hook = hook
         self._workers = workers
         self._on_use = on_use
         self._operations: tuple[Operation, ...] | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(None), ()  # in another process, an Invocation reads its Operations by itself
 
     def __call__(self) -> tuple[Operation, ...]:
         if self._operations is None:
@@ -36,10 +34,10 @@ class OperationsReader:
 
             self._on_use()
             evaluation = self._evaluation
-            if packed := evaluation.turn.operations:
+            if packed := evaluation.current and evaluation.current.operations:
                 self._operations = _unpacked(packed)
             else:
-                with_disk = sees_disk(evaluation.turn.hook, evaluation.request)
+                with_disk = sees_disk(self._hook, evaluation.request)
                 self._operations = read_operations_now(evaluation, self._workers, sees_disk=with_disk)
         return self._operations
 

@@ -1,6 +1,6 @@
 """The RayEngine."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from hookit_actors import Catalog, Limits, Stats
 from hookit_actors._catalog.files import StrPath
@@ -33,13 +33,16 @@ class RayEngine(BaseEngine[RayTransport]):
         limits: Limits | None = None,
         node: str | None = None,
         project: StrPath | None = None,
+        command_prefix: Sequence[StrPath] = (),
     ) -> RaySession:
         """Open a session on that node, or else on the live node that has the fewest. Waits for the node."""
         self._transport.check_open()
         expect("node", node, str)
-        options = session_options(cwd=cwd, project=project, id=id, env=env, group=group, limits=limits)
+        options = session_options(
+            cwd=cwd, project=project, id=id, env=env, group=group, limits=limits, command_prefix=command_prefix
+        )
         policy = session_policy(catalog, enabled, required)
-        return RaySession(self._transport, self._transport.open_session(options, policy, node), policy)
+        return RaySession(self._sessions, self._transport.open_session(options, policy, node), policy)
 
     def stats(self) -> dict[str, Stats]:
         """By node id, for the nodes whose engine process is running."""

@@ -108,7 +108,9 @@ class NodeEngine:
         await self._engine.aclose()
 
     def _adopt(self, session: Session, policy: PolicyNumbers) -> None:
-        if session.catalog is not self._catalogs[policy.catalog]:
-            session.reload(self._catalogs[policy.catalog])
+        catalog = self._catalogs[policy.catalog]
+        required = None if policy.required is None else self._catalogs[policy.required]
+        if session.catalog is not catalog or session.required is not required:
+            session.reload(catalog, required=required)
         if session.enabled != policy.choice:
             session.set_enabled(policy.choice)

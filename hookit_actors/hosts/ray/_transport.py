@@ -91,7 +91,9 @@ class RayTransport:
         self.check_open()
         self._background.run(session.admit(self._numbers.of_policy(policy)))
 
-    def record_answer(self, session: RemoteSession, call: ToolCall, approved: bool, by: str | None) -> None:
+    def record_answer(
+        self, session: RemoteSession, policy: Policy, call: ToolCall, approved: bool, by: str | None
+    ) -> None:
         self._background.begin(lambda: session.record_answer(call, approved, by))
 
     def close_session(self, session: RemoteSession) -> None:

@@ -61,8 +61,8 @@ def parameters(function):
 
 @pytest.mark.parametrize(("local", "remote"), [(Engine, RayEngine), (Session, RaySession), (Pending, RayPending)])
 def test_it_offers_what_the_local_class_does(local, remote):
-    names = {name for name in vars(local) if not name.startswith("_") or name.endswith("__")}
-    assert names <= set(vars(remote))
+    names = {name for name in dir(local) if not name.startswith("_") or name.endswith("__")}
+    assert names <= set(dir(remote))
     for name in names - ({"__init__"} if local is not Engine else set()):
         if inspect.isfunction(getattr(local, name)):
             offered = parameters(getattr(remote, name))

@@ -1,31 +1,8 @@
-"""What a HookActor is given, and what the engine makes of its Decision."""
+"""What the engine makes of a HookActor's Decision."""
 
-from hookit_actors._evaluation.state import Evaluation
 from hookit_actors._model.entries import Hook
-from hookit_actors._model.extensions import Decision, Invocation, ReadOperations
-from hookit_actors._model.outcomes import HookResult
+from hookit_actors._model.extensions import Decision
 from hookit_actors._model.runs import PASSED, Ending
-
-
-def invocation_of(
-    evaluation: Evaluation,
-    hook: Hook,
-    id: str,
-    earlier: tuple[HookResult, ...] = (),
-    read_operations: ReadOperations | None = None,
-) -> Invocation:
-    session = evaluation.request.session
-    return Invocation(
-        id=id,
-        hook=hook,
-        event=evaluation.event,
-        context=evaluation.request.context,
-        session_id=session.id,
-        group=session.group,
-        cwd=session.cwd,
-        earlier=earlier,
-        _read_operations=read_operations,
-    )
 
 
 def ending_of(decision: Decision, hook: Hook, actor_name: str) -> Ending:

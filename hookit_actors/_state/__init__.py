@@ -1,0 +1,1 @@
+"""What HookActors and sessions remember between Events: in memory, or in a file that outlives the process."""
