@@ -243,3 +243,77 @@ def test_a_full_audit_trail_fails_new_events_closed_and_loses_none_that_ran(tmp_
         until(lambda: engine.stats().inboxes["observer Gated"] == 0)
         assert session.evaluate(CALL).passed
     assert [record.outcome.passed for record in observer.records] == [True] * 6
+
+
+@pytest.mark.parametrize("blow", [SystemExit, KeyboardInterrupt, "stop"])
+def test_a_sub_task_cannot_end_an_async_actors_loop(blow):
+    async def check(is_bad):
+        if is_bad and blow == "stop":
+            asyncio.get_running_loop().stop()
+        if is_bad:
+            raise ValueError if blow == "stop" else blow
+        return Decision.ok()
+
+    async def decide(self, invocation):
+        return await asyncio.wait_for(asyncio.create_task(check(invocation.event.input["bad"])), 20)
+
+    with engine_with(decide) as engine:
+        session = engine.session(catalog(a=actor_hook()))
+        got = [codes(session.evaluate(ToolCall("t", {"bad": bad}))) for bad in (False, True, False)]
+    assert got == [[0], ["error"], [0]]
+
+
+@pytest.mark.parametrize("asynchronous", [False, True])
+def test_closed_sessions_are_reported_between_decisions_and_before_close(asynchronous):
+    calls, permits = [], threading.Semaphore(0)
+
+    def session_closed(self, session_id):
+        permits.acquire()
+        calls.append("closed")
+
+    async def asession_closed(self, session_id):
+        await asyncio.to_thread(session_closed, self, session_id)
+
+    def decide(self, invocation):
+        calls.append("decide")
+        return Decision.ok()
+
+    async def adecide(self, invocation):
+        return decide(self, invocation)
+
+    methods = {"session_closed": asession_closed if asynchronous else session_closed}
+    with engine_with(adecide if asynchronous else decide, close=lambda _: calls.append("close"), **methods) as engine:
+        live = engine.session(catalog(a=actor_hook(timeout=0.5)))
+        for _ in range(100):
+            engine.session(catalog(a=actor_hook())).close()
+        pending = live.submit(CALL)
+        if not asynchronous:
+            with pytest.raises(TimeoutError):  # it waits for the one call that has begun, for longer than its timeout
+                pending.result(0.7)
+            permits.release(2)
+        assert codes(pending.result()) == [0]
+        permits.release(200)
+    assert calls.index("decide") <= 2
+    assert (calls.count("closed"), calls[-1]) == (101, "close")
+
+
+def test_the_hosts_own_values_reach_actors_and_observers_but_no_command(tmp_path):
+    seen, observer, given = [], Gated(), {"user": {"id": 7}}
+    observer.gate.set()
+    actor = type("X", (HookActor,), {"decide": lambda _, each: seen.append(each.context.extra) or Decision.ok()})
+    with Engine(actors={"x": actor}, observers=[lambda: observer], base_env={}) as engine:
+        session = engine.session(catalog(a=actor_hook(), b=hook("export > env")), cwd=tmp_path)
+        pending = session.submit(CALL, context={"extra": given})
+        given["user"]["id"] = 8
+        assert pending.result().passed
+    assert seen == [observer.records[0].context.extra] == [{"user": {"id": 7}}]
+    assert "user" not in (tmp_path / "env").read_text()
+
+
+def test_an_observer_can_redact_until_the_engine_has_closed():
+    observer, cleaned = Gated(), []
+    texts = ["a hunter2", "b" * 2_000_000 + " hunter3", "x" + "a" * 50 + "!"]
+    observer.observe = lambda record: cleaned.extend(map(record.redact, texts))
+    with Engine(observers=[lambda: observer]) as engine:
+        engine.session(catalog(a=hook(None, "tool_result", redact=["hunter\\d", "x(a+)+$"]))).evaluate(CALL)
+    assert [text and text[-12:] for text in cleaned] == ["a [redacted]", "b [redacted]", None]

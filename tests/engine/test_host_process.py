@@ -156,3 +156,80 @@ def test_the_library_imports_nothing_heavy_and_names_the_platforms(tmp_path):
             print(error)
     """
     assert run(source, tmp_path) == ["[]", "hookit-actors runs on Linux and macOS, not on win32"]
+
+
+# Runs `work` again and again. The nth time, `blow` comes before the nth line of this package that the thread runs.
+AT_EVERY_LINE = """
+def at_every_line(set_up, work, blow):
+    import itertools
+    for target in itertools.count():
+        state, lines = set_up(), itertools.count()
+        def trace(frame, event, _):
+            if "hookit_actors" not in frame.f_code.co_filename:
+                return None
+            # Python raises nothing between the end of a `with` block and the release of its lock.
+            is_with = linecache.getline(frame.f_code.co_filename, frame.f_lineno).lstrip().startswith("with ")
+            if event == "line" and not is_with and next(lines) == target:
+                blow(state)
+            return trace
+        sys.settrace(trace)
+        try:
+            work(state)
+        except (KeyboardInterrupt, EngineError):
+            pass
+        finally:
+            sys.settrace(None)
+        yield state
+        if next(lines) <= target:
+            return
+import linecache
+"""
+
+
+def test_ctrl_c_at_any_line_of_evaluate_leaves_nothing_pending(tmp_path):
+    source = """
+        def interrupt(_):
+            raise KeyboardInterrupt
+        class Quiet(Observer):
+            def observe(self, record): ...
+        with Engine(max_pending=2, observers=[Quiet]) as engine:
+            session = engine.session(catalog(a=hook("false")))
+            for event in (CALL, AgentSettled()):  # the caller's own thread answers the second
+                tried = 0
+                for _ in at_every_line(lambda: None, lambda _: session.evaluate(event), interrupt):
+                    until(lambda: engine.stats().pending == 0)
+                    assert codes(session.evaluate(CALL)) == [1]  # and it holds no share of max_pending
+                    tried += 1
+                print(tried > 30)
+    """
+    assert run(AT_EVERY_LINE + textwrap.dedent(source), tmp_path) == ["True", "True"]
+
+
+def test_a_signal_handler_may_close_the_engine_at_any_line(tmp_path):
+    source = """
+        class Waits(HookActor):
+            def decide(self, invocation):
+                return Future()
+        from concurrent.futures import Future
+        waiting = catalog(a=hook(None, actor="waits", timeout=60))
+        def set_up():
+            engine = Engine(actors={"waits": Waits})
+            return engine, [engine.session(waiting).submit(CALL)]
+        def work(state):
+            with state[0].session(waiting) as session:
+                state[1].append(session.submit(CALL))
+                state[0].stats()
+        def close(state):
+            state[0].close()
+            assert state[1][0].done()
+            assert threading.active_count() == 1  # so no stage is left waiting for a lock
+            closed.append(True)
+        closed = []
+        # An Evaluation that was interrupted on its way to the first stage uses up all of this.
+        sys.modules["hookit_actors._engine.local"]._ABORT_PATIENCE = 0.05
+        for engine, submitted in at_every_line(set_up, work, close):
+            engine.close()
+            assert not any(pending.result(0) for pending in submitted)
+        print(len(closed) > 100, threading.active_count())
+    """
+    assert run(AT_EVERY_LINE + textwrap.dedent(source), tmp_path) == ["True 1"]

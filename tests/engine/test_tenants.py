@@ -104,7 +104,7 @@ def test_runaway_patterns_of_one_group_hold_up_no_other(engine):
         pending.abort()
     assert {code for pending in runaways for code in codes(pending.result())} <= {"aborted", "timeout"}
     engine.close()
-    assert children(os.getpid(), " searcher ") == []
+    assert children(os.getpid(), " worker_process ") == []
 
 
 def test_huge_events_of_one_group_hold_up_no_other(engine):

@@ -4,7 +4,7 @@ from concurrent.futures import Future
 
 import pytest
 
-from hookit_actors import CatalogError, Decision, Engine, HookActor, ToolCall
+from hookit_actors import AgentEnd, CatalogError, Decision, Engine, HookActor, ToolCall, TurnEnd
 from hookit_actors.stock import Ask, Budget
 from hookit_actors.testing import adecide, decide, make_invocation
 from tests.support import CALL, catalog, codes, hook, until
@@ -120,3 +120,24 @@ def test_the_testing_helpers_take_every_kind_of_answer():
         decide(actor(Future()), invocation, timeout=0.01)
     with pytest.raises(ValueError, match="max"):
         decide(Budget(), invocation)
+
+
+@pytest.mark.parametrize("options", [{}, {"window": 600}])
+def test_a_required_budget_counts_only_calls_that_are_let_through(engine, options):
+    own = catalog(bad=hook("false", filter={"bad": True}), confirm=hook("false", filter={"ask": True}, onFail="ask"))
+    session = engine.session(own, required=catalog(budget=stock("budget", {"max": 2, **options})))
+    assert passes(session, *[ToolCall("t", {"bad": True})] * 5) == [False] * 5
+    for number, approved in enumerate([False, False, False, True]):
+        call = ToolCall("t", {"ask": True}, tool_call_id=str(number))
+        assert session.evaluate(call).native.ask
+        session.record_answer(call, approved=approved)
+        session.record_answer(call, approved=False)  # only the first answer counts
+    assert passes(session, CALL, CALL) == [True, False]
+
+
+@pytest.mark.parametrize("event", [AgentEnd(), TurnEnd(0)])
+def test_nobody_is_asked_after_a_failure_that_only_reports(event):
+    asked = []
+    with Engine(actors={"ask": lambda: Ask(lambda *_: asked.append(1))}) as engine:
+        entries = catalog(a=hook("false", event.name), b=stock("ask", event=event.name))
+        assert (codes(engine.session(entries).evaluate(event)), asked) == ([1, 1], [])

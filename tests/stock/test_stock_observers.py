@@ -94,3 +94,39 @@ def test_opentelemetry_with_the_real_sdk():
     assert [point.count for point in points["hookit.evaluation.duration"]] == [1, 1]
     assert [point.attributes.get("hookit.cause") for point in points["hookit.hook.results"]] == [None, "signal"]
     assert "SECRET" not in patched.to_json() + data.to_json()
+
+
+def test_the_audit_log_tells_policies_apart_and_records_who_was_asked(tmp_path):
+    own, house = catalog(a=hook("false", onFail="ask"), b=hook("false", onFail="log")), catalog(rule=hook())
+    with Engine(observers=[lambda: AuditLog(tmp_path / "log")]) as engine:
+        engine.session(own).evaluate(CALL)
+        session = engine.session(own, required=house, id="s")
+        session.evaluate(CALL, context={"extra": {"request": "r1"}})
+        session.record_answer(CALL, approved=True, by="ada")
+    alone, required, answer = entries(tmp_path / "log")
+    assert (alone["catalog"], "required" in alone, required["required"]) == (own.digest, False, house.digest)
+    assert (required["ask"], required["extra"], required["results"][2]["enforced"]) == (True, {"request": "r1"}, False)
+    expected = {"event": "answer", "session": "s", "toolCallId": "c1", "approved": True, "by": "ada"}
+    assert answer.items() >= expected.items()
+
+
+def test_spans_have_the_callers_span_as_parent_and_metrics_can_be_split_by_group():
+    exporter, reader, tracers = InMemorySpanExporter(), InMemoryMetricReader(), TracerProvider()
+    tracers.add_span_processor(SimpleSpanProcessor(exporter))
+    meters, house = MeterProvider(metric_readers=[reader]), catalog(rule=hook())
+    observer = OpenTelemetry(tracer_provider=tracers, meter_provider=meters, metrics_by_group=True)
+    with Engine(observers=[lambda: observer]) as engine:
+        with tracers.get_tracer("host").start_as_current_span("request") as request:
+            engine.session(LOUD, group="g", required=house).evaluate(CALL)
+        closed = engine.session(catalog(), group="h")
+        closed.evaluate(CALL)
+        closed.close()
+        closed.evaluate(CALL, context={"extra": {"traceparent": f"00-{'1' * 32}-{'2' * 16}-01"}})
+    killed, passed, refused = (span for span in exporter.get_finished_spans() if span.name != "request")
+    parents = [span.parent and span.parent.span_id for span in (killed, passed, refused)]
+    assert parents == [request.context.span_id, None, int("2" * 16, 16)]
+    assert [span.attributes.get("error.type") for span in (killed, passed, refused)] == ["signal", None, "engine"]
+    assert killed.attributes["hookit.required"] == house.digest
+    for metric in reader.get_metrics_data().resource_metrics[0].scope_metrics[0].metrics:
+        groups = {point.attributes["hookit.group"] for point in metric.data.data_points}
+        assert groups == ({"g"} if metric.name == "hookit.hook.results" else {"g", "h"})

@@ -1,0 +1,175 @@
+"""What a host does with all of an Engine's sessions, and what it is told when it errs."""
+
+import asyncio
+import gc
+import itertools
+import threading
+import time
+from concurrent.futures import Future
+
+import pytest
+
+from hookit_actors import CatalogError, Decision, Engine, EngineError, Event, EventError, HookActor, Limits, Observer
+from hookit_actors.stock import Ask
+from tests.support import CALL, catalog, codes, hook, until
+
+
+def test_sessions_are_listed_by_group_until_they_close(engine):
+    a, b, c = (engine.session(catalog(), group=group) for group in ("g", None, "g"))
+    assert (engine.sessions(), engine.sessions(group="g"), engine.sessions(group="h")) == ([a, b, c], [a, c], [])
+    a.close()
+    assert engine.sessions() == [b, c]
+    engine.close()
+    assert engine.sessions() == []
+
+
+def test_a_groups_catalog_is_swapped_for_all_its_sessions_or_none(engine):
+    old = catalog(a=hook("false"), b=hook("true", default=False))
+    free = engine.session(old, group="g", enabled=["local/b"])
+    limited = engine.session(old, group="g", limits=Limits(shell=False))
+    other = engine.session(old, group="h")
+    with pytest.raises(CatalogError, match="runs a command"):
+        engine.reload_group("g", catalog(a=hook("exit 3")))
+    assert free.catalog is old
+    engine.reload_group("g", catalog(a=hook("true"), b=hook("false", default=False)))
+    assert [codes(session.evaluate(CALL)) for session in (free, limited, other)] == [[1], [0], [1]]
+
+
+def test_the_required_catalog_is_swapped_and_no_tenant_can_hold_that_up(engine, caplog):
+    old, new, unrelated = catalog(rule=hook("exit 1")), catalog(mine=hook("exit 2")), catalog(rule=hook("exit 7"))
+    plain = engine.session(catalog(own=hook("exit 0")), required=old)
+    squatter = engine.session(catalog(mine=hook("exit 0"), own=hook("exit 0")), required=old)
+    other = engine.session(catalog(), required=unrelated)
+    with pytest.raises(CatalogError, match="no actor is named"):
+        engine.reload_required(old, catalog(rule=hook(None, actor="absent")))
+    assert plain.required is old
+    engine.reload_required(old, new)
+    assert [codes(session.evaluate(CALL)) for session in (plain, squatter, other)] == [[2, 0], [2, 0], [7]]
+    assert "local/mine is now required" in caplog.text
+
+
+def test_during_swaps_each_evaluation_sees_the_old_or_the_new(engine):
+    versions = [catalog(a=hook(shell), b=hook(shell)) for shell in ("true", "false")]
+    sessions = [engine.session(catalog(), required=versions[0]) for _ in range(5)]
+    seen = set()
+    swapper = threading.Thread(
+        target=lambda: [engine.reload_required(versions[n % 2], versions[1 - n % 2]) for n in range(201)]
+    )
+    swapper.start()
+    while swapper.is_alive():
+        for session in sessions:
+            session.set_enabled([])  # which must not undo a swap that comes between
+            seen.add(tuple(codes(session.evaluate(CALL))))
+    assert seen <= {(0, 0), (1, 1)}
+    assert [session.required for session in sessions] == [versions[1]] * 5
+
+
+def test_a_callback_gets_the_outcome_once_and_holds_up_no_evaluation(engine, caplog):
+    session, release, got = engine.session(catalog(a=hook("exit 3"))), threading.Event(), []
+    first = session.submit(CALL)
+    first.add_done_callback(lambda outcome: (got.append(outcome), release.wait(), 1 / 0))
+    until(lambda: got)
+    second = session.submit(CALL)
+    assert codes(second.result()) == [3]
+    second.add_done_callback(got.append)
+    release.set()
+    engine.close()
+    session.submit(CALL).add_done_callback(got.append)
+    assert got[:2] == [first.result(), second.result()]
+    assert ["engine is closed" in outcome.native.reason for outcome in got] == [False, False, True]
+    assert "ZeroDivisionError" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["lunch", "hook_result", "tool_call", None])
+def test_an_event_that_the_engine_does_not_know_is_refused(session_of, name):
+    with pytest.raises(EventError, match="takes a Native Event"):
+        session_of(a=hook()).submit(type("Mine", (Event,), {"name": name})())
+
+
+def test_an_instance_in_place_of_a_factory_is_shown_how():
+    with pytest.raises(EngineError, match=r"a factory is wanted.*lambda: Ask\("):
+        Engine(actors={"ask": Ask(lambda *_: True)})
+
+
+class Slow(HookActor):
+    async def decide(self, invocation):
+        return Decision.ok()
+
+
+class Quiet(Observer):
+    def observe(self, record): ...
+
+
+def test_where_no_thread_can_be_started_the_caller_is_told(monkeypatch, tmp_path):
+    start, before = threading.Thread.start, threading.active_count()
+    for allowed in itertools.count():
+        started = itertools.count()
+
+        def limited(thread, allowed=allowed, started=started):
+            if next(started) >= allowed:
+                raise RuntimeError("can't start new thread")
+            start(thread)
+
+        monkeypatch.setattr(threading.Thread, "start", limited)
+        try:
+            with Engine(actors={"slow": Slow}, observers=[Quiet], state=tmp_path / "state") as engine:
+                session = engine.session(catalog(a=hook(None, actor="loop-guard")))
+                session.submit(CALL).add_done_callback(bool)
+                asyncio.run(engine.aclose())
+            break
+        except EngineError as error:
+            message = str(error)
+        assert "no thread can be started" in message
+        until(lambda: threading.active_count() <= before)
+    assert allowed > 12
+
+
+def cpu_seconds(work):
+    """Without the collector, whose passes depend on all else that the process holds."""
+    gc.collect()
+    gc.disable()
+    try:
+        start = time.process_time()
+        work()
+        return time.process_time() - start
+    finally:
+        gc.enable()
+
+
+def test_ten_times_the_actor_hooks_cost_about_ten_times_as_much(engine):
+    def cost(count):
+        entry = hook(None, actor="budget", **{"with": {"max": 10**6}})
+        session = engine.session(catalog(**{f"h{n}": entry for n in range(count)}))
+        return min(cpu_seconds(lambda: session.evaluate(CALL)) for _ in range(3))
+
+    assert cost(2000) < 22 * cost(200)
+
+
+def test_ten_times_the_aborts_cost_about_ten_times_as_much():
+    release = threading.Event()
+    stuck = type("Stuck", (HookActor,), {"decide": lambda *_: release.wait() and Future()})
+    with Engine(actors={"stuck": stuck}, max_queue_time=600) as engine:
+        session = engine.session(catalog(a=hook(None, actor="stuck", timeout=600)))
+        session.submit(CALL)
+
+        def cost(count):
+            submitted = [session.submit(CALL) for _ in range(count)]
+            until(lambda: engine.stats().inboxes['actor "stuck"'] == count, 60)
+            return cpu_seconds(
+                lambda: ([each.abort() for each in submitted[::-1]], [each.result() for each in submitted])
+            )
+
+        small, large = min(cost(500) for _ in range(3)), min(cost(5000) for _ in range(2))
+        release.set()
+    assert large < 22 * small
+
+
+def test_a_data_only_session_has_a_limit_on_invocations(engine):
+    many = {f"h{n}": hook() for n in range(50)}
+    reactive = catalog(**many, **{f"r{n}": hook("false", "hook_result") for n in range(50)})
+    wordy = catalog(**{f"h{n}": hook("false", description="x" * 10**6) for n in range(9)})
+    data_only = Limits(shell=False)
+    outcome = engine.session(reactive, limits=data_only).evaluate(CALL)
+    assert (outcome.passed, "2,000 Invocations" in outcome.effects[0].message) == (True, True)
+    assert "2,000 Invocations" in engine.session(wordy, limits=data_only).evaluate(CALL).native.reason
+    assert len(engine.session(reactive).evaluate(CALL).report.rows) == 50 + 50 * 50
