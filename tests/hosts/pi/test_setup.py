@@ -59,13 +59,9 @@ def test_a_copy_in_site_packages_finds_its_own_python(pi):
 
 
 def test_the_packages_skill_is_offered(pi):
-    copy = shutil.copytree(ROOT / "hookit_actors/hosts/pi/extension", pi.home / "package/hosts/pi/extension")
-    skill = pi.home / "package/skills/hookit/SKILL.md"
-    skill.parent.mkdir(parents=True)
-    skill.write_text("---\nname: hookit\ndescription: Writes Hooks\n---\nSome advice.\n")
-    pi.launch_with(str(ROOT / "hookit_actors/hosts/pi/extension"), str(copy))
     pi.print()
-    assert str(skill) in json.dumps(pi.shown()[0][0])
+    system_prompt = json.dumps(pi.shown()[0][0])
+    assert str(ROOT / "hookit_actors/skills/hookit/SKILL.md") in system_prompt
 
 
 def test_the_manuals_examples(pi):

@@ -1,5 +1,4 @@
 // Connects Pi to the engine process, which makes every decision.
-import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Bridge } from "./bridge.js";
@@ -38,7 +37,7 @@ export function guard(pi, python) {
   });
 
   const handlers = {
-    resources_discover: () => (existsSync(SKILLS) ? { skillPaths: [SKILLS] } : undefined),
+    resources_discover: () => ({ skillPaths: [SKILLS] }),
     session_tree: (_event, ctx) => bridge.restore(ctx),
     before_agent_start: () => startHooks,
     agent_start: () => judge.runStarted(),
