@@ -1,12 +1,15 @@
 """The JSON Schema accepts what the loader accepts."""
 
 import copy
+import itertools
 import json
 import random
+import re
 
 from jsonschema import Draft7Validator
 
 from hookit_actors import Catalog, CatalogError
+from hookit_actors._model.kinds import KINDS
 from tests.cli.kit import said
 from tests.support import ROOT, hook
 
@@ -23,6 +26,11 @@ ENTRIES = [
         event="session_before_fork", action={"type": "emit-custom-event", "outcome": "cancel", "name": "n", "data": 1}
     ),
     {"description": "", "preset": ["local/x", "o/r/y"], "default": False},
+    hook(onFail="ask", output="context", match={"runs": "x", "flags": ["-f"], "unless": {"args": "x"}}),
+    hook(output="input", match={"writes": ["x"], "unknown": True, "fedBy": "x", "text": "x"}),
+    hook(None, "tool_result", redact=["x"], match={"result": "x", "reads": "x", "deletes": "x"}),
+    hook(event="tool_result", output="result", scripts={"x": ["line"]}),
+    hook(event="user_prompt", onFail="warn", output="context"),
 ]
 # No string is a broken pattern, and no Preset names itself: a schema cannot tell those.
 VALUES = [
@@ -30,7 +38,12 @@ VALUES = [
     *("", " ", "x", "o/r", "local/x", ["o/r"], ["o/r", "o/r"], ["pass"], ["pass", "block"], ["report"]),
     *["pass", "block", "patch", "cancel", "report", "tool_call", "agent_end", "hook_result", "turn_end"],
     *["interrupt", "shutdown", "compact", "message", "emit-custom-event", "nextTurn", "followUp", "user"],
+    *["enforce", "ask", "warn", "log", "context", "input", "result", "tool_result", "session_start", "session_end"],
 ]
+# The schema also leaves to the loader the spelling of a clause's strings and a script's path, and a call's `result`.
+BEYOND_A_SCHEMA = re.compile(
+    r'match: .*(" is empty|is not an option|has a path, but|since a call has no result yet)|must be a plain path'
+)
 
 
 def objects(value):
@@ -41,10 +54,11 @@ def objects(value):
 
 
 def loads(document):
+    """Whether the loader finds nothing wrong that a schema could tell."""
     try:
         Catalog.from_dict(document)
-    except CatalogError:
-        return False
+    except CatalogError as error:
+        return all(BEYOND_A_SCHEMA.search(problem) for problem in error.problems)
     return True
 
 
@@ -60,6 +74,7 @@ def test_it_agrees_with_the_loader(seed, long):
         document = {
             "$schema": "s",
             "repos": ["o/r"],
+            "exclude": ["o/r/y"],
             rng.choice(["local", "o/r"]): {"e": copy.deepcopy(rng.choice(ENTRIES))},
         }
         for _ in range(rng.randint(1, 2)):
@@ -72,3 +87,17 @@ def test_it_agrees_with_the_loader(seed, long):
         assert validator.is_valid(document) == loads(document), json.dumps(document)
         accepted += loads(document)
     assert rounds / 20 < accepted < rounds / 2
+
+
+def test_it_agrees_on_which_fields_go_together():
+    validator = Draft7Validator(SCHEMA)
+    choices = [
+        [{}, {"shell": ":"}, {"actor": "budget"}, {"action": {"type": "interrupt", "outcome": "pass"}}],
+        [{}, *({"onFail": each} for each in ("enforce", "ask", "log"))],
+        [{}, *({"output": each} for each in ("context", "input", "result"))],
+        [{}, {"redact": ["x"]}],
+    ]
+    for event, *parts in itertools.product(KINDS, *choices):
+        fields = {key: value for part in parts for key, value in part.items()}
+        document = {"local": {"e": {"description": "", "event": event, **fields}}}
+        assert validator.is_valid(document) == loads(document), json.dumps(document)
