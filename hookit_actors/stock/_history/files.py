@@ -1,0 +1,96 @@
+"""A history's files on disk."""
+
+import contextlib
+import fcntl
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from hookit_actors import HookitError
+
+FILE_NAME = "hookit-history.sqlite"
+"""The agents' history, in the agent directory."""
+
+_PRIVATE = 0o600
+
+
+class HistoryError(HookitError):
+    """The file cannot serve as a history. The text says why."""
+
+
+class Identity(NamedTuple):
+    """Tells a file from another that has taken its name."""
+
+    device: int
+    inode: int
+
+
+class HistoryFiles:
+    """The database, and the files beside it that are named after it."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.database = Path(os.path.realpath(os.path.expanduser(path)))  # SQLite follows links too.
+        self.damaged = self._beside("damaged")
+        self._journals = (self._beside("wal"), self._beside("shm"))
+        self._off = self._beside("off")
+        self._lock = self._beside("lock")
+
+    def identity(self) -> Identity | None:
+        """None if there is no database."""
+        try:
+            status = self.database.stat()
+        except FileNotFoundError:
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            raise HistoryError("it is not a regular file")
+        return Identity(status.st_dev, status.st_ino)
+
+    def is_off(self) -> bool:
+        return os.path.lexists(self._off)
+
+    def switch_off(self) -> None:
+        self._off.parent.mkdir(parents=True, exist_ok=True)
+        self._off.touch(_PRIVATE)
+
+    def switch_on(self) -> None:
+        self._off.unlink(missing_ok=True)
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Held while the database is made, opened for writing or taken away, which SQLite's locks do not cover."""
+        self._lock.parent.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(self._lock, os.O_RDWR | os.O_CREAT, _PRIVATE)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def create(self) -> None:
+        """Make an empty database. SQLite gives its journals the same mode. The caller holds the lock."""
+        for journal in self._journals:  # Those of a deleted database would damage this one.
+            journal.unlink(missing_ok=True)
+        self.database.touch(_PRIVATE, exist_ok=False)
+
+    def make_private(self) -> None:
+        for path in (self.database, *self._journals):
+            with contextlib.suppress(FileNotFoundError):
+                path.chmod(_PRIVATE)
+
+    def set_aside(self, identity: Identity | None) -> None:
+        """Make way for a new database, unless another process already has."""
+        with self.locked():
+            if identity is not None and self.identity() == identity:
+                self.make_private()
+                self.database.replace(self.damaged)
+
+    def clear(self) -> None:
+        """Deleting the files also works on a full disk and on a damaged database. Writers then start a new one."""
+        with self.locked():
+            for path in (self.database, *self._journals, self.damaged):
+                path.unlink(missing_ok=True)
+
+    def _beside(self, suffix: str) -> Path:
+        return Path(f"{self.database}-{suffix}")

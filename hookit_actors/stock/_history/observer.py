@@ -1,0 +1,69 @@
+"""The History Observer."""
+
+import logging
+import os
+from typing import TYPE_CHECKING
+
+from hookit_actors import Answer, Observer, Record
+from hookit_actors.stock._history.entries import AnswerEntry, Entry, answer_entry_of, entry_of
+from hookit_actors.stock._history.files import HistoryError, HistoryFiles
+
+if TYPE_CHECKING:
+    from hookit_actors.stock._history.writer import Writer
+
+_DAY = 24 * 60 * 60
+_LEAST_BYTES = 2**18
+
+
+class History(Observer):
+    """Keeps, in an SQLite file that `hookit log` reads, each Evaluation in which a Hook applied or that failed closed.
+
+    The oldest go once they are `max_age` seconds old, or the file would be larger than `max_bytes`. Several processes
+    may share the file. If it cannot be written, Events are judged as ever and one warning is logged.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], *, max_age: float = 30 * _DAY, max_bytes: int = 2**26) -> None:
+        if not max_age > 0:
+            raise ValueError("max_age must be a number of seconds above 0")
+        if not max_bytes >= _LEAST_BYTES:
+            raise ValueError(f"max_bytes must be {_LEAST_BYTES} or more")
+        self._files = HistoryFiles(path)
+        self._max_age = max_age
+        self._max_bytes = max_bytes
+        self._writer: Writer | None = None
+        self._session_id: str | None = None  # of the latest Record, whose user gets a notice
+        self._has_told_of_failure = False
+
+    def observe(self, record: Record) -> None:
+        is_unjudged = record.outcome.passed and not record.outcome.results
+        if not is_unjudged and not self._files.is_off():
+            self._add(entry_of(record), record.session_id)
+
+    def answered(self, answer: Answer) -> None:
+        if not self._files.is_off():
+            self._add(answer_entry_of(answer), answer.session_id)
+
+    def close(self) -> None:
+        if self._writer is not None:
+            self._writer.close()
+
+    def _add(self, entry: Entry | AnswerEntry, session_id: str) -> None:
+        self._session_id = session_id
+        try:
+            self._writer = self._writer or self._new_writer()
+            self._writer.add(entry)
+        except (HistoryError, ImportError) as error:  # Python can be built without sqlite3.
+            if not self._has_told_of_failure:
+                self._tell(f"The history in {self._files.database} cannot be written: {error}. Hooks work as ever.")
+            self._has_told_of_failure = True
+
+    def _new_writer(self) -> "Writer":
+        from hookit_actors.stock._history.writer import Writer  # Loading SQLite would delay the first Event.
+
+        return Writer(self._files, max_age=self._max_age, max_bytes=self._max_bytes, on_damage=self._tell_of_damage)
+
+    def _tell_of_damage(self) -> None:
+        self._tell(f"The history was damaged, so a new one begins. The old one is now {self._files.damaged}.")
+
+    def _tell(self, notice: str) -> None:
+        logging.getLogger("hookit_actors").warning("%s", notice, extra={"session_id": self._session_id})
