@@ -74,7 +74,7 @@ def _checked_prefix(prefix: Sequence[StrPath]) -> tuple[str, ...]:
     is_list = isinstance(prefix, list | tuple)
     if not is_list or not all(isinstance(word, str | os.PathLike) for word in prefix):
         raise EngineError('command_prefix must be a list of a program and its arguments, such as ["/usr/bin/nice"]')
-    words = tuple(map(os.fspath, prefix))
+    words = tuple(os.fspath(word) for word in prefix)
     if any("\0" in word for word in words):
         raise EngineError("command_prefix holds a NUL character")
     if words and not os.path.isabs(words[0]):  # a tenant's PATH or folder must not choose the sandbox
