@@ -91,6 +91,8 @@ class Listing:
             person = shortened(entry.answered_by or "a person", _NAME_WIDTH)
             wait = _duration(max(0.0, entry.answered_at - entry.time) * 1000)
             yield f"→ {answer} by {person}  {style(f'after {wait}', dim=True)}"
+        elif entry.outcome == "ask":
+            yield style("→ no answer recorded", dim=True)
 
     def _fitted(self, text: str, *, after: str) -> str:
         width = max(_LEAST_CALL_WIDTH, self._columns - len(after))

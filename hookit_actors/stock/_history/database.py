@@ -1,5 +1,6 @@
 """The stored format, and opening a file that has it."""
 
+import json
 import sqlite3
 from pathlib import Path
 
@@ -10,7 +11,7 @@ _APPLICATION_ID = int.from_bytes(b"HKIT")
 _PATIENCE_SECONDS = 3.0  # Less than an Engine that closes waits for an Observer.
 
 # The columns are the fields of `Entry` and `HookEntry`. An Evaluation's `revision` becomes the highest whenever it is
-# added or answered, which lets a reader follow both.
+# added or answered, which lets a reader follow both. `origin` tells that reader when a new file has taken the name.
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 BEGIN IMMEDIATE;
@@ -85,4 +86,17 @@ def create_tables(connection: sqlite3.Connection) -> None:
 
 
 def is_damage(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    return _name_of(error).startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def cause_of(error: Exception) -> str:
+    """For the user."""
+    if is_damage(error) or isinstance(error, json.JSONDecodeError):
+        return "it is damaged, or is no history"
+    if _name_of(error).startswith("SQLITE_IOERR"):  # SQLite often has no better word for a full disk.
+        return "the disk is full or failing"
+    return getattr(error, "strerror", None) or str(error)
+
+
+def _name_of(error: Exception) -> str:
+    return getattr(error, "sqlite_errorname", "")

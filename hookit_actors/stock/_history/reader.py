@@ -172,9 +172,7 @@ class Reader:
                 connection.execute("BEGIN")
                 yield connection if database.has_tables(connection) else None
         except (sqlite3.Error, json.JSONDecodeError, HistoryError) as error:
-            is_damaged = isinstance(error, json.JSONDecodeError) or database.is_damage(error)
-            cause = "it is damaged, or is no history" if is_damaged else error
-            raise HistoryError(f"{path}: cannot be read: {cause}") from error
+            raise HistoryError(f"{path}: cannot be read: {database.cause_of(error)}") from error
 
 
 class _Stored(NamedTuple):

@@ -66,7 +66,7 @@ class Writer:
         except (sqlite3.Error, OSError, HistoryError) as error:
             self._is_failing = True
             self.close()
-            raise HistoryError(getattr(error, "strerror", None) or str(error)) from error
+            raise HistoryError(database.cause_of(error)) from error
         if self._is_failing:
             self._is_failing = False
             self.close()  # The next connection waits for locks again.

@@ -164,7 +164,7 @@ def test_a_full_disk_changes_no_decision_and_gives_one_notice(path, limit):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
     assert json.loads(done.stdout) == [False, True] * 20
     (notice,) = done.stderr.splitlines()
-    assert f"The history in {path} cannot be written: disk" in notice
+    assert f"The history in {path} cannot be written: the disk is full" in notice
     assert [commands(path)[index] for index in (0, -1)] == ["before", "after"]
 
 
