@@ -14,11 +14,13 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.hosts.agents.kit import write_approved
 from tests.hosts.agents.model import URL, is_turn
-from tests.support import HOOKIT, ROOT, until
+from tests.support import HOOKIT, ROOT
 
 AGENTS = ["claude", "codex", "gemini", "copilot", "opencode"]
 NODE = ROOT / ".venv/pi/bin/node"
@@ -31,7 +33,9 @@ _PROGRAMS = {
     "copilot": "@github/copilot-linux-*/copilot",
     "opencode": "opencode-linux-*/bin/opencode",
 }
-_TOOLS_ON_PATH = "sh bash env cat echo touch sleep test true false printf grep sed tr ls mkdir rm git ps uname id rg"
+_TOOLS_ON_PATH = (
+    "sh bash env cat echo touch sleep test true false printf grep sed tr ls head mkdir rm git ps uname id rg"
+)
 _FILES_IN_ETC = [
     "passwd",
     "group",
@@ -200,7 +204,8 @@ def _codex(machine):
     settings = [
         f'model_providers.scripted={{name="scripted",base_url="{URL}/v1",env_key="SCRIPTED_KEY"}}',
         "model_provider=scripted",
-        "features.plugins=false",  # It would wait for a list of them from the network.
+        "features.plugins=false",  # These would wait for the network.
+        "analytics.enabled=false",
     ]
     for name, server in machine.mcp_servers.items():
         start = f"command={json.dumps(server['command'])},args={json.dumps(server['args'])}"
@@ -222,8 +227,7 @@ def _gemini(machine):
         general={"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
         mcpServers=machine.mcp_servers,
     )
-    variables = {"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": _KEY, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
-    variables["GEMINI_CLI_NO_RELAUNCH"] = "true"
+    variables = {"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": _KEY, "GEMINI_CLI_NO_RELAUNCH": "true"}
     return Launch(arguments=[], variables=variables, approving=["--yolo"], headless=["-p"])
 
 
@@ -274,6 +278,7 @@ class Machine:
         self.project = folder / "project"
         self.etc = folder / "etc"
         self.bin = folder / "bin"
+        self.requests_file = folder / "requests.jsonl"
         self.mcp_servers = {}
         for each in (self.home, self.project, self.etc, self.bin, folder / "tmp"):
             each.mkdir()
@@ -292,6 +297,7 @@ class Machine:
             "TMPDIR": str(folder / "tmp"),
             "XDG_CACHE_HOME": str(cache),  # Some agents unpack themselves there, which takes seconds.
             "NODE_COMPILE_CACHE": str(cache / "node"),
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
             "LANG": "C.UTF-8",
             "NO_COLOR": "1",
         }
@@ -301,6 +307,13 @@ class Machine:
     def add(self, *agents):
         for agent in agents:
             (self.bin / agent).symlink_to(program(agent))
+
+    def set_up(self, agent, **entries):
+        """Install the agent, and guard it with an approved project file of these entries."""
+        self.add(agent)
+        write_approved(self.project, self.home, **entries)
+        done = self.hookit("setup", "--yes")
+        assert done.returncode == 0, done.stdout + done.stderr
 
     def add_mcp_server(self):
         arguments = ["-I", "-S", str(Path(__file__).with_name("mcp_server.py"))]
@@ -344,11 +357,12 @@ class Machine:
         return terminal
 
     def requests(self):
-        lines = (self._folder / "requests.jsonl").read_text().split("\n")
+        lines = self.requests_file.read_text().split("\n")
         return [json.loads(line) for line in lines[:-1]]
 
-    def told(self, text):
-        return Run(0, "", self.requests()).told(text)
+    def so_far(self):
+        """The run of an agent that is still open."""
+        return Run(None, "", self.requests())
 
     def _sandboxed(self, command, script=()):
         (self._folder / "script.json").write_text(json.dumps(list(script)))
@@ -367,10 +381,14 @@ class Terminal:
         return self._tmux("capture-pane", "-p", "-J", "-S", "-200").stdout
 
     def wait_for(self, text):
-        try:
-            until(lambda: text in self.screen(), seconds=90)
-        except AssertionError:
-            raise AssertionError(f"{text!r} never came:\n{self.screen()}") from None
+        assert self.comes_true(lambda: text in self.screen(), seconds=90), f"{text!r} never came:\n{self.screen()}"
+
+    def comes_true(self, condition, *, seconds):
+        """Each look at the screen starts a process, so this looks less often than `until`."""
+        deadline = time.monotonic() + seconds
+        while not (holds := condition()) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        return holds
 
     def press(self, key):
         self._tmux("send-keys", key)

@@ -31,7 +31,7 @@ def _find_tool(request: Request) -> Tool | None:
 def _read_result(payload: Json) -> Result:
     response = payload["tool_response"]
     content = response["llmContent"]
-    blocks = []
+    blocks: list[Json] = []
     for part in content if isinstance(content, list) else [content]:
         text = part if isinstance(part, str) else part.get("text")
         blocks += [{"type": "image"}] if text is None else text_blocks(text)

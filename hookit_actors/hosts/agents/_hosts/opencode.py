@@ -34,7 +34,7 @@ def _read_result(payload: Json) -> Result:
     response = payload["tool_response"]
     if "output" in response:
         return Result(response["output"], is_error=bool(response.get("exit")))
-    blocks = []
+    blocks: list[Json] = []
     for block in response["content"]:  # OpenCode shows the model the text of an embedded resource too.
         text = block.get("resource", {}).get("text")
         blocks += [block] if text is None else text_blocks(text)

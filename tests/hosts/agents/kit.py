@@ -1,0 +1,87 @@
+"""Calling the registered commands as an agent would, without the agent."""
+
+import json
+import os
+import subprocess
+
+from hookit_actors import ProjectFile
+from hookit_actors.hosts.agents._hosts import HOSTS
+from hookit_actors.hosts.agents._setup.command import hook_command
+from tests.support import hookit, write_catalog
+
+SHELL_TOOLS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "copilot": "bash", "opencode": "bash"}
+
+
+def write_approved(project, home, **entries):
+    write_catalog(project / ".pi/hookit.json", **entries)
+    ProjectFile(project, agent_dir=home / ".pi/agent").approve()
+
+
+def refusal(reply):
+    """The reason of a block, in any agent's form."""
+    fields = reply | reply.get("hookSpecificOutput", {})
+    if fields.get("permissionDecision") == "deny":
+        return fields["permissionDecisionReason"]
+    return fields["reason"] if fields.get("decision") == "block" else fields.get("refusal")
+
+
+class Caller:
+    def __init__(self, home, project):
+        self.home = home
+        self.project = project
+        self.environment = {"HOME": str(home), "PATH": os.defpath}
+        self.server_folder = home / f".pi/agent/hookit-server-{os.geteuid()}"
+
+    def catalog(self, **entries):
+        write_approved(self.project, self.home, **entries)
+
+    def hookit(self, *arguments):
+        return hookit(*arguments, env=self.environment, cwd=self.project)
+
+    def status(self):
+        return json.loads(self.hookit("server", "status", "--json").stdout)
+
+    def server_pid(self):
+        return int(next(self.server_folder.glob("*.pid")).read_text())
+
+    def start(self, event, *, agent="claude", session="s", env=None, edit=str, **fields):
+        """`edit` may change the registered command."""
+        host = HOSTS[agent]
+        native_event = next(name for name, ours in host.events.items() if ours == event)
+        payload = {host.keys.session_id: session, "cwd": str(self.project), "hook_event_name": native_event, **fields}
+        stdin = self.project / f"payload-{os.urandom(4).hex()}"
+        stdin.write_text(json.dumps(payload))
+        with stdin.open() as file:
+            stdin.unlink()
+            return subprocess.Popen(
+                edit(hook_command(agent, event, native_event=native_event)),
+                shell=True,
+                cwd=self.project,
+                env=self.environment | (env or {}),
+                stdin=file,
+                stdout=subprocess.PIPE,
+                start_new_session=True,
+            )
+
+    def finish(self, process):
+        """The reply, or None if nothing was printed."""
+        output, _ = process.communicate(timeout=60)
+        assert process.returncode == 0
+        return json.loads(output.splitlines()[-1]) if output else None
+
+    def send(self, event, **options):
+        return self.finish(self.start(event, **options))
+
+    def start_call(self, tool=None, arguments=None, *, agent="claude", event="tool_call", **options):
+        keys = HOSTS[agent].keys
+        call = {
+            keys.tool_name: tool or SHELL_TOOLS[agent],
+            keys.arguments: {"command": "ls"} if arguments is None else arguments,
+        }
+        return self.start(event, agent=agent, **call, **options)
+
+    def call(self, tool=None, arguments=None, **options):
+        return self.finish(self.start_call(tool, arguments, **options))
+
+    def result(self, tool=None, arguments=None, **options):
+        return self.call(tool, arguments, event="tool_result", **options)

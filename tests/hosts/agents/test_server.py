@@ -1,0 +1,253 @@
+"""The server's life and the client's faults, through the registered commands."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from hookit_actors.hosts.agents._setup import command
+from hookit_actors.hosts.agents._setup.command import CLIENT
+from tests.hosts.agents.kit import SHELL_TOOLS, refusal
+from tests.support import alive, hook, pid_in, until, write_catalog
+
+OPEN_EVENTS = ("session_start", "agent_end", "session_end")
+STUCK = hook("echo $$ > pid; exec sleep 60", timeout=60)
+
+
+def copy_of_client(folder):
+    """As a newer install would have it."""
+    target = folder / "hookit_actors/hosts/agents"
+    shutil.copytree(CLIENT.parent / "_client", target / "_client")
+    return shutil.copy(CLIENT, target)
+
+
+def test_twenty_first_calls_start_one_server_and_are_judged_at_the_same_time(lone_caller):
+    caller = lone_caller
+    meet = 'touch "met.$PI_SESSION_ID"; until test "$(ls met.* | wc -l)" = 20; do sleep 0.1; done; false'
+    caller.catalog(meet=hook(meet, timeout=60))
+    calls = [caller.start_call(session=f"s{number}") for number in range(20)]
+    assert all("(exit code 1)" in refusal(caller.finish(call)) for call in calls)
+    assert len(caller.status()["sessions"]) == 20
+
+
+def test_status_and_stop(lone_caller):
+    caller = lone_caller
+    assert caller.hookit("server", "status").returncode == 1
+    assert not caller.server_folder.exists()
+    caller.call(agent="codex", session="abc")
+    assert f"codex    abc  {caller.project}" in caller.hookit("server", "status").stdout
+    pid = caller.status()["pid"]
+    assert "Stopped" in caller.hookit("server", "stop").stdout
+    assert not alive(pid)
+    assert caller.status() == {"running": False}
+    assert caller.call() is None
+
+
+def test_the_socket_is_private(lone_caller):
+    caller = lone_caller
+    caller.call()
+    assert caller.server_folder.stat().st_mode & 0o777 == 0o700
+    assert next(caller.server_folder.glob("*.sock")).stat().st_mode & 0o777 == 0o600
+    caller.server_folder.chmod(0o777)
+    try:
+        assert "is not private" in refusal(caller.call())
+    finally:
+        caller.server_folder.chmod(0o700)
+
+
+def test_commands_get_the_callers_environment_and_never_the_starters(lone_caller):
+    caller = lone_caller
+    caller.catalog(show=hook('echo "${WHO-none} ${ONLY_FIRST-none} ${LANG-none}" >> seen'))
+    caller.call(session="first", env={"WHO": "first", "ONLY_FIRST": "x", "LANG": "C"})
+    caller.call(session="second", env={"WHO": "second"})
+    caller.send("session_start", session="first", source="resume", env={"WHO": "resumed"})
+    caller.call(session="first", env={"WHO": "resumed"})
+    assert (caller.project / "seen").read_text().splitlines() == ["first x C", "second none none", "resumed none none"]
+
+
+def test_it_exits_when_idle_but_not_while_a_hook_runs(lone_caller):
+    caller = lone_caller
+    caller.catalog(slow=hook("sleep 1"))
+    assert caller.call(env={"HOOKIT_SERVER_IDLE": "0.2"}) is None
+    until(lambda: not alive(caller.server_pid()))
+    assert list(caller.server_folder.glob("*.sock")) == []
+
+
+def test_a_silent_session_is_put_away_and_resumes(lone_caller):
+    caller = lone_caller
+    caller.catalog(no=hook("false", filter={"command": "ls"}), stuck=STUCK | {"filter": {"command": "wait"}})
+    busy = caller.start_call(arguments={"command": "wait"}, session="busy", env={"HOOKIT_SERVER_IDLE": "0.2"})
+    stuck = pid_in(caller.project / "pid")
+    caller.call(session="silent")
+    until(lambda: [session["id"] for session in caller.status()["sessions"]] == ["busy"])
+    assert "local/no" in refusal(caller.call(session="silent"))
+    os.kill(stuck, signal.SIGKILL)
+    assert refusal(caller.finish(busy))
+
+
+def test_it_gives_way_to_a_newer_install_and_finishes_what_it_has_taken(lone_caller, tmp_path):
+    caller = lone_caller
+    caller.catalog(
+        waits=hook("echo $$ > pid; until test -e go; do sleep 0.05; done", filter={"command": "wait"}, timeout=60)
+    )
+    waiting = caller.start_call(arguments={"command": "wait"})
+    pid_in(caller.project / "pid")
+    old = caller.server_pid()
+    newer = copy_of_client(tmp_path / "newer")
+
+    assert caller.call(edit=lambda text: text.replace(str(CLIENT), newer)) is None
+    new = caller.status()["pid"]
+    assert new != old
+    (caller.project / "go").touch()
+    assert caller.finish(waiting) is None
+    until(lambda: not alive(old))
+    assert caller.call() is None
+    assert caller.status()["pid"] == new, "an older client is served by the newer server"
+
+
+def test_the_command_survives_an_upgrade_that_changes_the_python(lone_caller, tmp_path, monkeypatch):
+    prefix = tmp_path / "it's a venv"
+    client = copy_of_client(prefix / "lib/python3.11/site-packages")
+    monkeypatch.setattr(sys, "prefix", str(prefix))
+    monkeypatch.setattr(command, "CLIENT", type(CLIENT)(client))
+    (prefix / "lib/python3.11").rename(prefix / "lib/python3.14")
+    lone_caller.catalog(no=hook("false"))
+    assert "local/no" in refusal(lone_caller.call())
+
+
+def test_a_call_that_the_agent_gives_up_is_aborted(caller):
+    caller.catalog(stuck=STUCK)
+    with caller.start_call() as call:
+        pid = pid_in(caller.project / "pid")
+        os.killpg(call.pid, signal.SIGKILL)
+    until(lambda: not alive(pid))
+
+
+def test_a_slow_hook_is_not_taken_for_a_hung_server(caller):
+    caller.catalog(slow=hook("sleep 3", filter={"command": "slow"}))
+    caller.call()
+    assert caller.call(arguments={"command": "slow"}, env={"HOOKIT_SERVER_TIMEOUT": "2"}) is None
+
+
+def test_stopping_the_server_blocks_what_it_was_judging(lone_caller):
+    caller = lone_caller
+    caller.catalog(stuck=STUCK)
+    call = caller.start_call()
+    pid = pid_in(caller.project / "pid")
+    caller.hookit("server", "stop")
+    assert refusal(caller.finish(call))
+    assert not alive(pid)
+
+
+def assert_fails_closed(caller, cause, **options):
+    """In every agent, and only where that is safe."""
+    results = {"tool_response": {"stdout": "SECRET", "llmContent": "SECRET"}}
+    for agent in SHELL_TOOLS:
+        calls = [
+            caller.start_call(agent=agent, **options),
+            caller.start("user_prompt", agent=agent, prompt="", **options),
+        ]
+        result = caller.start_call(agent=agent, event="tool_result", **results, **options)
+        left_open = [caller.start(event, agent=agent, **options) for event in OPEN_EVENTS]
+        assert all(cause in refusal(caller.finish(call)) for call in calls)
+        withheld = caller.finish(result)
+        if agent == "claude":
+            assert (
+                withheld.get("continue") is False
+                or cause in withheld["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
+            )
+        else:
+            assert cause in refusal(withheld)
+        for reply in map(caller.finish, left_open):
+            assert set(reply or ()) <= {"systemMessage", "notice", "type", "message"}
+
+
+def test_a_hung_server_fails_closed_until_it_is_stopped(lone_caller):
+    caller = lone_caller
+    caller.call()
+    pid = caller.server_pid()
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        assert_fails_closed(caller, "run `hookit server stop`", env={"HOOKIT_SERVER_TIMEOUT": "0.1"})
+        caller.environment["HOOKIT_SERVER_TIMEOUT"] = "0.1"
+        assert "does not answer" in caller.hookit("server", "status").stderr
+        assert caller.hookit("server", "stop").returncode == 0
+        assert not alive(pid)
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGCONT)
+    del caller.environment["HOOKIT_SERVER_TIMEOUT"]
+    assert caller.call() is None
+
+
+def test_a_server_that_cannot_start_fails_closed(lone_caller, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "empty"], check=True)
+    python = str(tmp_path / "empty/bin/python")
+    reply = lone_caller.call(edit=lambda text: text.replace(sys.executable, python))
+    assert "its server cannot start" in refusal(reply)
+    assert "No module named 'hookit_actors'" in refusal(reply)
+
+
+@pytest.mark.parametrize("gone", [sys.executable, str(CLIENT)], ids=["python", "package"])
+def test_an_install_that_is_gone_fails_closed(caller, gone):
+    assert_fails_closed(caller, "install it again", edit=lambda text: text.replace(gone, "/gone/file"))
+
+
+def test_a_broken_catalog_fails_closed_until_it_is_mended(lone_caller):
+    caller = lone_caller
+    global_file = write_catalog(caller.home / ".pi/agent/hookit.json")
+    assert caller.call() is None
+    global_file.write_text("{")
+    assert_fails_closed(caller, "`hookit check`")
+    write_catalog(global_file)
+    assert caller.call() is None
+
+
+def test_an_agent_directory_that_cannot_be_used_fails_closed(caller):
+    (caller.project / "file").touch()
+    assert "cannot be reached" in refusal(caller.call(env={"PI_CODING_AGENT_DIR": str(caller.project / "file")}))
+
+
+def test_a_payload_that_is_not_json_fails_closed(caller):
+    assert refusal(caller.call(edit=lambda text: f"echo '{{' | {text}"))
+
+
+def test_a_changed_catalog_approval_or_managed_file_counts_at_the_next_event(caller, tmp_path):
+    managed = tmp_path / "managed"
+    managed.mkdir()
+    caller.environment["HOOKIT_MANAGED_DIR"] = str(managed)
+    write_catalog(caller.project / ".pi/hookit.json", project=hook("false"))
+    assert "is not approved" in caller.call()["systemMessage"]
+    assert caller.call() is None, "a notice is given once"
+    caller.hookit("trust", "--yes")
+    assert "local/project" in refusal(caller.call())
+    caller.hookit("trust", "--revoke")
+    write_catalog(managed / "a.json", required=hook("false"))
+    reason = refusal(caller.call())
+    assert "local/required" in reason
+    assert "local/project" not in reason
+    (managed / "a.json").write_text("{")
+    assert "the Catalog is broken" in refusal(caller.call())
+
+
+def test_the_client_imports_next_to_nothing(caller):
+    def imported(text):
+        return {line.rpartition("|")[2].strip() for line in text.splitlines()}
+
+    caller.call()
+    log = caller.project / "imports"
+    caller.call(edit=lambda text: text.replace(" -I ", " -X importtime -I ").replace(" ||", f" 2> {log} ||"))
+    bare = subprocess.run([sys.executable, "-X", "importtime", "-I", "-S", "-c", ""], capture_output=True, text=True)
+    extra = imported(log.read_text()) - imported(bare.stderr)
+    assert extra == {"_socket", "_client", "_client.call", "_client.protocol"}
+
+
+def test_a_large_result_is_judged_whole(caller):
+    caller.catalog(redact=hook(None, "tool_result", redact=["hunter2"]))
+    reply = caller.result(tool_response={"stdout": "é" * 2_000_000 + "hunter2", "stderr": ""})
+    assert json.dumps(reply).endswith('[redacted]", "stderr": "", "interrupted": false}}}')
