@@ -33,9 +33,7 @@ _PROGRAMS = {
     "copilot": "@github/copilot-linux-*/copilot",
     "opencode": "opencode-linux-*/bin/opencode",
 }
-_TOOLS_ON_PATH = (
-    "sh bash env cat echo touch sleep test true false printf grep sed tr ls head mkdir rm git ps uname id rg"
-)
+_TOOLS_ON_PATH = "sh bash env cat echo touch sleep test true false printf grep sed tr ls head rm git ps uname id"
 _FILES_IN_ETC = [
     "passwd",
     "group",

@@ -101,13 +101,14 @@ def test_a_dead_or_hung_server_and_a_broken_catalog_fail_closed(machine, agent):
         dies=hook(f"kill -9 {server}; sleep 5", filter={"command": "touch killed"}),
         dies_later=hook(f"kill -9 {server}; sleep 5", "tool_result", filter={"command": "cat secret"}),
         hangs=hook(hang, filter={"command": "touch hung"}, timeout=60),
+        breaks=hook(f"echo , > {global_file}", filter={"command": "touch breaks"}),
     )
     commands = [
         "touch killed",
         "cat secret",
         "touch hung",
         "touch recovered",
-        f"echo , > {global_file}",
+        "touch breaks",
         "touch broken",
     ]
 
@@ -141,14 +142,15 @@ def test_a_pass_and_a_rewrite_leave_the_agents_own_permission_prompt(machine, ag
 
 def test_claude_code_takes_a_new_result_for_each_kind_of_tool(machine):
     project = machine.project
-    (project / "name-hunter2.txt").write_text("text hunter2\n")
+    (project / "data").mkdir()  # At the top, the model would read its name in `git status`.
+    (project / "data/name-hunter2.txt").write_text("text hunter2\n")
     lint = hook("false", "tool_result", description="LINT-FAILS", filter={"toolName": "^write$"})
     machine.set_up("claude", redact=hook(None, "tool_result", redact=["hunter2"]), lint=lint)
     script = [
         Tool("Grep", {"pattern": "text", "output_mode": "content"}),
-        Tool("Glob", {"pattern": "*.txt"}),
+        Tool("Glob", {"pattern": "**/*.txt"}),
         Write(f"{project}/a.py", "a\n"),
-        Shell("cat name-*; cat name-* >&2; head -c 40000 /dev/zero | tr -c x x"),
+        Shell("cat data/*; cat data/* >&2; head -c 40000 /dev/zero | tr -c x x"),
     ]
     run = machine.run("claude", script, arguments=["--tools", "Bash,Grep,Glob,Write"])
     assert not run.told("hunter2")

@@ -70,9 +70,11 @@ class Tool:
         # The Hooks read its relative paths from the old folder.
         if self.cwd_field and new.get(self.cwd_field) != arguments.get(self.cwd_field):
             return None
-        if self._in_pis_terms(new) != new_input or len(self.parts(arguments)) > 1:
+        try:
+            is_same_call = self.parts(new) == [Part(self.name, new_input)]
+        except EventError:
             return None
-        return new
+        return new if is_same_call and len(self.parts(arguments)) == 1 else None
 
     @property
     def _is_one_edit(self) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 
 import attrs
 
-from hookit_actors import EventError
 from hookit_actors.hosts.agents._client.answer import Json
 from hookit_actors.hosts.agents._hosts.host import Host, Request
 from hookit_actors.hosts.agents._hosts.tools import Part, Tool, other_tool
@@ -36,14 +35,6 @@ class Call:
         if tool.cwd_field and arguments.get(tool.cwd_field):
             cwd = os.path.normpath(os.path.join(payload["cwd"], arguments[tool.cwd_field]))
         return cls(tool=tool, arguments=arguments, parts=parts, id=payload.get(host.keys.call_id), cwd=cwd)
-
-    def rewritten(self, new_input: Json) -> Json | None:
-        """The agent's arguments for this input, or None if it cannot run it."""
-        try:
-            arguments = self.tool.rewritten(self.arguments, new_input)
-            return arguments if arguments is not None and len(self.tool.parts(arguments)) == 1 else None
-        except EventError:
-            return None
 
     def key(self, new_arguments: Json | None = None) -> str:
         """What tells the result of this call from that of others. Not every agent gives calls an id."""

@@ -20,6 +20,7 @@ class Connection:
         self._stream = stream
         self._stream.settimeout(_PATIENCE_SECONDS)
         self._received = bytearray()
+        self._is_answered = False
 
     def receive(self) -> int:
         """Read the whole request. Returns when its client was installed."""
@@ -65,5 +66,8 @@ class Connection:
         self._finish(protocol.FAILURE + reason.replace("\0", "").encode(errors="replace"))
 
     def _finish(self, reply: bytes) -> None:
+        if self._is_answered:
+            return
+        self._is_answered = True
         with contextlib.suppress(OSError):  # The client has gone, so nobody waits for this.
             self._stream.sendall(reply + protocol.END)

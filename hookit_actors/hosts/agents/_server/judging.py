@@ -80,7 +80,7 @@ class _Judging:
             event = ToolCall(part.tool_name, part.input, tool_call_id=call.id)
             outcome = self._evaluate(event, cwd=call.cwd)
             new_input = outcome.native.input
-            arguments = None if new_input is None else call.rewritten(thaw(new_input))
+            arguments = None if new_input is None else call.tool.rewritten(call.arguments, thaw(new_input))
             can_ask = bool(outcome.native.ask) and self._host.can_ask(self._request, call.tool)
             plan = outcome.plan(can_ask=can_ask, can_rewrite=arguments is not None)
             if plan.step == "refuse":

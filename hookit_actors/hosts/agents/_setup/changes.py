@@ -54,12 +54,18 @@ class FileChange:
         if self.alters and not all(os.access(path, os.W_OK) for path in needed):
             raise CannotEdit(self.path, "cannot be written by this user", by_hand=by_hand)
 
-    def apply(self) -> None:
+    def apply(self, *, for_everyone: bool = False) -> None:
+        """`for_everyone` lets all users read a new file. Their agents would skip one that they cannot read."""
         if read_file(self.path) != self.before:
             raise CannotEdit(self.path, "has changed meanwhile")
         if self.after is not None:
+            new_folders = [folder for folder in self.path.parents if not folder.exists()]
             self.path.parent.mkdir(parents=True, exist_ok=True)
             write_text(self.path, self.after)
+            if for_everyone and self.before is None:
+                self.path.chmod(0o644)
+                for folder in new_folders:
+                    folder.chmod(0o755)
             return
         self.path.unlink()
         with contextlib.suppress(OSError):

@@ -65,13 +65,11 @@ class Registration(abc.ABC):
     def apply(self, change: FileChange, *, managed: bool, remove: bool) -> Sequence[str]:
         """Make the change, and whatever goes with it. Returns what more there is to tell."""
         if change.alters:
-            change.apply()
+            change.apply(for_everyone=managed)
         return ()
 
     def skill(self, *, remove: bool) -> FileChange | None:
         """What installs the skill for writing Hooks, or removes it."""
-        if not _SKILL.exists():
-            return None
         text = None if remove else f"{_SKILL.read_text(encoding='utf-8')}\n{_SKILL_MARK}\n"
         return own_file(self.folder() / "skills" / "hookit" / "SKILL.md", text, mark=_SKILL_MARK)
 
