@@ -12,7 +12,25 @@ from tests.cli.kit import FILE, bash, lines, said
 from tests.support import HOOKIT, hook, write_catalog
 
 NASTY = "x\x1b]0;title\x07\x1b[2K]\r\x9b1A\u202e\x08"
-COMMANDS = "init trust list enable disable check explain test run install update remove schema pi".split()  # noqa: SIM905
+COMMANDS = [
+    "init",
+    "setup",
+    "doctor",
+    "trust",
+    "list",
+    "enable",
+    "disable",
+    "check",
+    "explain",
+    "test",
+    "run",
+    "install",
+    "update",
+    "remove",
+    "schema",
+    "server",
+    "pi",
+]
 
 
 def in_terminal(*arguments, **env):
