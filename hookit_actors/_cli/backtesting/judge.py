@@ -1,0 +1,138 @@
+"""Having the Engine judge recorded calls, many at a time."""
+
+import functools
+import hashlib
+import json
+import os
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import attrs
+
+from hookit_actors import Context, Engine, EventError, Pending, Session, ToolCall
+from hookit_actors._catalog.stamps import Stamps
+from hookit_actors._catalog.worktrees import work_tree_top
+from hookit_actors._cli.backtesting.rules import Catalogs, Judgement, Rules
+from hookit_actors._model.events import over_limit
+from hookit_actors.hosts._transcripts.records import RecordedCall, Unreadable, is_inside
+
+_MOST_CALLS_AHEAD = 512
+_MOST_BYTES_AHEAD = 8 * 2**20
+_MOST_REMEMBERED = 20_000
+_MOST_FOLDERS = 1024
+
+
+class IdentifiedCall(NamedTuple):
+    recorded: RecordedCall
+    input_json: str
+
+    likeness: bytes
+    """The same for all calls that no Hook can tell apart."""
+
+    id: str
+    """Its own. It stays the same from run to run, and in the copy that a forked session has."""
+
+
+def identify(call: RecordedCall) -> IdentifiedCall:
+    input_json = json.dumps(call.input)
+    likeness = _digest(call.directory, call.cwd, call.tool_name, input_json)
+    occasion = (call.id, call.time) if call.id and call.time else (call.file.resolve(), call.line)
+    return IdentifiedCall(call, input_json, likeness, _digest(likeness, call.agent, occasion).hex())
+
+
+def _digest(*parts: object) -> bytes:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=12).digest()
+
+
+class JudgedCall(NamedTuple):
+    call: IdentifiedCall
+    judgements: Sequence[Judgement]
+    """One for each of the Judge's Rules."""
+
+
+@attrs.define
+class _Question:
+    """A call's Evaluations, which later calls like it share."""
+
+    pending: Sequence[Pending]
+    judgements: Sequence[Judgement] | None = None
+
+
+class _Waiting(NamedTuple):
+    call: IdentifiedCall
+    question: _Question
+
+
+class Judge:
+    """Judges each call by each of some Rules."""
+
+    def __init__(self, engine: Engine, all_rules: Sequence[Rules], project: str) -> None:
+        self._project = project
+        self._engine = engine
+        self._all_rules = all_rules
+        self._questions: OrderedDict[bytes, _Question] = OrderedDict()
+        self._sessions_of = functools.lru_cache(_MOST_FOLDERS)(self._find_sessions)
+        self._sessions_with = functools.cache(self._open_session)
+
+    def judge(self, calls: Iterable[IdentifiedCall]) -> Iterator[JudgedCall | Unreadable]:
+        waiting: deque[_Waiting] = deque()
+        size = 0
+        for call in calls:
+            try:
+                waiting.append(_Waiting(call, self._question(call)))
+            except EventError as error:
+                yield Unreadable(call.recorded.file, call.recorded.line, str(error))
+                continue
+            size += len(call.input_json)
+            if len(waiting) < _MOST_CALLS_AHEAD and size < _MOST_BYTES_AHEAD:
+                continue
+            # Each wait hands the GIL to the stages and back, so this waits once for many calls.
+            older = [waiting.popleft() for _ in range((len(waiting) + 1) // 2)]
+            self._answer(older[-1])
+            size -= sum(len(each.call.input_json) for each in older)
+            yield from map(self._answer, older)
+        yield from map(self._answer, waiting)
+
+    def _question(self, call: IdentifiedCall) -> _Question:
+        if question := self._questions.get(call.likeness):
+            self._questions.move_to_end(call.likeness)
+            return question
+        recorded = call.recorded
+        event = ToolCall(recorded.tool_name, recorded.input)
+        if limit := over_limit(event):
+            raise EventError(limit)
+        sessions = self._sessions_of(recorded.directory)
+        question = _Question([session.submit(event, context=_context(recorded.cwd)) for session in sessions])
+        self._questions[call.likeness] = question
+        if len(self._questions) > _MOST_REMEMBERED:
+            self._questions.popitem(last=False)
+        return question
+
+    def _answer(self, waiting: _Waiting) -> JudgedCall:
+        question = waiting.question
+        if question.judgements is None:
+            pairs = zip(self._all_rules, question.pending, strict=True)
+            question.judgements = tuple(rules.read(pending.result()) for rules, pending in pairs)
+            question.pending = ()  # They hold the Event.
+        return JudgedCall(waiting.call, question.judgements)
+
+    def _find_sessions(self, directory: str) -> list[Session]:
+        is_here = is_inside(directory, self._project)
+        project = project_of(directory)
+        return [self._sessions_with(rules.here if is_here else rules.elsewhere, project) for rules in self._all_rules]
+
+    def _open_session(self, catalogs: Catalogs, project: str) -> Session:
+        return self._engine.session(catalogs.own, required=catalogs.required, cwd=project, project=project)
+
+
+def project_of(directory: str) -> str:
+    """As a live session in this directory has it."""
+    folder = Path(os.path.realpath(directory))
+    return str(work_tree_top(folder, Stamps()) or folder)
+
+
+@functools.lru_cache(_MOST_FOLDERS)
+def _context(cwd: str) -> Context:
+    return Context(cwd=cwd)

@@ -1,0 +1,99 @@
+"""Finding a project's transcripts, and telling whose a file is."""
+
+import contextlib
+import itertools
+import sqlite3
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import attrs
+
+from hookit_actors import EventError
+from hookit_actors._model.text import printable
+from hookit_actors.hosts._transcripts import opencode
+from hookit_actors.hosts._transcripts.claude import ClaudeReader
+from hookit_actors.hosts._transcripts.codex import CodexReader
+from hookit_actors.hosts._transcripts.copilot import CopilotReader
+from hookit_actors.hosts._transcripts.gemini import GeminiReader
+from hookit_actors.hosts._transcripts.lines import Line, LineReader, LinesTranscript, read_lines
+from hookit_actors.hosts._transcripts.pi import PiReader
+from hookit_actors.hosts._transcripts.records import Transcript, Unreadable, is_inside
+
+_READERS = (PiReader, CodexReader, GeminiReader, CopilotReader, ClaudeReader)
+_LINES_LOOKED_AT = 1000
+_NO_TRANSCRIPT = (
+    "is not a transcript of Pi, Claude Code, Codex, Gemini CLI or Copilot CLI, which have one JSON object on each "
+    "line, nor OpenCode's database"
+)
+
+
+@attrs.frozen
+class _Head:
+    """What the first lines of a file tell."""
+
+    reader: type[LineReader] | None
+    directory: str | None
+
+
+def find_transcripts(project: str) -> Iterator[Transcript | Unreadable]:
+    """Those of the sessions that began in this folder or below it. `project` has no symlinks."""
+    for reader in _READERS:
+        for file in sorted(filter(Path.is_file, reader.files())):
+            try:
+                directory = _read_head(file, [reader]).directory
+            except OSError as error:
+                yield Unreadable(file, None, f"cannot be read: {error.strerror}")
+                continue
+            if directory and is_inside(directory, project):
+                yield LinesTranscript(file, reader, directory)
+    for file in sorted(filter(Path.is_file, opencode.databases())):
+        try:
+            directories = [each for each in opencode.directories_in(file) if is_inside(each, project)]
+        except sqlite3.Error as error:
+            yield Unreadable(file, None, f"cannot be read: {error}")
+            continue
+        if directories:
+            yield opencode.OpenCodeTranscript(file, directories)
+
+
+def named_transcripts(path: Path, usual_directory: str) -> list[Transcript]:
+    """A file, or the transcripts below a folder. `usual_directory` is for those that do not tell theirs.
+
+    Raises EventError or OSError if there are none.
+    """
+    if not path.is_dir():
+        return [_recognise(path, usual_directory)]
+    transcripts = []
+    for file in sorted([*path.rglob("*.jsonl"), *path.rglob("opencode*.db")]):
+        with contextlib.suppress(EventError):
+            transcripts.append(_recognise(file, usual_directory))
+    if not transcripts:
+        raise EventError(f"{printable(path)}: holds no transcript")
+    return transcripts
+
+
+def _recognise(file: Path, usual_directory: str) -> Transcript:
+    if not stat.S_ISREG(file.stat().st_mode):
+        raise EventError(f"{printable(file)}: is not a regular file; save it as one first")
+    if opencode.is_database(file):
+        try:
+            return opencode.OpenCodeTranscript(file, opencode.directories_in(file))
+        except sqlite3.Error as error:
+            raise EventError(f"{printable(file)}: cannot be read as OpenCode's database: {printable(error)}") from error
+    head = _read_head(file, _READERS)
+    if head.reader is None:
+        raise EventError(f"{printable(file)}: {_NO_TRANSCRIPT if file.stat().st_size else 'is empty'}")
+    return LinesTranscript(file, head.reader, head.directory or usual_directory)
+
+
+def _read_head(file: Path, readers: Sequence[type[LineReader]]) -> _Head:
+    reader = None
+    for line in itertools.islice(read_lines(file), _LINES_LOOKED_AT):
+        if not isinstance(line, Line):
+            continue
+        reader = reader or next((each for each in readers if each.recognises(line.record)), None)
+        directory = reader.directory_in(line.record, file) if reader else None
+        if isinstance(directory, str) and directory:
+            return _Head(reader, directory)
+    return _Head(reader, None)
