@@ -85,7 +85,7 @@ def describe_plan(plan: Plan, enabled: set[str] | None = None) -> Iterator[str]:
     """What would be installed or updated, by where it comes from. `enabled` are the entries that would then be."""
     due = plan.due
     for remote in dict.fromkeys(change.remote for change in due):
-        yield printable(f"From {remote} into {plan.file.path}:")
+        yield printable(f"From {remote} into {plan.file.path}:" if remote else f"Into {plan.file.path}:")
         yield ""
         for change in due:
             if change.remote == remote:

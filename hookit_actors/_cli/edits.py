@@ -2,18 +2,23 @@
 
 import functools
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+import shlex
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import click
 
 from hookit_actors import Catalog, CatalogError
 from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.editing import CatalogFile, Change, CommentedFile
+from hookit_actors._catalog.differences import ADDED, REMOVED
+from hookit_actors._catalog.editing import CatalogFile, Change, CommentedFile, same
 from hookit_actors._catalog.layers import in_force_from_elsewhere
-from hookit_actors._cli import options
+from hookit_actors._catalog.proposals import Proposal
+from hookit_actors._cli import candidates, options
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable, quoted, suggestion
+
+_COLOURS = {f"{ADDED} ": "green", f"{REMOVED} ": "red"}
 
 
 class UnknownEntry(CatalogError):
@@ -28,7 +33,7 @@ def editor(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command `files`: the one that the user named, or else the project's and the global one."""
 
     @click.option("--global", "global_", is_flag=True, help="Edit the global file.")
-    @click.option("--config", metavar="FILE", help="Edit this file.")
+    @click.option("--config", metavar="FILE", shell_complete=candidates.files, help="Edit this file.")
     @options.cwd_option
     @functools.wraps(command)
     def with_files(global_: bool, config: str | None, cwd: str, **rest: Any) -> None:
@@ -66,11 +71,17 @@ def _by_hand(changes: Sequence[Change]) -> Iterator[str]:
         source, _, name = map(json.dumps, change.ref.rpartition("/"))  # each in quotes, as the file has it
         if change.after is None:
             yield f"In {source}, delete {name}."
-        elif change.remote is None:
+        elif change.remote is None and _only_switches(change):
             yield f'In {source}, give {name} this field: "default": {json.dumps(change.after["default"])}'
         else:
             yield f"In {source}, paste this" + (" over the entry of that name:" if change.before else ":")
             yield from f"{name}: {json.dumps(change.after, indent=2)},".split("\n")
+
+
+def _only_switches(change: Change) -> bool:
+    if change.before is None or change.after is None:
+        return False
+    return same({**change.before, "default": None}, {**change.after, "default": None})
 
 
 def named(word: str, refs: Collection[str]) -> list[str]:
@@ -101,9 +112,24 @@ def locate(words: Sequence[str], files: Sequence[CatalogFile]) -> dict[CatalogFi
     return {file: list(dict.fromkeys(refs)) for file, refs in places.items()}
 
 
-def confirm(question: str, yes: bool) -> None:
-    if not (yes or click.confirm(printable(question))):
+def show_review(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.secho(line, fg=_COLOURS.get(line[:2]))
+
+
+def ask(proposal: Proposal, yes: bool) -> None:
+    """Show the Proposal, and end the command unless the user agrees to it."""
+    show_review(proposal.review)
+    complain("notice", *proposal.notices)  # after the review, which may be long enough to scroll them away
+    if proposal.question and not (yes or click.confirm(printable(proposal.question))):
         raise click.ClickException("Nothing has changed.")
+
+
+def report(proposal: Proposal) -> None:
+    """Say what came of a Proposal that was applied."""
+    say("Done." if proposal.review else "Nothing to change.")
+    if proposal.not_enabled:
+        say(f"Not enabled yet. To do that: hookit enable {shlex.join(proposal.not_enabled)}")
 
 
 def commit(edits: dict[CatalogFile, list[Change]]) -> dict[CatalogFile, Catalog]:

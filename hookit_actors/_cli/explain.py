@@ -8,7 +8,7 @@ import click
 from click import style
 
 from hookit_actors import EventError, Hook
-from hookit_actors._cli import options
+from hookit_actors._cli import candidates, options
 from hookit_actors._cli.explanations import Explanation, explanations, operations
 from hookit_actors._cli.lines import BadLine, EventLine, command_line, open_events, read_lines
 from hookit_actors._cli.render import block, feedback, headed, render_bad
@@ -163,7 +163,7 @@ def _explain(trial: Trial, line: EventLine, as_json: bool, show_operations: bool
 @options.actor_option
 @options.json_option
 @click.option("--command", metavar="SCRIPT", help="Explain a bash call of this script, which is not run.")
-@click.argument("events", default="-")
+@click.argument("events", default="-", shell_complete=candidates.files)
 def explain(
     configs: Sequence[str],
     sources: options.Sources,

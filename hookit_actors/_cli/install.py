@@ -1,44 +1,27 @@
 """`hookit install`, `update` and `remove`."""
 
 import os
-import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from hookit_actors import CatalogError
 from hookit_actors._catalog import proposals
-from hookit_actors._catalog.differences import ADDED, REMOVED
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.installing import Plan, is_repository, name_of, source_of
-from hookit_actors._cli import edits, options
+from hookit_actors._cli import candidates, edits, options
 from hookit_actors._cli.terminal import EntryRow, complain, counted, say, say_entries, say_json
 from hookit_actors._model.text import printable, quoted
 
-_COLOURS = {f"{ADDED} ": "green", f"{REMOVED} ": "red"}
 _ref_option = click.option("--ref", "git_ref", metavar="REF", help="A branch, tag or commit id. It is remembered.")
-
-
-def _show_review(lines: Iterable[str]) -> None:
-    for line in lines:
-        click.secho(line, fg=_COLOURS.get(line[:2]))
-
-
-def _ask(proposal: proposals.Proposal, yes: bool) -> None:
-    _show_review(proposal.review)
-    complain("notice", *proposal.notices)  # after the review, which may be long enough to scroll them away
-    if proposal.question:
-        edits.confirm(proposal.question, yes)
 
 
 def _carry_out(plans: Sequence[Plan], yes: bool) -> None:
     proposal = proposals.propose(plans)
-    _ask(proposal, yes)
+    edits.ask(proposal, yes)
     complain("notice", *proposals.apply(proposal))
-    say("Done." if proposal.review else "Nothing to change.")
-    if proposal.not_enabled:
-        say(f"Not enabled yet. To do that: hookit enable {shlex.join(proposal.not_enabled)}")
+    edits.report(proposal)
 
 
 def _offered(plan: Plan, ref: str, entry: dict[str, Any]) -> dict[str, Any]:
@@ -69,8 +52,8 @@ def _show_offer(plan: Plan, source: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("source", metavar="OWNER/REPO")
-@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.argument("source", metavar="OWNER/REPO", shell_complete=candidates.sources)
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=candidates.offered_names)
 @click.option(
     "--from",
     "urls",
@@ -156,7 +139,7 @@ def _plan_update(words: Sequence[str], git_ref: str | None, files: Sequence[Cata
 
 def _report_outdated(plans: Sequence[Plan]) -> None:
     for plan in plans:
-        _show_review(proposals.describe_plan(plan))
+        edits.show_review(proposals.describe_plan(plan))
         complain("notice", *plan.notes)
     count = sum(len(plan.due) for plan in plans)
     if count:
@@ -166,7 +149,7 @@ def _report_outdated(plans: Sequence[Plan]) -> None:
 
 
 @click.command()
-@click.argument("refs", nargs=-1, metavar="[OWNER/REPO | REF]...")
+@click.argument("refs", nargs=-1, metavar="[OWNER/REPO | REF]...", shell_complete=candidates.installed_refs)
 @_ref_option
 @click.option("--check", is_flag=True, help="Change nothing, and exit with 1 if something is out of date.")
 @options.yes_option
@@ -191,7 +174,9 @@ def update(refs: Sequence[str], git_ref: str | None, check: bool, yes: bool, fil
 
 
 @click.command()
-@click.argument("refs", nargs=-1, required=True, metavar="(OWNER/REPO | REF)...")
+@click.argument(
+    "refs", nargs=-1, required=True, metavar="(OWNER/REPO | REF)...", shell_complete=candidates.editable_refs
+)
 @options.yes_option
 @edits.editor
 def remove(refs: Sequence[str], yes: bool, files: Sequence[CatalogFile]) -> None:
@@ -210,7 +195,7 @@ def remove(refs: Sequence[str], yes: bool, files: Sequence[CatalogFile]) -> None
         plan.remove(found)
         plans.append(plan)
     proposal = proposals.propose_removal(plans)
-    _ask(proposal, yes)
+    edits.ask(proposal, yes)
     notices = proposals.apply(proposal)
     for plan in plans:
         for ref in plan.changes:

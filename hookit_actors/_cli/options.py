@@ -15,17 +15,27 @@ from hookit_actors._catalog.entries import REPOSITORY
 from hookit_actors._catalog.flat import Offer, files_at
 from hookit_actors._catalog.in_force import InForce, load_in_force, load_named, merge_as_saved, merger_under
 from hookit_actors._catalog.merging import Merger
+from hookit_actors._cli import candidates
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import printable, quoted
 
 config_option = click.option(
-    "--config", "configs", multiple=True, metavar="FILE", help="Use this Catalog file; repeat to merge several."
+    "--config",
+    "configs",
+    multiple=True,
+    metavar="FILE",
+    shell_complete=candidates.files,
+    help="Use this Catalog file; repeat to merge several.",
 )
 cwd_option = click.option(
     "--cwd", default=".", type=click.Path(exists=True, file_okay=False), help="The project directory."
 )
 enable_option = click.option(
-    "--enable", multiple=True, metavar="REF", help="Enable this Hook or Preset, in place of the defaults."
+    "--enable",
+    multiple=True,
+    metavar="REF",
+    shell_complete=candidates.refs_in_force,
+    help="Enable this Hook or Preset, in place of the defaults.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
@@ -117,7 +127,9 @@ def _factory(target: str) -> Callable[[], Any]:
     return factory
 
 
-def _actors(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> dict[str, Callable[[], Any]]:
+def _actors(context: click.Context, _option: click.Parameter, values: Sequence[str]) -> dict[str, Callable[[], Any]]:
+    if context.resilient_parsing:  # The user only pressed Tab, and an import would run the module.
+        return {}
     actors = {}
     for value in values:
         name, _, target = value.partition("=")
@@ -125,6 +137,10 @@ def _actors(_context: click.Context, _option: click.Parameter, values: Sequence[
             raise click.BadParameter(f"{quoted(value)} is not of the form NAME=module:Class, with a name of its own")
         actors[name] = _factory(target)
     return actors
+
+
+def _observers(context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[Callable[[], Any]]:
+    return [] if context.resilient_parsing else [_factory(value) for value in values]
 
 
 actor_option = click.option(
@@ -135,6 +151,6 @@ observer_option = click.option(
     "observers",
     multiple=True,
     metavar="module:Class",
-    callback=lambda _context, _option, values: [_factory(value) for value in values],
+    callback=_observers,
     help="Add an Observer.",
 )

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from hookit_actors import Engine, Outcome
-from hookit_actors._cli import options
+from hookit_actors._cli import candidates, options
 from hookit_actors._cli.lines import BadLine, EventLine, open_events, read_lines
 from hookit_actors._cli.render import render, render_bad
 from hookit_actors._cli.replay import Replay
@@ -38,7 +38,7 @@ def _for_people(item: tuple[EventLine, Outcome] | BadLine) -> str:
 @options.actor_option
 @options.observer_option
 @click.option("--audit", metavar="FILE", help="Append a record of each Evaluation to this file.")
-@click.argument("events", default="-")
+@click.argument("events", default="-", shell_complete=candidates.files)
 def run(
     configs: Sequence[str],
     enable: Sequence[str],

@@ -10,7 +10,7 @@ from hookit_actors import Catalog, CatalogError, Preset
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.catalog import exclusions
 from hookit_actors._catalog.editing import CatalogFile, set_default
-from hookit_actors._cli import edits
+from hookit_actors._cli import candidates, edits
 from hookit_actors._cli.listing import enabled_by
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable
@@ -86,7 +86,7 @@ def _acts_everywhere(refs: Sequence[str], folder: Path) -> str:
 
 
 @click.command()
-@click.argument("refs", nargs=-1, required=True, metavar="REF...")
+@click.argument("refs", nargs=-1, required=True, metavar="REF...", shell_complete=candidates.editable_refs)
 @edits.editor
 def enable(refs: Sequence[str], files: Sequence[CatalogFile]) -> None:
     """Turn Hooks or Presets on by default.
@@ -102,7 +102,7 @@ def enable(refs: Sequence[str], files: Sequence[CatalogFile]) -> None:
 
 
 @click.command()
-@click.argument("refs", nargs=-1, required=True, metavar="REF...")
+@click.argument("refs", nargs=-1, required=True, metavar="REF...", shell_complete=candidates.editable_refs)
 @edits.editor
 def disable(refs: Sequence[str], files: Sequence[CatalogFile]) -> None:
     """Turn Hooks or Presets off by default.

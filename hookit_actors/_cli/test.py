@@ -12,7 +12,7 @@ from immutabledict import immutabledict
 from hookit_actors import Catalog, CatalogError, Hook
 from hookit_actors._catalog.files import write_text
 from hookit_actors._catalog.in_force import InForce
-from hookit_actors._cli import options
+from hookit_actors._cli import candidates, options
 from hookit_actors._cli.case_runner import CaseResult, CaseRunner
 from hookit_actors._cli.cases import CASES_DIRECTORY, read_cases
 from hookit_actors._cli.junit import junit_xml
@@ -88,7 +88,7 @@ def _print_summary(results: Sequence[CaseResult], hooks: Collection[Hook], as_js
 @click.option("--no-reactions", is_flag=True, help="Leave out the reactive Hooks, those of hook_result.")
 @options.json_option
 @click.option("--junit", metavar="FILE", help="Also write the results to this file as JUnit XML.")
-@click.argument("files", nargs=-1)
+@click.argument("files", nargs=-1, shell_complete=candidates.files)
 def test(
     configs: Sequence[str],
     sources: options.Sources,
