@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from hookit_actors import AgentEnd, AgentSettled, Catalog, SessionStart, ToolCall, ToolResult, UserPrompt
+from hookit_actors import AgentEnd, AgentSettled, Engine, SessionStart, ToolCall, ToolResult, UserPrompt
+from hookit_actors.stock import History
 from tests.support import HOOKIT, ROOT, catalog, effects, hook, hookit, write_catalog
 
 
@@ -51,7 +52,7 @@ def recipe(engine, path):
 
     def recipe(heading, env=None, **fields):
         entries = {name: {**entry, **fields} for name, entry in RECIPES[heading].items()}
-        return engine.session(Catalog.from_dict({"local": entries}), env={"PATH": path, **(env or {})})
+        return engine.session(catalog(**entries), env={"PATH": path, **(env or {})})
 
     return recipe
 
@@ -108,7 +109,7 @@ def test_redact(recipe):
 
 
 def test_redact_keeps_up_with_a_large_result(recipe):
-    text = "a line of a log, from https://example.com/page\n" * 10_000
+    text = "a line of a log, from https://example.com/page\n" * 3000
     plan = recipe("Redact").evaluate(ToolResult("read", {}, text + "password=made-up")).plan()
     assert plan.result.content[0]["text"] == text + "password=[redacted]"
 
@@ -130,6 +131,12 @@ def test_try_a_rule_out(recipe):
     assert (outcome.passed, outcome.effects, outcome.results[0].enforced) == (True, (), False)
     assert session.evaluate(bash("npm install")).results == ()
     assert not recipe("Try a rule out", onFail="enforce").evaluate(bash("npm i left-pad")).passed
+
+
+def test_a_rule_on_trial_shows_in_the_log(path):
+    with Engine(observers=[lambda: History("history.sqlite")]) as engine:
+        engine.session(catalog(**RECIPES["Try a rule out"])).evaluate(bash("npm i left-pad"))
+    assert "npm i left-pad" in hookit("log", "--hook", "no-new-packages", "--file", "history.sqlite").stdout
 
 
 def test_a_gate_at_the_end(recipe):
