@@ -26,6 +26,7 @@ _COMMANDS = {
     "explain": "hookit_actors._cli.explain:explain",
     "test": "hookit_actors._cli.test:test",
     "run": "hookit_actors._cli.run:run",
+    "log": "hookit_actors._cli.log:log",
     "install": "hookit_actors._cli.install:install",
     "update": "hookit_actors._cli.install:update",
     "remove": "hookit_actors._cli.install:remove",

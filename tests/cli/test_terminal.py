@@ -24,6 +24,7 @@ COMMANDS = [
     "explain",
     "test",
     "run",
+    "log",
     "install",
     "update",
     "remove",

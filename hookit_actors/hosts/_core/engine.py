@@ -5,6 +5,10 @@ import logging
 from collections.abc import Callable, Iterator, Mapping
 
 from hookit_actors import Engine, HookActor
+from hookit_actors._catalog.files import agent_directory
+from hookit_actors.hosts._core.history import AgentHistory
+
+_STATE_FILE = "hookit-state.sqlite"
 
 Warn = Callable[[str, str | None], None]
 """Takes a line for the user, and the id of the session that it is about, if any. It is called on any thread."""
@@ -32,7 +36,8 @@ def open_engine(
     handler = _Warnings(warn)
     logger.addHandler(handler)
     try:
-        with Engine(actors=actors, base_env=base_env) as engine:
+        state = agent_directory() / _STATE_FILE
+        with Engine(actors=actors, observers=[AgentHistory], base_env=base_env, state=state) as engine:
             yield engine
     finally:
         logger.removeHandler(handler)

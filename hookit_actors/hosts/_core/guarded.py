@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hookit_actors import CatalogError, Context, Engine, Event, Pending, Session
+from hookit_actors import Catalog, CatalogError, Context, Engine, Event, Pending, Session
 from hookit_actors._catalog.in_force import InForce, load_in_force
 from hookit_actors._catalog.managed import BrokenManagedFiles
 
@@ -32,8 +32,7 @@ class GuardedSession:
         self._env = env
         self._advice = advice
         self._session: Session | None = None
-        self._project: str | None = None
-        self._required_digest: str | None = None
+        self._has_required = False
         self.in_force: InForce | None = None
         """None while no files are in force, because they are broken or not yet loaded. Events then fail closed."""
         self.choice: frozenset[str] | None = None
@@ -87,21 +86,20 @@ class GuardedSession:
             self._session = None
 
     def _adopt(self, in_force: InForce) -> None:
-        required_digest = None if in_force.required is None else in_force.required.digest
-        if self._session is not None and required_digest == self._required_digest:
-            self._session.reload(in_force.catalog)
-        else:
-            # A session's required Catalog is fixed when it opens, and its id is only free once it is closed.
-            self.close()
-            self._project = self._project or in_force.project
+        if self._session is None:
             self._session = self._engine.session(
                 in_force.catalog,
                 cwd=self._cwd,
                 id=self._id,
                 env=self._env,
                 required=in_force.required,
-                group=self._project,
-                project=self._project,
+                group=in_force.project,
+                project=in_force.project,
             )
-            self._required_digest = required_digest
+        else:
+            required = in_force.required
+            if required is None and self._has_required:  # To `reload`, None means that the old one stays.
+                required = Catalog.from_dict({})
+            self._session.reload(in_force.catalog, required=required)
+        self._has_required = in_force.required is not None
         self.choose(self.choice)

@@ -233,6 +233,40 @@ def test_a_changed_catalog_approval_or_managed_file_counts_at_the_next_event(cal
     assert "local/project" not in reason
     (managed / "a.json").write_text("{")
     assert "the Catalog is broken" in refusal(caller.call())
+    (managed / "a.json").unlink()
+    assert refusal(caller.call()) is None
+
+
+def test_a_budget_and_the_cap_on_corrective_turns_survive_restarts(lone_caller):
+    caller = lone_caller
+    budget = hook(None, actor="budget", **{"with": {"max": 2}})
+    caller.catalog(budget=budget, gate=hook("false", "agent_end", retries=2))
+    passed = []
+    sent_on = []
+    for _ in range(4):
+        passed.append(caller.call() is None)
+        sent_on.append(refusal(caller.send("agent_end")) is not None)
+        caller.hookit("server", "stop")
+    assert passed == [True, True, False, False]
+    assert sent_on[:3] == [True, True, False]
+
+
+def test_a_projects_budget_is_shared_by_its_agents(caller):
+    caller.catalog(budget=hook(None, actor="budget", **{"with": {"max": 2, "per": "group"}}))
+    assert caller.call(agent="claude") is None
+    assert caller.call(agent="codex") is None
+    assert "is used up" in refusal(caller.call(agent="gemini"))
+
+
+def test_a_call_that_ran_after_a_question_is_recorded_as_approved(caller):
+    caller.catalog(ask=hook("false", onFail="ask"))
+    for answer in ("yes", "no"):
+        caller.call(arguments={"command": answer}, tool_use_id=answer)
+    caller.result(arguments={"command": "yes"}, tool_use_id="yes", tool_response={"stdout": ""})
+    caller.send("agent_end")
+    until(lambda: '"approved": true' in caller.hookit("log", "--json").stdout)
+    entries = map(json.loads, caller.hookit("log", "--json").stdout.splitlines())
+    assert [entry["toolCallId"] for entry in entries if entry["answer"]] == ["yes"]
 
 
 def test_the_client_imports_next_to_nothing(caller):

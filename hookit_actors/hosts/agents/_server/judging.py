@@ -105,7 +105,9 @@ class _Judging:
             approved = self._session.asked.pop(call.key(), [])
             if result.is_error and call.id and "turn_end" in self._host.events.values():
                 self._session.failed_calls.add(call.id)
-        self._record(approved, approved=True)
+        # No agent reports a person's answer. A call that ran was approved; of any other, nobody may have been asked.
+        for asked in approved:
+            self._engine_session.record_answer(asked, approved=True)
         content = result.content
         refusals = []
         for part in call.parts:
@@ -132,9 +134,7 @@ class _Judging:
 
     def agent_end(self) -> None:
         with self._session.lock:
-            declined = [call for calls in self._session.asked.values() for call in calls]
             self._session.asked.clear()
-        self._record(declined, approved=False)
         self._end_turn()
         self._evaluate(AgentEnd())
         if not self._answer.continuation:
@@ -158,11 +158,6 @@ class _Judging:
         notice = _UNREPLACED.format(agent=self._host.title)
         if not self.delivery.halt(notice):
             self._answer.notices.append(notice)
-
-    def _record(self, calls: list[ToolCall], *, approved: bool) -> None:
-        """No agent reports a person's answer. A call that ran was approved, and one that never did was not."""
-        for call in calls:
-            self._engine_session.record_answer(call, approved=approved)
 
     def _evaluate(self, event: Event, *, cwd: str | None = None) -> Outcome:
         context = Context(

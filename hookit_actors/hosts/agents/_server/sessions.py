@@ -41,7 +41,7 @@ class AgentSession:
     """Why the agent was told to stop. It is told so again at each turn's end, until the next prompt."""
 
     asked: dict[str, list[ToolCall]] = attrs.field(factory=dict)
-    """The calls that a person was asked about, until it is known what they said."""
+    """The calls that a person was asked about, until they have run or the agent stops."""
 
     failed_calls: set[str] = attrs.field(factory=set)
     """The ids of the calls whose failure has been judged, until their turn ends."""
