@@ -6,19 +6,27 @@ from collections.abc import Callable, Iterable
 
 import psutil
 
+MIB = 2**20
+
 
 def over_processes(pid: int, measure: Callable[[psutil.Process], float]) -> float:
     """The sum over a process and its living descendants."""
-    root, total = psutil.Process(pid), 0.0
+    root = psutil.Process(pid)
+    total = 0.0
     for process in (root, *root.children(recursive=True)):
         with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
             total += measure(process)
     return total
 
 
+def _own_and_reaped_seconds(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return times.user + times.system + times.children_user + times.children_system
+
+
 def cpu_seconds(pid: int) -> float:
-    """With that of its descendants, living or reaped."""
-    return over_processes(pid, lambda process: sum(process.cpu_times()[:4]))
+    """The CPU time of a process and of its descendants, living or reaped."""
+    return over_processes(pid, _own_and_reaped_seconds)
 
 
 def percentiles(values: Iterable[float]) -> dict[int, float]:
