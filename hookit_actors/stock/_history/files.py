@@ -68,6 +68,14 @@ class HistoryFiles:
         finally:
             os.close(descriptor)
 
+    @contextlib.contextmanager
+    def kept_in_place(self) -> Iterator[None]:
+        """Held by a reader, which could otherwise pair a cleared database with the next one's journal."""
+        with contextlib.ExitStack() as stack:
+            with contextlib.suppress(FileNotFoundError):  # No writer has been here.
+                fcntl.flock(stack.enter_context(self._lock.open("rb")), fcntl.LOCK_SH)
+            yield
+
     def create(self) -> None:
         """Make an empty database. SQLite gives its journals the same mode. The caller holds the lock."""
         for journal in self._journals:  # Those of a deleted database would damage this one.
@@ -79,12 +87,14 @@ class HistoryFiles:
             with contextlib.suppress(FileNotFoundError):
                 path.chmod(_PRIVATE)
 
-    def set_aside(self, identity: Identity | None) -> None:
-        """Make way for a new database, unless another process already has."""
+    def set_aside(self, identity: Identity | None) -> bool:
+        """Make way for a new database. False if another process already has."""
         with self.locked():
-            if identity is not None and self.identity() == identity:
-                self.make_private()
-                self.database.replace(self.damaged)
+            if identity is None or self.identity() != identity:
+                return False
+            self.make_private()
+            self.database.replace(self.damaged)
+            return True
 
     def clear(self) -> None:
         """Deleting the files also works on a full disk and on a damaged database. Writers then start a new one."""

@@ -1,4 +1,4 @@
-"""Reading a history. It needs no writer, and holds none up."""
+"""Reading a history. It needs no writer, and holds up none that has the file open."""
 
 import contextlib
 import json
@@ -165,12 +165,13 @@ class Reader:
     def _opened(self) -> Iterator[sqlite3.Connection | None]:
         path = self._files.database
         try:
-            if self._files.identity() is None:
-                yield None
-                return
-            with contextlib.closing(database.connect(path)) as connection:
-                connection.execute("BEGIN")
-                yield connection if database.has_tables(connection) else None
+            with self._files.kept_in_place():
+                if self._files.identity() is None:
+                    yield None
+                    return
+                with contextlib.closing(database.connect(path)) as connection:
+                    connection.execute("BEGIN")
+                    yield connection if database.has_tables(connection) else None
         except (sqlite3.Error, json.JSONDecodeError, HistoryError) as error:
             raise HistoryError(f"{path}: cannot be read: {database.cause_of(error)}") from error
 

@@ -83,8 +83,8 @@ class Writer:
             if not database.is_damage(error):
                 raise
             self.close()
-            self._files.set_aside(self._identity)
-            self._on_damage()
+            if self._files.set_aside(self._identity):
+                self._on_damage()
             self._add(entry)
 
     def _add(self, entry: Entry | AnswerEntry) -> None:
@@ -120,6 +120,7 @@ class Writer:
             if not has_tables:
                 database.create_tables(connection)
             connection.executescript(_SETTINGS)
+            _size(connection)  # The first read opens the journal by its name, which must still be this database's.
         return connection
 
 

@@ -6,13 +6,16 @@ import os
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from hookit_actors.stock import History
 from hookit_actors.stock._history import database
 from hookit_actors.stock._history.files import HistoryFiles
+from hookit_actors.stock._history.reader import Reader
 from tests.stock.history.kit import bash, blocked, commands, entries, on_disk, recorded
 from tests.support import ROOT, hook, until
 
@@ -156,6 +159,26 @@ def test_writers_go_on_in_a_new_file(path, history, caplog, remove):
     assert commands(path) == ["one", "two", "three"]
     assert b"forgotten" not in on_disk(path)
     assert not caplog.messages
+
+
+def test_clearing_disturbs_no_reader_and_no_writer(path):
+    files = HistoryFiles(path)
+    is_over = threading.Event()
+
+    def read():
+        while not is_over.is_set():
+            Reader(files).agents()
+
+    with contextlib.ExitStack() as stack:
+        (writer,) = start_writers(stack, path, "a", 10**9)
+        reading = stack.enter_context(ThreadPoolExecutor()).submit(read)
+        stack.callback(is_over.set)
+        for _ in range(50):
+            until(path.exists)
+            files.clear()
+        writer.kill()
+        assert writer.stderr.read() == b""
+    reading.result()
 
 
 @pytest.mark.parametrize("limit", [0, 150_000])
