@@ -1,16 +1,23 @@
 """All that is asked of the disk: where symlinks lead, what wildcards name, and what is a folder."""
 
-import contextlib
 import dataclasses
+import errno
 import os
 import posixpath
 import re
+import stat
+from collections.abc import Callable
+from typing import TypeVar
 
 from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.globs import TextGlobs, has_wildcard
 from hookit_actors._operations.operation import UNKNOWN, Access, Operation
 from hookit_actors._operations.paths import is_stream, normal, placed_in_folder
 
+T = TypeVar("T")
+
+# These say that the call would find nothing there either. Any other error says nothing of the path.
+_NOTHING_THERE = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG, errno.EILSEQ)
 _MAX_PATH = 4096
 _MAX_NAME_GLOB = 1024
 _MAX_LISTED = 500_000
@@ -39,16 +46,16 @@ class Disk:
         parent, _, name = path.rpartition("/")
         is_deep = path.count("/") > _MAX_CACHED_DEPTH
         resolved = path if is_deep else _joined(self.resolve(parent), name)
-        if is_deep or os.path.islink(resolved):
-            with contextlib.suppress(OSError, ValueError):  # no file has such a name
-                resolved = os.path.realpath(resolved)
-            if os.path.islink(resolved):
+        if is_deep or _is_link(resolved):
+            resolved = _ask(_real_path, resolved) or _ask(os.path.realpath, resolved) or resolved
+            if _is_link(resolved):
                 resolved = f"/{UNKNOWN}"  # a loop of links could be mended to lead anywhere
         self._resolved[path] = resolved
         return resolved
 
     def is_folder(self, path: str) -> bool:
-        return path.startswith("/") and os.path.isdir(path)
+        status = _ask(os.stat, path) if path.startswith("/") else None
+        return status is not None and stat.S_ISDIR(status.st_mode)
 
     def named_by(self, pattern: str) -> list[str]:
         """The paths that an absolute glob names now."""
@@ -63,7 +70,7 @@ class Disk:
             self._named += len(paths)
             if self._named > _MAX_NAMED:
                 raise ScriptTooComplex(f"its wildcards name more than {_MAX_NAMED:,} paths")
-        return [path for path in paths if UNKNOWN in path or os.path.lexists(path)]
+        return [path for path in paths if UNKNOWN in path or _ask(os.lstat, path) is not None]
 
     def _matching(self, folders: list[str], glob: str) -> list[str]:
         if len(glob) > _MAX_NAME_GLOB:
@@ -78,14 +85,33 @@ class Disk:
         return paths
 
     def _names(self, folder: str) -> list[str]:
-        try:
-            names = os.listdir(folder or "/")
-        except (OSError, ValueError):
-            return []
+        names = _ask(os.listdir, folder or "/") or []
         self._listed += len(names)
         if self._listed > _MAX_LISTED:
             raise ScriptTooComplex(f"its wildcards look through more than {_MAX_LISTED:,} names")
         return names
+
+
+def _ask(call: Callable[[str], T], path: str) -> T | None:
+    """None if nothing is there. A disk that cannot tell must not read as that, so the Hook then fails."""
+    try:
+        return call(path)
+    except ValueError:  # no file has such a name
+        return None
+    except OSError as error:
+        if error.errno in _NOTHING_THERE:
+            return None
+        raise ScriptTooComplex(f"one of its paths cannot be looked up ({error.strerror})") from error
+
+
+def _is_link(path: str) -> bool:
+    status = _ask(os.lstat, path)
+    return status is not None and stat.S_ISLNK(status.st_mode)
+
+
+def _real_path(path: str) -> str:
+    """Unless it is strict, `realpath` hides every error."""
+    return os.path.realpath(path, strict=True)
 
 
 def _joined(folder: str, name: str) -> str:

@@ -1,5 +1,8 @@
 """What symlinks, wildcards and folders add."""
 
+import errno
+import os
+
 import pytest
 
 from hookit_actors._operations import disk
@@ -54,3 +57,18 @@ def test_wildcards_are_bounded(here, monkeypatch):
     monkeypatch.setattr(disk, "_MAX_NAMED", 100)
     with pytest.raises(ScriptTooComplex, match="wildcards"):
         read("cat " + "*/../" * 9 + "*", here, disk=Disk())
+
+
+@pytest.mark.parametrize(
+    ("call", "command"),
+    [("listdir", "cat .e*"), ("lstat", "cat notes"), ("readlink", "cat notes"), ("stat", "cp a.py src")],
+)
+@pytest.mark.parametrize("number", [errno.EIO, errno.EMFILE, errno.ENOMEM])
+def test_a_disk_that_cannot_tell_is_not_taken_for_an_empty_one(here, monkeypatch, call, command, number):
+    def fail(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    with monkeypatch.context() as patched:
+        patched.setattr(os, call, fail)
+        with pytest.raises(ScriptTooComplex, match=os.strerror(number)):
+            misjudged({"reads": ".env"}, [command], [], surroundings=here, disk=Disk())
