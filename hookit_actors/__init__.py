@@ -1,107 +1,22 @@
-"""A policy engine for coding agents: HooKit's Hooks, evaluated by actors."""
+"""A policy engine for coding agents: HooKit's Hooks, evaluated by actors.
 
-from hookit_actors._catalog.catalog import Catalog
-from hookit_actors._catalog.project import ProjectFile
-from hookit_actors._engine.admission import Limits
-from hookit_actors._engine.delivery import DeliveryFailure, adeliver, deliver
-from hookit_actors._engine.engine import Engine
-from hookit_actors._engine.pending import Pending
-from hookit_actors._engine.session import Session
-from hookit_actors._engine.stats import Stats
-from hookit_actors._model.actions import Action, Compact, EmitCustomEvent, Interrupt, Message, Shutdown
-from hookit_actors._model.context import Context
-from hookit_actors._model.entries import Hook, Preset
-from hookit_actors._model.events import (
-    AgentEnd,
-    AgentSettled,
-    Event,
-    HookResultEvent,
-    SessionBeforeCompact,
-    SessionBeforeFork,
-    SessionBeforeSwitch,
-    SessionEnd,
-    SessionStart,
-    ToolCall,
-    ToolResult,
-    TurnEnd,
-    UserPrompt,
-)
-from hookit_actors._model.extensions import Answer, Decision, HookActor, Invocation, Observer, Record
-from hookit_actors._model.outcomes import (
-    ActionRow,
-    AddContext,
-    Effect,
-    EvaluationReport,
-    EventOutcome,
-    HookResult,
-    HookRow,
-    Origin,
-    Outcome,
-    Patch,
-    Plan,
-    Present,
-    RequestAction,
-    RequestCorrectiveTurn,
-)
-from hookit_actors._operations.operation import Operation
-from hookit_actors.errors import CatalogError, EngineError, EventError, HookitError
+The public names are in `_api`. They load at the first use, since some `hookit` commands need none of them.
+"""
 
-__all__ = [
-    "Action",
-    "ActionRow",
-    "AddContext",
-    "AgentEnd",
-    "AgentSettled",
-    "Answer",
-    "Catalog",
-    "CatalogError",
-    "Compact",
-    "Context",
-    "Decision",
-    "DeliveryFailure",
-    "Effect",
-    "EmitCustomEvent",
-    "Engine",
-    "EngineError",
-    "EvaluationReport",
-    "Event",
-    "EventError",
-    "EventOutcome",
-    "Hook",
-    "HookActor",
-    "HookResult",
-    "HookResultEvent",
-    "HookRow",
-    "HookitError",
-    "Interrupt",
-    "Invocation",
-    "Limits",
-    "Message",
-    "Observer",
-    "Operation",
-    "Origin",
-    "Outcome",
-    "Patch",
-    "Pending",
-    "Plan",
-    "Present",
-    "Preset",
-    "ProjectFile",
-    "Record",
-    "RequestAction",
-    "RequestCorrectiveTurn",
-    "Session",
-    "SessionBeforeCompact",
-    "SessionBeforeFork",
-    "SessionBeforeSwitch",
-    "SessionEnd",
-    "SessionStart",
-    "Shutdown",
-    "Stats",
-    "ToolCall",
-    "ToolResult",
-    "TurnEnd",
-    "UserPrompt",
-    "adeliver",
-    "deliver",
-]
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hookit_actors._api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "__all__" or not name.startswith("_"):
+            api = importlib.import_module("hookit_actors._api")
+            globals().update({each: getattr(api, each) for each in ("__all__", *api.__all__)})
+        if name in globals():
+            return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})
