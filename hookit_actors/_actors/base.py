@@ -39,6 +39,10 @@ class FairInbox:
             self._sorted.put(lane, envelope)
         return self._sorted.take()
 
+    def take_message(self) -> Any:
+        """For an actor that is stopping, and wants to see what is left."""
+        return self.get().message
+
 
 class Actor(pykka.ThreadingActor):
     """Stays out of pykka's global registry, where the host's own `stop_all()` would reach it."""

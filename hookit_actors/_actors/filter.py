@@ -11,6 +11,7 @@ from hookit_actors._evaluation.flow import Step
 from hookit_actors._evaluation.state import Evaluation, MatchedHook
 from hookit_actors._model.entries import Hook, compiled_match
 from hookit_actors._model.faults import internal_error
+from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.runs import Ending, new_invocation_id
 from hookit_actors._pattern.searching import SearchTask
 
@@ -30,15 +31,16 @@ class Filter(Stage):
         evaluation = message.evaluation
         if isinstance(message, WorkerAnswered | WorkerFailed):
             return self._searched(evaluation, message)
-        if evaluation.examined == len(evaluation.candidates):
-            evaluation = evaluation.with_next_phase()
-        return self._examine(evaluation, pending)
-
-    def _examine(self, evaluation: Evaluation, pending: PendingEvaluation) -> Evaluation | None:
-        """Go on from the next candidate, for one slice of time or until a search needs a worker."""
-        candidates = evaluation.candidates
-        fields = matching.candidate(evaluation.event)
         found = _Found(self, evaluation)
+        fields = matching.candidate(evaluation.event)
+        if evaluation.examined == len(evaluation.candidates):
+            found.begin_phase(fields)
+        return self._examine(found, fields, pending)
+
+    def _examine(self, found: "_Found", fields: JsonObject, pending: PendingEvaluation) -> Evaluation | None:
+        """Go on from the next candidate, for one slice of time or until a search needs a worker."""
+        evaluation = found.evaluation
+        candidates = evaluation.candidates
         time_slice = TimeSlice()
         for position in range(evaluation.examined, len(candidates)):
             if position > evaluation.examined and time_slice.is_over():
@@ -72,13 +74,20 @@ class _Found:
 
     def __init__(self, stage: Stage, evaluation: Evaluation) -> None:
         self._stage = stage
-        self._evaluation = evaluation
+        self.evaluation = evaluation
         self._hooks: list[MatchedHook] = []
         self._brief: BriefMatcher | None = None
 
+    def begin_phase(self, fields: JsonObject) -> None:
+        phase = self.evaluation.next_phase
+        candidates = phase.hooks
+        if phase.clues:
+            words = self._brief_matcher().words() if phase.clues.by_word else None
+            candidates = phase.clues.candidates(phase.hooks, fields, words)
+        self.evaluation = self.evaluation.with_next_phase(candidates)
+
     def failed(self, hook: Hook, ending: Ending) -> None:
-        """A Hook whose filter gave no answer fails when its turn comes."""
-        self._hooks.append(MatchedHook(hook, new_invocation_id(), ending=ending))
+        self._hooks.append(MatchedHook(hook, new_invocation_id(), failure=ending))
 
     def filter_held(self, hook: Hook) -> None:
         paths: tuple[str, ...] = ()
@@ -91,10 +100,10 @@ class _Found:
                 paths = matched.paths
             else:
                 return
-        self._hooks.append(MatchedHook(hook, new_invocation_id(), paths, "batch" if needs_worker else None))
+        self._hooks.append(MatchedHook(hook, new_invocation_id(), paths, "shared" if needs_worker else None))
 
     def up_to(self, examined: int) -> Evaluation:
-        evaluation = self._evaluation
+        evaluation = self.evaluation
         if self._brief:
             evaluation = evaluation._replace(brief_reading=self._brief.reading)
         return evaluation.with_matches(self._hooks, examined)
@@ -102,6 +111,7 @@ class _Found:
     def _brief_matcher(self) -> "BriefMatcher":
         if self._brief is None:
             from hookit_actors._evaluation.operations import BriefMatcher
+            from hookit_actors._operations.cached_disk import CachedDisk
 
-            self._brief = BriefMatcher(self._evaluation)
+            self._brief = BriefMatcher(self.evaluation, CachedDisk())
         return self._brief

@@ -16,7 +16,7 @@ from hookit_actors._model.runs import Ending
 if TYPE_CHECKING:
     from hookit_actors._evaluation.match_task import QueryAnswer
 
-_MAX_BATCH = 500
+_MAX_SHARED = 500
 
 
 class Matcher(Stage):
@@ -30,7 +30,7 @@ class Matcher(Stage):
 
     def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
         evaluation = message.evaluation
-        asked = _next_batch(evaluation)
+        asked = _next_asked(evaluation)
         if isinstance(message, WorkerFailed):
             return evaluation.with_decided({each.invocation_id: _failed(each, message.ending) for each in asked})
         if isinstance(message, WorkerAnswered):
@@ -62,17 +62,17 @@ class Matcher(Stage):
         self.hand_to_worker(evaluation, pending, task, "its match")
 
 
-def _next_batch(evaluation: Evaluation) -> list[MatchedHook]:
+def _next_asked(evaluation: Evaluation) -> list[MatchedHook]:
     """The Hooks that the next task is about. Those that a shared task could not decide then get one each."""
-    shared = [each for each in evaluation.matched if each.needs_worker == "batch"]
-    return shared[:_MAX_BATCH] or [next(each for each in evaluation.matched if each.needs_worker)]
+    shared = [each for each in evaluation.matched if each.needs_worker == "shared"]
+    return shared[:_MAX_SHARED] or [next(each for each in evaluation.matched if each.needs_worker)]
 
 
 def _failed(matched: MatchedHook, ending: Ending) -> MatchedHook:
     """A Hook without `match` is here only for its HookActor, which may not look at the Operations this time."""
     if matched.hook.match is None:
         return matched._replace(needs_worker=None, operations=ending)
-    return matched._replace(needs_worker=None, ending=ending)
+    return matched._replace(needs_worker=None, failure=ending)
 
 
 def _answered(matched: MatchedHook, answer: "QueryAnswer | None") -> MatchedHook | None:

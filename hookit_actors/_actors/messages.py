@@ -1,4 +1,7 @@
-"""The stages' messages. Each says one thing, and holds only immutable values."""
+"""The stages' messages. Each says one thing, and holds only immutable values.
+
+None is compared or printed, and making those methods would slow every start.
+"""
 
 from typing import Any
 
@@ -9,7 +12,7 @@ from hookit_actors._model.lane import Lane
 from hookit_actors._model.runs import Ending, TimedEnding
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Message:
     """An Evaluation is in exactly one message at a time, or with the Runner, which sends it back in one."""
 
@@ -20,26 +23,26 @@ class Message:
         return self.evaluation.request.session.lane
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Proceed(Message):
     """It is this stage's turn."""
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class CommandsFinished(Message):
     """The current Hook's command has ended, and so have those of the next Hooks that ran in its Batch."""
 
     finished: tuple[TimedEnding, ...]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class ActorFinished(Message):
     """The current Hook's HookActor has decided, or has been given up on."""
 
     finished: TimedEnding
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class WorkerAnswered(Message):
     """A worker process has done this stage's task."""
 
@@ -47,7 +50,7 @@ class WorkerAnswered(Message):
     seconds: float
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class WorkerFailed(Message):
     """This stage's task took too long, was aborted, or lost its worker process."""
 

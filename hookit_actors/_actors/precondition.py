@@ -41,6 +41,10 @@ class Precondition(Stage):
         if ending.code is None:  # no answer is not a no
             failure = Ending.unstarted(ending.cause or "error", f"its precondition {ending.detail}")
             return evaluation.with_result(failure, finished.seconds)
+        if ending.code in _MISSING_PROGRAM and evaluation.request.session.command_prefix:
+            # The Hook's author cannot know what a sandbox leaves out, so that must not switch a guard off.
+            detail = f"its precondition exited with {ending.code}: a program is missing behind the command prefix"
+            return evaluation.with_result(Ending.unstarted("not-started", detail), finished.seconds)
         if ending.code in _MISSING_PROGRAM:
             _warn_once(evaluation.turn.hook, ending.code, pending.session)
         return evaluation.without_result()

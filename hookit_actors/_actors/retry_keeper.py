@@ -15,7 +15,7 @@ from hookit_actors.errors import EngineError
 _CLOSE_PATIENCE = 5.0
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class _Save:
     session_id: str
 

@@ -15,7 +15,7 @@ class Rewriter(Stage):
     step = Step.REWRITER
 
     def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation:
-        ending = message.evaluation.turn.ending
+        ending = message.evaluation.turn.change
         assert ending is not None
         return changes.make(message.evaluation, ending)
 

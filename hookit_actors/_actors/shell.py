@@ -31,8 +31,8 @@ class Shell(Stage):
         if isinstance(message, ActorFinished):
             return _record(evaluation, message.finished)
         current = evaluation.turn
-        if current.ending:  # its filter or match could not finish
-            return evaluation.with_result(current.ending)
+        if current.failure:
+            return evaluation.with_result(current.failure)
         if current.hook.actor:
             self._consult(evaluation, pending, current.hook.actor)
             return None
@@ -72,7 +72,7 @@ def _followers(evaluation: Evaluation) -> Iterator[MatchedHook]:
     first = evaluation.finished + 1
     for follower in evaluation.matched[first : first + _MAX_FOLLOWERS]:
         hook = follower.hook
-        is_plain = not (follower.ending or hook.when or hook.actor or hook.stdin or hook.shell in BUILT_IN)
+        is_plain = not (follower.failure or hook.when or hook.actor or hook.stdin or hook.shell in BUILT_IN)
         if not is_plain or commands.directory_of(hook, request) != directory:
             return
         yield follower

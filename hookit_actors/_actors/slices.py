@@ -14,8 +14,8 @@ class TimeSlice:
 
     __slots__ = ("_deadline",)
 
-    def __init__(self) -> None:
-        self._deadline = time.monotonic() + _SLICE_SECONDS
+    def __init__(self, seconds: float = _SLICE_SECONDS) -> None:
+        self._deadline = time.monotonic() + seconds
 
     def is_over(self) -> bool:
         return time.monotonic() > self._deadline

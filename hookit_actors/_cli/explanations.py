@@ -50,7 +50,7 @@ def operations(trial: Trial, traced: TracedOutcome) -> Explanation:
 
 
 def _in_order(trial: Trial, event: str) -> list[Hook]:
-    return [hook for phase in trial.policy.enabled.hooks.phases.get(event, ()) for hook in phase]
+    return [hook for phase in trial.policy.enabled.hooks.phases.get(event, ()) for hook in phase.hooks]
 
 
 def _explain(trial: Trial, hook: Hook, steps: Sequence[TraceStep], outcome: Outcome) -> Explanation:

@@ -63,14 +63,14 @@ class BaseEngine(abc.ABC, Generic[T]):
         check_catalog(catalog)
         if not isinstance(group, str):
             raise EngineError(f"group must be a str, not {type(group).__name__}")
-        self._sessions.reload(self.sessions(group=group), lambda policy: with_catalog(policy, catalog))
+        self._sessions.reload_all(self.sessions(group=group), lambda policy: with_catalog(policy, catalog))
 
     def reload_required(self, old: Catalog, new: Catalog) -> None:
         """Require `new` in all the open sessions that require `old`. If it is refused, none takes it."""
         check_catalog(old)
         check_catalog(new)
         sessions = [session for session in self.sessions() if session.required == old]
-        self._sessions.reload(sessions, requiring(new))
+        self._sessions.reload_all(sessions, requiring(new))
 
     def close(self, *, grace: float = 0) -> None:
         """Wait up to `grace` seconds for pending Evaluations, then abort the rest. Every caller is answered."""

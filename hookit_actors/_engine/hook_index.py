@@ -1,64 +1,85 @@
-"""Ruling Hooks out by the tool's name, once for all the Events of that tool."""
+"""Learning which Hooks can match the Events of each tool, once for all of those Events."""
 
 import time
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
+from hookit_actors._evaluation import clues
 from hookit_actors._evaluation.hook_set import HookSet, Phase
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import Event, ToolCall, ToolResult
 
-_MAX_TOOLS = 256
+_MAX_TOOLS = 64
 _MAX_TOOL_NAME = 256
-_NARROWING_SECONDS = 0.002
+_LEARNING_SECONDS = 0.002
+
+Phases = tuple[Phase, ...]
 
 
-class _Narrowed(NamedTuple):
-    """An Event's Phases for one tool, and how far they have been narrowed."""
-
-    phases: tuple[Phase, ...]
-    phase: int = 0  # the first that is not wholly narrowed
-    hook: int = 0  # the first of its Hooks that has not been tried
+class _Tool(NamedTuple):
+    event: str
+    name: str
 
 
 class HookIndex:
-    """A HookSet, and what has been learnt about it. Any thread may use it, since each entry is replaced whole."""
+    """A HookSet, and what has been learnt about it. Any thread may use it.
 
-    __slots__ = ("__weakref__", "_by_tool", "hooks")
+    A huge Catalog is learnt a little at each Event, since the caller may be a loop that all sessions share.
+    """
+
+    __slots__ = ("__weakref__", "_learning", "_phases", "hooks")
 
     def __init__(self, hooks: HookSet) -> None:
         self.hooks = hooks
-        self._by_tool: dict[tuple[str, str], _Narrowed] = {}
+        self._phases: dict[_Tool, Phases] = {}  # the best so far
+        self._learning: dict[_Tool, Iterator[Phases | None]] = {}  # a thread takes one out while it works on it
 
-    def phases_for(self, event: Event) -> tuple[Phase, ...]:
+    def phases_for(self, event: Event) -> Phases:
         """The Event's Phases, less the Hooks that are known to miss on the tool's name alone."""
         phases = self.hooks.phases.get(event.name, ())
         if not phases or not isinstance(event, ToolCall | ToolResult) or len(event.tool_name) > _MAX_TOOL_NAME:
             return phases
-        key = (event.name, event.tool_name)
-        narrowed = self._by_tool.get(key) or _Narrowed(phases)
-        if narrowed.phase < len(narrowed.phases):
-            narrowed = _narrow(narrowed, event.tool_name)
-            if len(self._by_tool) >= _MAX_TOOLS:
-                self._by_tool.clear()
-            self._by_tool[key] = narrowed
-        return narrowed.phases
+        tool = _Tool(event.name, event.tool_name)
+        if tool not in self._phases:
+            if len(self._phases) >= _MAX_TOOLS:
+                self._phases.clear()
+                self._learning.clear()
+            self._phases[tool] = phases
+            self._learning[tool] = _improvements(phases, tool.name)
+        if self._learning:
+            self._learn(tool)
+        return self._phases.get(tool, phases)
 
-
-def _narrow(narrowed: _Narrowed, tool: str) -> _Narrowed:
-    """A huge Catalog is narrowed a little at each Event, since the caller may be a loop that all sessions share."""
-    deadline = time.monotonic() + _NARROWING_SECONDS
-    done = list(narrowed.phases[: narrowed.phase])
-    start = narrowed.hook
-    for number in range(narrowed.phase, len(narrowed.phases)):
-        phase = narrowed.phases[number]
-        kept: list[Hook] = list(phase[:start])
-        for position in range(start, len(phase)):
+    def _learn(self, tool: _Tool) -> None:
+        work = self._learning.pop(tool, None)
+        if work is None:
+            return
+        deadline = time.monotonic() + _LEARNING_SECONDS
+        for better in work:
+            if better is not None:
+                self._phases[tool] = better
             if time.monotonic() > deadline:
-                partly = (*kept, *phase[position:])
-                return _Narrowed((*done, partly, *narrowed.phases[number + 1 :]), len(done), len(kept))
-            if phase[position].may_match_tool(tool):
-                kept.append(phase[position])
-        if kept:
-            done.append(tuple(kept))
-        start = 0
-    return _Narrowed(tuple(done), len(done))
+                self._learning[tool] = work
+                return
+
+
+def _improvements(phases: Phases, tool: str) -> Iterator[Phases | None]:
+    """Yields ever better Phases, and None often in between."""
+    narrowed = []
+    for phase in phases:
+        if hooks := (yield from _for_tool(phase.hooks, tool)):
+            narrowed.append(Phase(hooks))
+    yield tuple(narrowed)
+    for number, phase in enumerate(narrowed):
+        if len(phase.hooks) >= clues.MIN_HOOKS:
+            narrowed[number] = phase._replace(clues=(yield from clues.build_index(phase.hooks)))
+    yield tuple(narrowed)
+
+
+def _for_tool(hooks: tuple[Hook, ...], tool: str) -> Generator[None, None, tuple[Hook, ...]]:
+    kept = []
+    for hook in hooks:
+        if hook.may_match_tool(tool):
+            kept.append(hook)
+        yield
+    return tuple(kept)

@@ -26,6 +26,7 @@ from hookit_actors._actors.redactor import Redactor
 from hookit_actors._actors.rewriter import Rewriter
 from hookit_actors._actors.session_state import SessionState
 from hookit_actors._actors.shell import Shell
+from hookit_actors._actors.slices import let_other_threads_run
 from hookit_actors._actors.stage import Pipeline
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._engine.admission import Admission, Limits
@@ -49,6 +50,7 @@ from hookit_actors.errors import EngineError
 if TYPE_CHECKING:
     from hookit_actors._actors.retry_keeper import RetryKeeper
 
+_OBSERVER_LAG = 64
 _ABORT_PATIENCE = 2.0
 _OTHER_CLOSER_PATIENCE = 30.0
 
@@ -219,6 +221,9 @@ class LocalTransport:
             self.abort(submission)
             submission.fail("its caller was interrupted")
             raise
+        # An Event that needs no stage never waits, so a loop of them would keep the Observers from their Records.
+        if self._observers and any(observer.backlog > _OBSERVER_LAG for observer in self._observers):
+            let_other_threads_run()
 
     def abort(self, submission: PendingEvaluation) -> None:
         submission.abort(self.runner.loop)

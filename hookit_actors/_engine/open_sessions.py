@@ -1,11 +1,13 @@
 """An Engine's open sessions, and changing the Policy of one or of many."""
 
+import contextlib
+import functools
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from hookit_actors._engine.policy import Policy
-from hookit_actors._engine.transport import AnyTransport
+from hookit_actors._engine.transport import AnyTransport, UnreachableError
 
 if TYPE_CHECKING:
     from hookit_actors._engine.session import Session
@@ -34,20 +36,39 @@ class OpenSessions:
         """In the order they were opened. None stands for all."""
         return [session for session in list(self._sessions) if group is None or session.group == group]
 
-    def reload(self, sessions: "Iterable[Session]", change: Change) -> None:
-        """Change all of these sessions' Policies, or none if one of them is refused."""
-        sessions = list(sessions)
-        for session in sessions:
-            self.transport.admit(session._open, change(session._policy))
-        self.change(sessions, change)
+    def reload(self, session: "Session", change: Change) -> None:
+        """Change the session's Policy, unless the new one is refused."""
+        self.change(session, lambda policy: self._admitted(session, change(policy)))
 
-    def change(self, sessions: "Iterable[Session]", change: Change) -> None:
+    def reload_all(self, sessions: "Sequence[Session]", change: Change) -> None:
+        """Change all of these sessions' Policies, or none if one of them is refused."""
+
+        def checked(session: "Session", policy: Policy) -> Policy:
+            changed = change(policy)
+            with contextlib.suppress(UnreachableError):  # one lost node must not keep new rules from the others
+                self._admitted(session, changed)
+            return changed
+
+        before = [session._policy for session in sessions]
+        after = list(map(checked, sessions, before))
+        for session, old, new in zip(sessions, before, after, strict=True):
+            if not self._replace(session, old, new):
+                self.change(session, functools.partial(checked, session))
+
+    def change(self, session: "Session", change: Change) -> None:
         """Making a Policy can take long, so it is done outside the lock, and again if another change came between."""
-        for session in sessions:
-            while True:
-                before = session._policy
-                after = change(before)
-                with self._lock:
-                    if session._policy is before:
-                        session._policy = after
-                        break
+        while True:
+            before = session._policy
+            if self._replace(session, before, change(before)):
+                return
+
+    def _admitted(self, session: "Session", policy: Policy) -> Policy:
+        self.transport.admit(session._open, policy)
+        return policy
+
+    def _replace(self, session: "Session", old: Policy, new: Policy) -> bool:
+        with self._lock:
+            if session._policy is not old:
+                return False
+            session._policy = new
+            return True

@@ -103,7 +103,7 @@ class Session:
         """Choose the enabled Hooks and Presets by reference. None goes back to the defaults."""
         self._transport.check_process()
         choice = choose(self._policy.catalog, enabled)
-        self._sessions.change([self], lambda policy: make_policy(policy.catalog, choice, policy.required))
+        self._sessions.change(self, lambda policy: make_policy(policy.catalog, choice, policy.required))
 
     def reload(self, catalog: Catalog, *, required: Catalog | None = None) -> None:
         """Swap the Catalog, and the required one if that is given. If either is refused, the last good ones stay.
@@ -114,7 +114,7 @@ class Session:
         check_catalog(catalog)
         if required is not None:
             check_catalog(required)
-        self._sessions.reload([self], lambda policy: make_policy(catalog, policy.choice, required or policy.required))
+        self._sessions.reload(self, lambda policy: make_policy(catalog, policy.choice, required or policy.required))
 
     def close(self) -> None:
         """Abort what is pending, and free the id. Later Events fail closed."""

@@ -10,6 +10,11 @@ from hookit_actors._engine.policy import Policy
 from hookit_actors._model.context import Context
 from hookit_actors._model.events import Event, ToolCall
 from hookit_actors._model.extensions import HookActor, Observer
+from hookit_actors.errors import EngineError
+
+
+class UnreachableError(EngineError):
+    """A session has been closed, or the place where its Hooks run is lost. Its Events fail closed."""
 
 
 class EngineOptions(NamedTuple):

@@ -1,14 +1,15 @@
 """Making the change that a Hook asks for."""
 
 import json
+import math
 from collections.abc import Mapping
-from typing import Any, NoReturn
+from typing import Any
 
 import attrs
 
 from hookit_actors._evaluation.state import Evaluation
 from hookit_actors._model.events import Event, ToolCall, ToolResult, with_input, with_text
-from hookit_actors._model.jsonvalue import JsonObject, OverLimit
+from hookit_actors._model.jsonvalue import JsonObject, OverLimit, freeze
 from hookit_actors._model.runs import Ending
 
 _NOT_AN_OBJECT = "its output is not a JSON object"
@@ -33,13 +34,13 @@ def _apply(event: Event, offered: str | JsonObject) -> Event:
     try:
         if isinstance(event, ToolResult):
             assert isinstance(offered, str)
-            changed: Event = with_text(event, offered)
-        else:
-            assert isinstance(event, ToolCall)
-            changed = with_input(event, _read_object(offered) if isinstance(offered, str) else offered)
+            return event if offered == event.text else with_text(event, offered)
+        assert isinstance(event, ToolCall)
+        keys = freeze(_read_object(offered)) if isinstance(offered, str) else offered
+        is_same = all(key in event.input and _is_same_json(event.input[key], keys[key]) for key in keys)
+        return event if is_same else with_input(event, keys)
     except OverLimit as error:
         raise ValueError(f"the changed Event {error}") from error
-    return event if _is_same(event, changed) else changed
 
 
 def _is_same(one: Event, other: Event) -> bool:
@@ -66,7 +67,7 @@ def _read_object(text: str) -> JsonObject:
     if not text:
         return {}
     try:
-        value = json.loads(text, parse_constant=_refuse)
+        value = json.loads(text, parse_constant=_finite, parse_float=_finite)
     except (ValueError, RecursionError) as error:
         raise ValueError(_NOT_AN_OBJECT) from error
     if not isinstance(value, dict):
@@ -74,5 +75,9 @@ def _read_object(text: str) -> JsonObject:
     return value
 
 
-def _refuse(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is not JSON")
+def _finite(text: str) -> float:
+    """Hooks are shown null for any other number, so they would judge one input while another runs."""
+    number = float(text)
+    if not math.isfinite(number):
+        raise ValueError(f"{text} is not a finite number")
+    return number

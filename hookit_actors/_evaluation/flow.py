@@ -9,7 +9,7 @@ from hookit_actors._model.kinds import KINDS
 
 # Each Invocation takes time from the stages that all sessions share.
 _MAX_DATA_ONLY_COST = 2000
-TOO_MANY_APPLY = f"more than {_MAX_DATA_ONLY_COST:,} Invocations would follow from it, which is this session's limit"
+TOO_MANY_APPLY = f"more than {_MAX_DATA_ONLY_COST:,} Invocations could follow from it, which is this session's limit"
 _LIGHT_EVENT = 100_000  # at most about half a millisecond to write as JSON, which any stage may spend
 
 
@@ -32,7 +32,7 @@ class Step(enum.StrEnum):
 
 def next_step(evaluation: Evaluation) -> Step:
     """A stage with nothing to do is skipped."""
-    if evaluation.cost > _MAX_DATA_ONLY_COST and evaluation.request.session.is_data_only:
+    if evaluation.cost > _MAX_DATA_ONLY_COST:
         return Step.REFUSE
 
     # The Hooks of this Round: a Phase at a time, and within it one Hook at a time.
@@ -62,9 +62,10 @@ def _next_for_hook(evaluation: Evaluation, current: MatchedHook) -> Step:
     hook = current.hook
     if evaluation.command_input is None and _needs_encoder(evaluation, current):
         return Step.ENCODER
-    if current.ending is not None:
-        has_change_to_make = current.ending.code == 0
-        return Step.REWRITER if has_change_to_make else Step.SHELL
+    if current.failure:
+        return Step.SHELL  # which only records it
+    if current.change:
+        return Step.REWRITER
     if hook.when and not current.precondition_held:
         return Step.PRECONDITION
     return Step.REDACTOR if hook.redact else Step.SHELL

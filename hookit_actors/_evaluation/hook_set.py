@@ -2,14 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
+from typing import NamedTuple
 
 import attrs
 from immutabledict import immutabledict
 
+from hookit_actors._evaluation.clues import ClueIndex
 from hookit_actors._model.entries import Hook, changes_event
 
-Phase = tuple[Hook, ...]
-"""Hooks that are matched together, against the Event as it stands when their Phase begins."""
+_CHARACTERS_PER_COST = 4096
+
+
+class Phase(NamedTuple):
+    """Hooks that are matched together, against the Event as it stands when their Phase begins."""
+
+    hooks: tuple[Hook, ...]
+    clues: ClueIndex | None = None  # for a Phase of many Hooks, once it has been built
 
 
 @attrs.frozen(eq=False)
@@ -22,6 +30,14 @@ class HookSet:
     required_patterns: tuple[str, ...]  # of the required `redact` Hooks
     all_patterns: tuple[str, ...]
     reacts: bool  # whether it has a `hook_result` Hook
+    reactions_cost: int  # of the session's own `hook_result` Hooks
+
+    def cost_of(self, hook: Hook) -> int:
+        """What a Hook that matched counts toward a data-only session's limit.
+
+        The reactions that may follow are counted now. Running out after the freeze would cut off the required ones too.
+        """
+        return self.reactions_cost + (0 if hook.ref in self.required_refs else _cost(hook))
 
     def patterns_for(self, hook: Hook) -> tuple[str, ...]:
         """The `redact` patterns that clean this Hook's output. A session's never touch a required Hook's."""
@@ -32,7 +48,7 @@ def arrange(required: tuple[Hook, ...], own: tuple[Hook, ...]) -> HookSet:
     """The HookSet of these required Hooks and these of the session's own."""
     hooks = required + own
     events: set[str] = {hook.event for hook in hooks}
-    phases = {event: tuple(_split(_in_order(event, required, own))) for event in events}
+    phases = {event: tuple(_phases(event, required, own)) for event in events}
     return HookSet(
         hooks=hooks,
         required_refs=frozenset(hook.ref for hook in required),
@@ -40,41 +56,37 @@ def arrange(required: tuple[Hook, ...], own: tuple[Hook, ...]) -> HookSet:
         required_patterns=_redact_patterns(required),
         all_patterns=_redact_patterns(hooks),
         reacts="hook_result" in events,
+        reactions_cost=sum(_cost(hook) for hook in own if hook.event == "hook_result"),
     )
 
 
-def _in_order(event: str, required: Iterable[Hook], own: Iterable[Hook]) -> list[Hook]:
+def _phases(event: str, required: Iterable[Hook], own: Iterable[Hook]) -> list[Phase]:
     """Changes come before judgements, so that no guard passes something other than what runs."""
-    required_changes, required_judges = _changes_and_judges(event, required)
-    own_changes, own_judges = _changes_and_judges(event, own)
-    if event == "tool_result":  # required Hooks have the first look at a result
-        return required_changes + required_judges + own_changes + own_judges
-    return own_changes + required_changes + required_judges + own_judges  # and the last word on a call
+    required = [hook for hook in required if hook.event == event]
+    own = [hook for hook in own if hook.event == event]
+    if event == "tool_result" and any(map(changes_event, own)):  # required Hooks have the first look at a result
+        return [*_changes(required), *_judges(required), *_changes(own), *_judges(own)]
+    return [*_changes(own), *_changes(required), *_judges(required + own)]  # and the last word on a call
 
 
-def _changes_and_judges(event: str, hooks: Iterable[Hook]) -> tuple[list[Hook], list[Hook]]:
-    changes: list[Hook] = []
-    judges: list[Hook] = []
-    for hook in hooks:
-        if hook.event == event:
-            (changes if changes_event(hook) else judges).append(hook)
-    return changes, judges
-
-
-def _role(hook: Hook) -> str:
-    if hook.redact:
-        return "redacts"
-    return "rewrites" if changes_event(hook) else "judges"
-
-
-def _split(hooks: list[Hook]) -> Iterator[Phase]:
-    """Consecutive Hooks that judge, or that redact, share a Phase. Each Hook that rewrites has its own."""
-    for role, neighbours in groupby(hooks, _role):
-        if role == "rewrites":
-            yield from ((hook,) for hook in neighbours)
+def _changes(hooks: Iterable[Hook]) -> Iterator[Phase]:
+    """Consecutive Hooks that redact share a Phase, and so search the same text. Each that rewrites has its own."""
+    for redacts, neighbours in groupby(filter(changes_event, hooks), lambda hook: bool(hook.redact)):
+        if redacts:
+            yield Phase(tuple(neighbours))
         else:
-            yield tuple(neighbours)
+            yield from (Phase((hook,)) for hook in neighbours)
+
+
+def _judges(hooks: Iterable[Hook]) -> Iterator[Phase]:
+    if judges := tuple(hook for hook in hooks if not changes_event(hook)):
+        yield Phase(judges)
 
 
 def _redact_patterns(hooks: Iterable[Hook]) -> tuple[str, ...]:
     return tuple(pattern for hook in hooks for pattern in hook.redact)
+
+
+def _cost(hook: Hook) -> int:
+    """One for an Invocation, and more for a long description, which is copied into each text."""
+    return 1 + (len(hook.ref) + len(hook.description)) // _CHARACTERS_PER_COST

@@ -15,7 +15,7 @@ from hookit_actors._operations.operation import Operation, Surroundings
 from hookit_actors._operations.reading import read_operations
 from hookit_actors._pattern.pattern import Pattern
 
-_BATCH_SECONDS = 0.25
+_SHARED_SECONDS = 0.25
 
 
 class Query(NamedTuple):
@@ -62,7 +62,7 @@ class MatchTask(NamedTuple):
     def run(self) -> tuple[QueryAnswer | None, ...]:
         call = _Call(self)
         answers = [call.answer(self.queries[0])]
-        deadline = time.monotonic() + _BATCH_SECONDS
+        deadline = time.monotonic() + _SHARED_SECONDS
         for query in self.queries[1:]:
             answers.append(call.answer(query) if time.monotonic() < deadline else None)
         return tuple(answers)

@@ -5,12 +5,16 @@ The parser and the programs' descriptions take a while to import, so this module
 
 import os
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from hookit_actors._evaluation.match_task import MatchTask, Query, Unsure, quick_search
 from hookit_actors._evaluation.state import BriefReading, Evaluation, Request
 from hookit_actors._model.entries import Hook, compiled_match, own_project
 from hookit_actors._model.events import ToolCall, ToolResult
 from hookit_actors._operations.bash.limits import ScriptTooComplex
+from hookit_actors._operations.cached_disk import CachedDisk, NotCached
+from hookit_actors._operations.clause import traits_of
+from hookit_actors._operations.disk import with_disk
 from hookit_actors._operations.match import Match, Matched, Matcher
 from hookit_actors._operations.operation import Operation, Surroundings
 from hookit_actors._operations.paths import normal
@@ -19,6 +23,7 @@ from hookit_actors._pattern.pattern import Pattern
 
 _MISSED = Matched(holds=False)
 _BRIEF_SCRIPT = 4000  # characters
+_BRIEF_MATCH = 10_000  # characters; its globs are compiled at their first use
 _BRIEF_WORK = 200_000  # a match's characters times the call's words, which comes to a few milliseconds at worst
 _CHARACTERS_PER_WORD = 20
 
@@ -60,44 +65,68 @@ def task_of(evaluation: Evaluation, input_json: bytes, queries: Sequence[Query],
     )
 
 
-class BriefMatcher:
-    """Answers what needs no disk and little time."""
+class _View(NamedTuple):
+    """How some of the Hooks see a call."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
+    project: str
+    has_disk: bool
+
+
+class BriefMatcher:
+    """Answers what takes little time, and no more of the disk than `disk` has at hand."""
+
+    def __init__(self, evaluation: Evaluation, disk: CachedDisk) -> None:
         event = evaluation.event
         assert isinstance(event, ToolCall | ToolResult)
         self._request = evaluation.request
         self._event = event
+        self._disk = disk
         self._surroundings = surroundings_of(evaluation.request)
-        self._matchers: dict[str, Matcher] = {}  # by project
-        self._is_out_of_time: Callable[[], bool] = bool
+        self._matchers: dict[_View, Matcher | None] = {}
+        self._is_out_of_time: Callable[[], bool] = lambda: False
         self.reading = evaluation.brief_reading or BriefReading(_read_briefly(event, self._surroundings))
-        self._operations = self.reading.operations
-        self._programs = {operation.program for operation in self._operations or ()}
-        self._words = sum(map(_words_in, self._operations or ()))
+        self._programs = {operation.program for operation in self.reading.operations or ()}
+        self._size = sum(map(_size_of, self.reading.operations or ()))
+
+    def words(self) -> set[str] | None:
+        """What a ClueIndex looks up. None if a worker must read the call."""
+        operations = self.reading.operations
+        return None if operations is None else set().union(*map(traits_of, operations))
 
     def apply(self, hook: Hook, match: Match, is_out_of_time: Callable[[], bool]) -> Matched | None:
         """None if a worker must tell."""
-        if self._operations is None:
+        operations = self.reading.operations
+        if operations is None:
             return None
         if match.programs is not None and match.programs.isdisjoint(self._programs):
             return _MISSED
-        if len(match.source) * self._words > _BRIEF_WORK:
-            return None
-        if sees_disk(hook, self._request) and match.needs_disk(self._operations):
+        if len(match.source) > _BRIEF_MATCH or len(match.source) * self._size > _BRIEF_WORK:
             return None
         self._is_out_of_time = is_out_of_time
+        view = _View(_project(hook, self._request), match.has_paths and sees_disk(hook, self._request))
+        answer = self._apply(match, operations, view)
+        if answer is None and view.has_disk and not match.needs_disk(operations):
+            return self._apply(match, operations, view._replace(has_disk=False))
+        return answer
+
+    def _apply(self, match: Match, operations: tuple[Operation, ...], view: _View) -> Matched | None:
         try:
-            return self._matcher(self._operations, _project(hook, self._request)).apply(match)
-        except (Unsure, ScriptTooComplex):
+            if view not in self._matchers:
+                self._matchers[view] = None  # in case making it raises, which need not be tried again
+                self._matchers[view] = self._new_matcher(operations, view)
+            matcher = self._matchers[view]
+            return matcher.apply(match) if matcher else None
+        except (Unsure, NotCached, ScriptTooComplex):
             return None
 
-    def _matcher(self, operations: tuple[Operation, ...], project: str) -> Matcher:
-        if project not in self._matchers:
-            result = self._event.text if isinstance(self._event, ToolResult) else None
-            surroundings = self._surroundings._replace(project=project)
-            self._matchers[project] = Matcher(operations, surroundings, result=result, search=self._search)
-        return self._matchers[project]
+    def _new_matcher(self, operations: tuple[Operation, ...], view: _View) -> Matcher:
+        return Matcher(
+            with_disk(operations, self._disk) if view.has_disk else operations,
+            self._surroundings._replace(project=view.project),
+            disk=self._disk if view.has_disk else None,
+            result=self._event.text if isinstance(self._event, ToolResult) else None,
+            search=self._search,
+        )
 
     def _search(self, pattern: Pattern, text: str) -> bool:
         if self._is_out_of_time():  # quick searches add up
@@ -108,7 +137,8 @@ class BriefMatcher:
 def _read_briefly(event: ToolCall | ToolResult, surroundings: Surroundings) -> tuple[Operation, ...] | None:
     for key in ("command", "cmd"):
         script = event.input.get(key)
-        if isinstance(script, str | tuple) and len(script) > _BRIEF_SCRIPT:
+        words = script if isinstance(script, tuple) else (script,)
+        if len(words) > _BRIEF_SCRIPT or sum([len(word) for word in words if isinstance(word, str)]) > _BRIEF_SCRIPT:
             return None
     try:
         return read_operations(event.tool_name, event.input, surroundings, brief=True)
@@ -116,7 +146,7 @@ def _read_briefly(event: ToolCall | ToolResult, surroundings: Surroundings) -> t
         return None
 
 
-def _words_in(operation: Operation) -> int:
+def _size_of(operation: Operation) -> int:
     texts = operation.words or operation.reads + operation.writes
     return 1 + len(texts) + sum(map(len, texts)) // _CHARACTERS_PER_WORD
 

@@ -19,8 +19,6 @@ from hookit_actors._model.outcomes import HookResult
 from hookit_actors._model.runs import Ending, Run
 from hookit_actors._operations.operation import Operation
 
-_CHARACTERS_PER_COST = 4096
-
 
 class SessionInfo(NamedTuple):
     """What is fixed when a session opens."""
@@ -58,11 +56,12 @@ class MatchedHook(NamedTuple):
     hook: Hook
     invocation_id: str
     paths: tuple[str, ...] = ()  # that its `match` selected
-    needs_worker: Literal["batch", "alone"] | None = None  # to tell whether it matches, or to read its Operations
+    needs_worker: Literal["shared", "alone"] | None = None  # to tell whether it matches, or to read its Operations
     operations: bytes | Ending | None = None  # pickled for its HookActor, or why they are not known
     precondition_held: bool = False
     seconds: float = 0.0  # that its commands have taken
-    ending: Ending | None = None  # of its filter if that could not finish, or of a shell whose change is still to make
+    failure: Ending | None = None  # its filter or match gave no answer, so it fails when its turn comes
+    change: Ending | None = None  # its shell or actor passed, and offered a change that is still to be made
 
 
 class BriefReading(NamedTuple):
@@ -103,7 +102,7 @@ class Evaluation(NamedTuple):
     uncleaned: tuple[int, ...] = ()  # the places in `runs` whose text may still hold what should be redacted
 
     # This Phase.
-    candidates: Phase = ()
+    candidates: tuple[Hook, ...] = ()
     examined: int = 0  # how many of the candidates have been matched or have missed
     matched: tuple[MatchedHook, ...] = ()
     undecided: int = 0  # how many of those need a worker yet
@@ -117,7 +116,7 @@ class Evaluation(NamedTuple):
     reactions: tuple[tuple[Run, ...], ...] = ()  # the reactive Hooks' runs, for each originating result so far
     is_reacting: bool = False  # this Round is about a `hook_result` Event
 
-    cost: int = 0  # of the Invocations so far; see `_cost`
+    cost: int = 0  # toward the limit of a data-only session
     trace: tuple[TraceStep, ...] = ()
 
     @property
@@ -126,10 +125,15 @@ class Evaluation(NamedTuple):
         assert self.current is not None
         return self.current
 
-    def with_next_phase(self) -> "Evaluation":
+    @property
+    def next_phase(self) -> Phase:
+        return self.phases[self.phases_begun]
+
+    def with_next_phase(self, candidates: tuple[Hook, ...]) -> "Evaluation":
+        """The next Phase begins, and these of its Hooks may match."""
         return self._replace(
             phases_begun=self.phases_begun + 1,
-            candidates=self.phases[self.phases_begun],
+            candidates=candidates,
             examined=0,
             matched=(),
             finished=0,
@@ -157,7 +161,7 @@ class Evaluation(NamedTuple):
 
     def with_change_to_make(self, ending: Ending, seconds: float) -> "Evaluation":
         """The current Hook passed, and gave a new input or result."""
-        return self._replace(current=self.turn._replace(ending=ending, seconds=self.turn.seconds + seconds))
+        return self._replace(current=self.turn._replace(change=ending, seconds=self.turn.seconds + seconds))
 
     def with_changed_event(self, event: Event) -> "Evaluation":
         return self._replace(event=event, brief_reading=None, input_json=None, command_input=None)
@@ -209,8 +213,10 @@ class Evaluation(NamedTuple):
         evaluation = self._with_misses_traced() if self.request.is_traced else self
         if not self.matched:
             return evaluation
-        cost = sum([_cost(each.hook) for each in self.matched])
-        return evaluation._replace(current=self.matched[0], cost=self.cost + cost)
+        cost = self.cost
+        if self.request.session.is_data_only and not self.is_reacting:
+            cost += sum([self.request.hooks.cost_of(each.hook) for each in self.matched])
+        return evaluation._replace(current=self.matched[0], cost=cost)
 
     def _with_misses_traced(self) -> "Evaluation":
         refs = {each.hook.ref for each in self.matched}
@@ -224,8 +230,3 @@ class Evaluation(NamedTuple):
 
     def _reacting_to(self) -> str | None:
         return self.verdict.runs[len(self.reactions)].hook.ref if self.verdict else None
-
-
-def _cost(hook: Hook) -> int:
-    """What one Invocation counts toward a data-only session's limit. A description is copied into each text."""
-    return 1 + (len(hook.ref) + len(hook.description)) // _CHARACTERS_PER_COST

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Callable, Iterator, Mapping
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
 import attrs
 import cattrs
@@ -125,32 +125,53 @@ def _json_fields(cls: type) -> "dict[str, attrs.Attribute[Any]]":
     return {camel_case(field.name): field for field in given}
 
 
+class FieldReader(NamedTuple):
+    """How one field is read from JSON."""
+
+    key: str  # its name there
+    name: str
+    default: Any  # attrs.NOTHING if it must be given
+    read: Callable[[Any], Any]  # raises ValueError, in words that follow the key
+
+
+def field_readers(cls: type) -> tuple[FieldReader, ...]:
+    return _field_readers(cls)
+
+
 @functools.cache
-def _readers(cls: type) -> dict[str, tuple[Any, Callable[[Any, Any], Any]]]:
-    kinds = {key: without_none(field.type) for key, field in json_fields(cls).items()}
-    return {key: (kind, converter.get_structure_hook(kind)) for key, kind in kinds.items()}
+def _field_readers(cls: type) -> tuple[FieldReader, ...]:
+    return tuple(FieldReader(key, field.name, field.default, _reader(field)) for key, field in json_fields(cls).items())
+
+
+def _reader(field: "attrs.Attribute[Any]") -> Callable[[Any], Any]:
+    kind = without_none(field.type)
+    structure = converter.get_structure_hook(kind)
+    holds, says = field.metadata.get("rule", (None, ""))
+
+    def read(given: Any) -> Any:
+        value = structure(given, kind)
+        if holds and not holds(value):
+            raise ValueError(says)
+        return value
+
+    return read
 
 
 def read_fields(cls: type, data: JsonObject, skip: tuple[str, ...] = ()) -> tuple[dict[str, Any], list[str]]:
     """The good values by argument name, and a `field: cause` for each bad or missing one. `null` is no value."""
     values: dict[str, Any] = {}
     problems: list[str] = []
-    for key, field in json_fields(cls).items():
-        if key in skip:
+    present = set(data)
+    for field in field_readers(cls):
+        if field.key in skip:
             continue
-        if key not in data:
-            if field.default is attrs.NOTHING:
-                problems.append(f"{key}: is missing")
-            continue
-        kind, structure = _readers(cls)[key]
-        try:
-            value = structure(data[key], kind)
-            holds, says = field.metadata.get("rule", (None, ""))
-            if holds and not holds(value):
-                raise ValueError(says)
-            values[field.name] = value
-        except ValueError as error:
-            problems.append(f"{key}: {error}")
+        if field.key in present:
+            try:
+                values[field.name] = field.read(data[field.key])
+            except ValueError as error:
+                problems.append(f"{field.key}: {error}")
+        elif field.default is attrs.NOTHING:
+            problems.append(f"{field.key}: is missing")
     return values, problems
 
 

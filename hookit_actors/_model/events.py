@@ -1,19 +1,18 @@
 """Events. Each checks and freezes its data when it is built."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import attrs
 from immutabledict import immutabledict
 
-from hookit_actors._model.codec import expect, json_fields, kind_of, read_fields, rule
-from hookit_actors._model.jsonvalue import EMPTY, Freezer, JsonObject, OverLimit, thaw
+from hookit_actors._model.codec import expect, field_readers, json_fields, kind_of, rule
+from hookit_actors._model.jsonvalue import EMPTY, Freezer, JsonObject, OverLimit, measured, thaw
 from hookit_actors._model.kinds import EventName, OutcomeName
 from hookit_actors._model.text import quoted, suggestion
 from hookit_actors.errors import EventError
 
-_PAYLOADS = ("input", "content")
 _VALUE_WEIGHT = 200  # writing one value takes about as long as writing this many bytes
 
 
@@ -31,6 +30,23 @@ def _blocks(content: object) -> object:
     return content
 
 
+# In place of their readers, which would freeze a payload a second time and refuse a code of None.
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "input": lambda value: value if type(value) is dict else expect(value, Mapping),
+    "content": _blocks,
+    "code": lambda value: value,
+}
+
+
+def _stand_in(key: str, value: object) -> object:
+    """What an Event that is past a limit keeps of a field."""
+    if key == "input":
+        return EMPTY
+    if key == "content":
+        return ()
+    return value[:200] if isinstance(value, str) else 0
+
+
 @attrs.frozen
 class Event:
     """What Hooks judge. Build one of the subclasses, or use `from_dict`."""
@@ -42,26 +58,26 @@ class Event:
     _over_limit: str | None = attrs.field(init=False, repr=False, default=None)
 
     def __attrs_post_init__(self) -> None:
-        known = json_fields(type(self))
-        given = {key: getattr(self, field.name) for key, field in known.items()}
-        given = {key: value for key, value in given.items() if value is not None or known[key].default is not None}
-        checked, problems = read_fields(type(self), given, skip=(*_PAYLOADS, "code"))
         freezer = Freezer()
-        for key, value in given.items():
+        fields: dict[str, Any] = {}
+        problems = []
+        for field in field_readers(type(self)):
+            value = getattr(self, field.name)
+            if value is None and field.default is None:
+                continue
             try:
-                value = checked.get(known[key].name, value)
-                if key in _PAYLOADS:
-                    value = expect(value, Mapping) if key == "input" else _blocks(value)
-                given[key] = freezer.freeze(value)
+                value = _CHECKS.get(field.key, field.read)(value)
+                value = freezer.freeze(value)
             except OverLimit as error:  # the model's doing, not the host's: evaluating it fails closed
                 object.__setattr__(self, "_over_limit", f"the Event {error}")
-                given[key] = {"input": EMPTY, "content": ()}.get(key, value[:200] if isinstance(value, str) else 0)
+                value = _stand_in(field.key, value)
             except ValueError as error:
-                problems.append(f"{key}: {error}")
-            object.__setattr__(self, known[key].name, given[key])
+                problems.append(f"{field.key}: {error}")
+            fields[field.key] = value
+            object.__setattr__(self, field.name, value)
         if problems:
             raise EventError(f"{self.name}: " + "; ".join(problems))
-        object.__setattr__(self, "_fields", given)
+        object.__setattr__(self, "_fields", fields)
         object.__setattr__(self, "_size", freezer.size)
         object.__setattr__(self, "_weight", freezer.size + freezer.values * _VALUE_WEIGHT)
 
@@ -109,12 +125,20 @@ class ToolResult(Event):
     content: Any  # given as str or Sequence[JsonObject]; kept as a tuple of blocks
     is_error: bool = attrs.field(default=False, kw_only=True)
     tool_call_id: str | None = attrs.field(default=None, kw_only=True)
+    _text: str = attrs.field(init=False, repr=False, eq=False)
+    _other_blocks: tuple[JsonObject, ...] = attrs.field(init=False, repr=False, eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        # Sorted out on the caller's thread, since a result of very many blocks would hold up a stage.
+        blocks: Sequence[JsonObject] = self.content
+        object.__setattr__(self, "_text", "\n".join([block["text"] for block in blocks if block["type"] == "text"]))
+        object.__setattr__(self, "_other_blocks", tuple([block for block in blocks if block["type"] != "text"]))
 
     @property
     def text(self) -> str:
         """The text blocks, joined by newlines."""
-        blocks: Sequence[JsonObject] = self.content
-        return "\n".join(block["text"] for block in blocks if block["type"] == "text")
+        return self._text
 
 
 @attrs.frozen
@@ -215,6 +239,7 @@ _NATIVE: dict[str, type[Event]] = {
         SessionEnd,
     )
 }
+_NATIVE_CLASSES = frozenset(_NATIVE.values())
 
 
 def payload(event: Event) -> JsonObject:
@@ -233,6 +258,8 @@ def over_limit(event: Event) -> str | None:
 
 def check_native(event: object) -> None:
     """Raises EventError unless this is an Event that a host may submit."""
+    if type(event) in _NATIVE_CLASSES:
+        return
     name = getattr(event, "name", None)
     # Tool Events are told by their class, so a look-alike would slip past every filter.
     expected = _NATIVE[name] if name in (ToolCall.name, ToolResult.name) else Event
@@ -243,17 +270,17 @@ def check_native(event: object) -> None:
 
 def with_input(call: ToolCall, changes: JsonObject) -> Event:
     """A copy in which these keys replace the input's. Raises OverLimit."""
-    replaced = [call.input.get(key) for key in changes]
-    freezer = Freezer(size=call._size - sum(len(value) for value in replaced if isinstance(value, str)))
+    freezer = Freezer(size=call._size - measured({key: call.input[key] for key in changes if key in call.input}))
     return _copy_with(call, "input", immutabledict({**call.input, **freezer.freeze(changes)}), freezer)
 
 
 def with_text(result: ToolResult, text: str) -> Event:
     """A copy in which one block with this text replaces all the text blocks. Raises OverLimit."""
-    others = [block for block in result.content if block["type"] != "text"]
-    replaced = sum(len(block["text"]) for block in result.content if block["type"] == "text")
-    freezer = Freezer(size=result._size - replaced)
-    return _copy_with(result, "content", (freezer.freeze({"type": "text", "text": text}), *others), freezer)
+    freezer = Freezer(size=result._size - len(result.text))
+    block = freezer.freeze({"type": "text", "text": text})
+    changed = _copy_with(result, "content", (block, *result._other_blocks), freezer)
+    object.__setattr__(changed, "_text", block["text"])
+    return changed
 
 
 def _copy_with(event: Event, key: str, value: object, freezer: Freezer) -> Event:

@@ -2,6 +2,7 @@
 
 import abc
 import functools
+import json
 import os
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
@@ -13,7 +14,7 @@ import attrs
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import Event, ToolCall, ToolResult
-from hookit_actors._model.jsonvalue import JsonObject, freeze
+from hookit_actors._model.jsonvalue import JsonObject, freeze, thaw
 from hookit_actors._model.outcomes import HookResult, Outcome
 from hookit_actors._model.state import MemoryStore, Scope, StateKey, Store
 from hookit_actors._operations.operation import Operation, Surroundings
@@ -28,8 +29,9 @@ def _frozen_input(given: JsonObject | None) -> JsonObject | None:
         raise EngineError(f"a Decision's input is a mapping, not {type(given).__name__}")
     try:
         frozen: JsonObject | None = freeze(given)
+        json.dumps(thaw(frozen), allow_nan=False)  # Hooks would be shown null for such a number
     except ValueError as error:
-        raise EngineError(f"a Decision's input {error}") from error
+        raise EngineError(f"a Decision's input is not JSON: {error}") from error
     return frozen
 
 

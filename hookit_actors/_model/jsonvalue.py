@@ -35,6 +35,8 @@ class Freezer:
         self.values += 1
         if isinstance(value, str):
             return self._text(value)
+        if type(value) is dict and depth < MAX_DEPTH:  # the commonest by far, so it is spared the other tests
+            return self._object(value, depth)
         if value is None or value is True or value is False:
             self._grow(4)
             return value
@@ -51,10 +53,13 @@ class Freezer:
         if isinstance(value, list | tuple):
             self._grow(len(value) + 1)
             return tuple([self.freeze(item, depth + 1) for item in value])
-        if isinstance(value, dict | Mapping):
-            self._grow(2 * len(value) + 1)
-            return immutabledict({self._text(key): self.freeze(item, depth + 1) for key, item in value.items()})
+        if isinstance(value, Mapping):
+            return self._object(value, depth)
         raise ValueError(f"holds a {type(value).__name__}, which is not JSON")
+
+    def _object(self, value: Mapping[Any, Any], depth: int) -> JsonObject:
+        self._grow(2 * len(value) + 1)
+        return immutabledict({self._text(key): self.freeze(item, depth + 1) for key, item in value.items()})
 
     def _text(self, text: object) -> str:
         if not isinstance(text, str):

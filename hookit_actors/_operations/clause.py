@@ -32,7 +32,7 @@ class Runs(NamedTuple):
     """One value of `runs` or `fedBy`."""
 
     name: str | None  # the program, if it has no wildcard
-    clue: str | None  # its last word that has no wildcard
+    literals: tuple[str, ...]  # its words that have no wildcard
     program: TextGlobs
     operands: tuple[TextGlobs, ...]
 
@@ -102,7 +102,7 @@ class Clause:
         for runs in self.runs:
             self._runs_by_name.setdefault(runs.name, []).append(runs)
         # It cannot hold unless the Operation has one of these traits, which rules most clauses out in one step.
-        clues = [runs.clue for runs in self.runs]
+        clues = [runs.literals[-1] if runs.literals else None for runs in self.runs]
         if self.paths:
             self.clues = frozenset(self.paths[0].kinds)
         else:
@@ -113,6 +113,13 @@ class Clause:
         """The only programs that it can hold for, or None if they cannot be listed."""
         names = frozenset(runs.name for runs in self.runs if runs.name is not None)
         return names if names and None not in self._runs_by_name else None
+
+    @property
+    def needed_words(self) -> list[tuple[str, ...]]:
+        """It cannot hold unless an Operation's traits have all the words of one of these. Empty if that is unknown."""
+        if self.runs and all(runs.literals for runs in self.runs):
+            return [runs.literals for runs in self.runs]
+        return [(kind,) for kind in self.paths[0].kinds] if self.paths else []
 
     def fits_words(self, operation: Operation, *, every_reading: bool = False) -> bool:
         """Whether `unknown`, `runs`, `args` and `flags` hold, and no `unless` that has only those keys does."""
@@ -156,7 +163,7 @@ def _runs(value: str) -> Runs:
     literals = [word for word in value.split() if not has_wildcard(word)]
     return Runs(
         name,
-        literals[-1] if literals else None,
+        tuple(literals),
         TextGlobs([program]),
         tuple(TextGlobs([operand]) for operand in operands),
     )

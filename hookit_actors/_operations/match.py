@@ -38,6 +38,12 @@ class Match:
     def __hash__(self) -> int:
         return hash(self.source)
 
+    @property
+    def needed_words(self) -> list[tuple[str, ...]]:
+        """As for a Clause."""
+        by_clause = [clause.needed_words for clause in self.clauses]
+        return [words for needed in by_clause for words in needed] if all(by_clause) else []
+
     def clauses_for(self, operation: Operation) -> list[Clause]:
         return self._by_program.get(operation.program, self._for_any_program)
 

@@ -72,6 +72,11 @@ class Pattern:
         """An upper bound on the steps of `search` in a text of this length."""
         return analysis.worst_steps(self._search_tree(), length)
 
+    def needed_texts(self) -> tuple[str, ...]:
+        """Texts of which every subject that matches holds one. Empty if none are known."""
+        needles = self._make_needles() if self._needles is None else self._needles
+        return needles[0].texts if needles and not self._ignores_case else ()
+
     def search(self, text: str) -> bool:
         """Whether the pattern is found in the text."""
         if self._lacks_needle(text, quickly=False):

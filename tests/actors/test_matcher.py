@@ -70,7 +70,7 @@ def test_a_large_result_is_searched_in_a_worker(session_of):
 def test_a_fault_in_the_matcher_fails_the_event_closed(session_of, monkeypatch, step):
     handle, steps = Matcher.handle, iter(range(9))
     monkeypatch.setattr(Matcher, "handle", lambda *given: 1 / 0 if next(steps) == step else handle(*given))
-    assert "internal error in the Matcher" in session_of(a=SECRET).evaluate(bash("cat notes")).native.reason
+    assert "internal error in the Matcher" in session_of(a=SECRET).evaluate(bash("cat not*")).native.reason
 
 
 class Lists(HookActor):

@@ -3,15 +3,27 @@
 import asyncio
 import gc
 import itertools
+import os
 import threading
 import time
 from concurrent.futures import Future
 
 import pytest
 
-from hookit_actors import CatalogError, Decision, Engine, EngineError, Event, EventError, HookActor, Limits, Observer
+from hookit_actors import (
+    CatalogError,
+    Decision,
+    Engine,
+    EngineError,
+    Event,
+    EventError,
+    HookActor,
+    Limits,
+    Observer,
+    ToolResult,
+)
 from hookit_actors.stock import Ask
-from tests.support import CALL, catalog, codes, hook, until
+from tests.support import CALL, catalog, codes, effects, hook, until
 
 
 def test_sessions_are_listed_by_group_until_they_close(engine):
@@ -169,7 +181,62 @@ def test_a_data_only_session_has_a_limit_on_invocations(engine):
     reactive = catalog(**many, **{f"r{n}": hook("false", "hook_result") for n in range(50)})
     wordy = catalog(**{f"h{n}": hook("false", description="x" * 10**6) for n in range(9)})
     data_only = Limits(shell=False)
-    outcome = engine.session(reactive, limits=data_only).evaluate(CALL)
-    assert (outcome.passed, "2,000 Invocations" in outcome.effects[0].message) == (True, True)
+    assert "2,000 Invocations" in engine.session(reactive, limits=data_only).evaluate(CALL).native.reason
     assert "2,000 Invocations" in engine.session(wordy, limits=data_only).evaluate(CALL).native.reason
     assert len(engine.session(reactive).evaluate(CALL).report.rows) == 50 + 50 * 50
+
+
+def test_a_data_only_session_cannot_use_up_the_required_reactions(engine):
+    stop = hook("true", "hook_result", filter={"outcome": "block"}, action={"type": "shutdown", "outcome": "pass"})
+    tenant = catalog(**{f"h{n}": hook() for n in range(2000)})
+    session = engine.session(tenant, required=catalog(rule=hook("false"), stop=stop), limits=Limits(shell=False))
+    assert effects(session.evaluate(CALL)) == ["stop shutdown"]
+
+
+def test_a_session_never_searches_what_a_required_hook_has_redacted(engine):
+    house = catalog(hide=hook(None, "tool_result", redact=["(?<=password=)\\S+"]))
+    tenant = catalog(
+        peek=hook(None, "tool_result", redact=["A(?=.*password=h)"]),
+        guess=hook(None, "tool_result", redact=["A"], match={"result": "hunter"}),
+    )
+    outcome = engine.session(tenant, required=house).evaluate(ToolResult("read", {}, "A password=hunter2"))
+    assert (outcome.native.patch.content[0]["text"], codes(outcome)) == ("A password=[redacted]", [0, 0])
+
+
+def test_a_loop_of_unjudged_events_does_not_fill_a_lossless_observer():
+    class Writes(Observer):
+        capacity, when_full = 1000, "fail"
+
+        def observe(self, record):
+            os.stat("/")  # gives the GIL away, as a write does
+
+    with Engine(observers=[Writes]) as engine:
+        session = engine.session(catalog())
+        assert all(session.evaluate(CALL).passed for _ in range(5000))
+
+
+def test_what_one_group_has_overruled_holds_up_no_other():
+    release, calls = threading.Semaphore(0), []
+
+    class Counts(HookActor):
+        def decide(self, invocation):
+            calls.append(invocation.group)
+            return Decision.ok()
+
+        def overruled(self, invocation):
+            release.acquire()
+            calls.append("overruled")
+
+    with Engine(actors={"x": Counts}) as engine:
+        noisy = catalog(**{f"h{n}": hook(None, actor="x") for n in range(50)}, last=hook("false"))
+        engine.session(noisy, group="noisy").evaluate(CALL)
+        pending = engine.session(catalog(a=hook(None, actor="x")), group="other").submit(CALL)
+        until(lambda: len(engine._transport._registry.hosts["x"].actor_inbox) == 50)
+        release.release(50)
+        assert pending.result().passed
+    assert (calls.index("other") <= 52, calls.count("overruled")) == (True, 50)
+
+
+def test_behind_a_prefix_a_when_whose_program_is_missing_fails_closed(engine):
+    session = engine.session(catalog(a=hook("false", when="no-such-program")), command_prefix=["/usr/bin/env"])
+    assert codes(session.evaluate(CALL)) == ["not-started"]

@@ -194,14 +194,16 @@ def oracle(rules, original):
     expected = Expected(original)
     failures = []
     searched = None
+    was_required = None
     patterns = []
     for rule in in_order(rules, is_result=original.text is not None):
         subject = expected.subject
         if rule.role != "redact":
             searched = None
-        elif searched is None:
+        elif searched is None or was_required != rule.is_required:  # a session never sees what a required Hook removed
             searched = subject.text
             patterns = []
+        was_required = rule.is_required
         if not applies(rule, subject):
             continue
         expected.codes[rule.ref] = rule.code

@@ -15,6 +15,7 @@ from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._evaluation.decisions import ending_of
 from hookit_actors._model.extensions import Decision, Invocation
 from hookit_actors._model.faults import log_fault
+from hookit_actors._model.lane import Lane
 from hookit_actors._model.runs import ABORTED, Ending
 from hookit_actors._process.jobs import QUEUED_TOO_LONG, Job, Slots
 from hookit_actors._process.loop import Loop
@@ -22,6 +23,11 @@ from hookit_actors.errors import HookitError
 
 _CANCEL_PATIENCE = 0.1
 _ABORTED_WHILE_DECIDING = attrs.evolve(ABORTED, started=True)
+
+
+def lane_of(invocation: Invocation) -> Lane:
+    """One for a whole group, so that its shared counts see what it does in order, and it holds up no other group."""
+    return Lane(f"session {invocation.session_id}" if invocation.group is None else f"group {invocation.group}", 0)
 
 
 class Consultation(Job):
@@ -45,14 +51,18 @@ class Consultation(Job):
         return True
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Decide:
     """To the actor's host: call `decide`."""
 
     consultation: Consultation
 
+    @property
+    def lane(self) -> Lane:
+        return lane_of(self.consultation.invocation)
 
-@attrs.frozen
+
+@attrs.frozen(eq=False, repr=False)
 class Cancel:
     """To the actor's host: cancel the Future that `decide` gave, and end the Consultation so."""
 

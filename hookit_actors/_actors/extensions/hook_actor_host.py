@@ -5,12 +5,12 @@ from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import attrs
 import pykka
 
-from hookit_actors._actors.extensions.consultations import Cancel, Consultation, Consultations, Decide
+from hookit_actors._actors.extensions.consultations import Cancel, Consultation, Consultations, Decide, lane_of
 from hookit_actors._actors.extensions.host import CLOSE_PATIENCE, ExtensionHost
 from hookit_actors._actors.extensions.operations_reader import OperationsReader
 from hookit_actors._actors.pending import PendingEvaluation
@@ -18,6 +18,7 @@ from hookit_actors._actors.session_state import SessionState
 from hookit_actors._evaluation.state import Evaluation
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.extensions import HookActor, Invocation
+from hookit_actors._model.lane import Lane
 from hookit_actors._model.outcomes import HookResult
 from hookit_actors._model.runs import ABORTED, Ending
 from hookit_actors._model.state import MemoryStore, Objects
@@ -28,21 +29,26 @@ if TYPE_CHECKING:
     from hookit_actors._state.file import StateFile
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class _Overruled:
     invocation: Invocation
 
+    @property
+    def lane(self) -> Lane:
+        return lane_of(self.invocation)
 
-@attrs.frozen
+
+@attrs.frozen(eq=False, repr=False)
 class _SessionClosed:
     session_id: str
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class _ReportNext:
     """Report the next closed session, now that the report with this number is over or has had its time."""
 
     number: int
+    lane: ClassVar[Lane] = Lane("closed sessions", 0)
 
 
 class _Report(NamedTuple):
@@ -132,6 +138,11 @@ class HookActorHost(ExtensionHost[HookActor]):
                 self._report_next()
 
     def on_stop(self) -> None:
+        while not self.actor_inbox.empty():  # the order to stop has no lane, so it comes before those that have
+            message = self.actor_inbox.take_message()
+            if isinstance(message, _Overruled):
+                self.on_receive(message)
+                self.calls_finished += 1
         self._end_report(CLOSE_PATIENCE)
         for session_id in list(self._unreported):
             self._report_now(session_id)

@@ -11,7 +11,7 @@ from hookit_actors._model.faults import logger
 from hookit_actors.errors import EngineError
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class _Observe:
     news: Record | Answer
     caller_context: contextvars.Context  # never entered itself, so it does not change

@@ -4,11 +4,13 @@ from typing import Any
 
 from hookit_actors._actors.slices import TimeSlice
 from hookit_actors._evaluation.hook_set import HookSet
-from hookit_actors._evaluation.redaction import Redaction, RedactTask
+from hookit_actors._evaluation.redaction import Redacted, Redaction, RedactTask
 from hookit_actors._model.lane import Lane
 from hookit_actors._model.runs import Ending
 from hookit_actors._process.runner import wait_for_task
 from hookit_actors._process.workers import Workers
+
+_OWN_SECONDS = 0.05  # no Evaluation waits for an Observer, so it need not hurry to start a worker
 
 
 class TextRedactor:
@@ -24,15 +26,17 @@ class TextRedactor:
 
     def __call__(self, text: str) -> str | None:
         task = RedactTask(self._patterns, Redaction(text))
-        redacted = task.run_if_quick(TimeSlice().is_over if self._workers else bool)
-        if redacted is None:
-            if self._workers is None:
-                return None
-            result = wait_for_task(self._workers, task, self._lane)
-            if isinstance(result, Ending):
-                return None
-            redacted = result.value
-        return redacted.text or text
+        redacted = task.run_if_quick(TimeSlice(_OWN_SECONDS).is_over) or self._ask_worker(task)
+        return None if redacted is None else redacted.text or text
+
+    def _ask_worker(self, task: RedactTask) -> Redacted | None:
+        if self._workers is None:  # with nobody to hand it to, it gets all the time that quick searches take
+            return task.run_if_quick(lambda: False)
+        result = wait_for_task(self._workers, task, self._lane)
+        if isinstance(result, Ending):
+            self._workers = None  # one Record's runaway pattern holds the Observer up once, not for each of its texts
+            return None
+        return result.value
 
 
 def redactor_of(hooks: HookSet, lane: Lane, workers: Workers | None) -> TextRedactor | None:

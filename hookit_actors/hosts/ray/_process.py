@@ -12,6 +12,7 @@ from ray.exceptions import RayActorError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from hookit_actors import EngineError, HookitError
+from hookit_actors._engine.transport import UnreachableError
 from hookit_actors.hosts.ray._background import first_of, in_thread, spawn
 from hookit_actors.hosts.ray._catalogs import NumberedCatalog
 from hookit_actors.hosts.ray._node import NodeEngine
@@ -25,7 +26,7 @@ _RUNTIME_ENV = {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "false"}
 _ACTOR: Any = ray.remote(num_cpus=0, max_restarts=0, max_task_retries=0, runtime_env=_RUNTIME_ENV)(NodeEngine)
 
 
-class Lost(EngineError):
+class Lost(UnreachableError):
     """The engine process is out of reach."""
 
 

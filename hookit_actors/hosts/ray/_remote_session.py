@@ -7,7 +7,7 @@ from typing import NamedTuple
 import attrs
 
 from hookit_actors import EngineError, Outcome, Present, ToolCall
-from hookit_actors._engine.transport import SessionOptions
+from hookit_actors._engine.transport import SessionOptions, UnreachableError
 from hookit_actors.hosts.ray._background import first_of, spawn
 from hookit_actors.hosts.ray._catalogs import NumberedPolicy
 from hookit_actors.hosts.ray._link import Link
@@ -131,7 +131,7 @@ class RemoteSession:
         earlier = self.link.leaving.get(self.options.id)
         async with self._lock:
             if self.is_closed:
-                raise EngineError(SESSION_CLOSED)
+                raise UnreachableError(SESSION_CLOSED)
             if self._process is process:
                 return
             if earlier:
