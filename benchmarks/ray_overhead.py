@@ -19,18 +19,22 @@ import json
 import os
 import tempfile
 import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import psutil
 
+from benchmarks.job import Json
 from benchmarks.measuring import cpu_seconds, percentiles
 from docs.examples import ray_loopback
-from hookit_actors import Catalog, Engine, ToolCall
+from hookit_actors import Catalog, Engine, Outcome, Session, ToolCall
 from hookit_actors.stock import Budget
 
 _BUSY_SESSIONS = 64
-_PAUSE = 0.01  # between Events, as an agent is never back to back
+_PAUSE = 0.01  # An agent's Events are never back to back.
+_BATCH = 500  # Idle sessions are opened in batches, so that the pool's own queue is not weighed.
 _CATALOG = Catalog.from_dict(
     {
         "local": {
@@ -45,104 +49,119 @@ _CATALOG = Catalog.from_dict(
         }
     }
 )
-_CASES = {  # the Event, and how many Hooks must have run
-    "filter_miss": (ToolCall("bash", {"command": "git status"}), 0),
-    "one_command": (ToolCall("bash", {"command": "deploy-3 now"}), 1),
-}
 
 
-def _check(outcome, case):
-    if not outcome.passed or len(outcome.results) != _CASES[case][1]:
-        raise SystemExit(f"{case} did not go as planned: {outcome.to_dict()}")
+class _Case(NamedTuple):
+    name: str
+    event: ToolCall
+    hooks_run: int
+
+    def check(self, outcome: Outcome) -> None:
+        if not outcome.passed or len(outcome.results) != self.hooks_run:
+            raise SystemExit(f"{self.name} did not go as planned: {outcome.to_dict()}")
 
 
-def _percentiles(seconds):
+_FILTER_MISS = _Case("filter_miss", ToolCall("bash", {"command": "git status"}), hooks_run=0)
+_ONE_COMMAND = _Case("one_command", ToolCall("bash", {"command": "deploy-3 now"}), hooks_run=1)
+_CASES = (_FILTER_MISS, _ONE_COMMAND)
+
+
+def _percentiles(seconds: Iterable[float]) -> dict[str, float]:
     return {f"p{rank}": round(1000 * value, 3) for rank, value in percentiles(seconds).items()}
 
 
-def _latency(sessions, case, events):
+def _latency(sessions: dict[str, Session], case: _Case, events: int) -> Json:
     samples = {name: [] for name in sessions}
     warm_up = events // 10
     for _ in range(warm_up + events):
         for name, session in sessions.items():
             time.sleep(_PAUSE)
             start = time.perf_counter()
-            outcome = session.evaluate(_CASES[case][0])
+            outcome = session.evaluate(case.event)
             samples[name].append(time.perf_counter() - start)
-            _check(outcome, case)
+            case.check(outcome)
     samples["added"] = [ray - local for ray, local in zip(samples["ray"], samples["local"], strict=True)]
     return {name: _percentiles(seconds[warm_up:]) for name, seconds in samples.items()}
 
 
-def _throughput(sessions, engine_process, case, seconds):
-    async def keep_busy(session):
+def _throughput(sessions: list[Session], engine_process: psutil.Process, case: _Case, seconds: float) -> Json:
+    async def keep_busy(session: Session) -> int:
         events = 0
         while not events or time.perf_counter() < start + seconds:
-            _check(await session.aevaluate(_CASES[case][0]), case)
+            case.check(await session.aevaluate(case.event))
             events += 1
         return events
 
-    async def all_busy():
+    async def all_busy() -> int:
         return sum(await asyncio.gather(*map(keep_busy, sessions)))
 
-    node, driver, start = cpu_seconds(engine_process.pid), time.process_time(), time.perf_counter()
+    node_before = cpu_seconds(engine_process.pid)
+    driver_before = time.process_time()
+    start = time.perf_counter()
     events = asyncio.run(all_busy())
-    elapsed, driver = time.perf_counter() - start, time.process_time() - driver
+    elapsed = time.perf_counter() - start
+    driver_seconds = time.process_time() - driver_before
+    node_seconds = cpu_seconds(engine_process.pid) - node_before
     return {
         "events": events,
         "events_per_second": round(events / elapsed),
-        "driver_cpu_ms_each": round(1000 * driver / events, 3),
-        "node_cpu_ms_each": round(1000 * (cpu_seconds(engine_process.pid) - node) / events, 3),
+        "driver_cpu_ms_each": round(1000 * driver_seconds / events, 3),
+        "node_cpu_ms_each": round(1000 * node_seconds / events, 3),
     }
 
 
-def _idle(open_session, engine_process, count):
-    def used(_):
+def _idle(open_session: Callable[[], Session], engine_process: psutil.Process, count: int) -> Json:
+    def open_and_use(_: int) -> Session:
         session = open_session()
-        _check(session.evaluate(_CASES["filter_miss"][0]), "filter_miss")
+        _FILTER_MISS.check(session.evaluate(_FILTER_MISS.event))
         return session
 
-    def resident():
-        return psutil.Process().memory_info().rss, engine_process.memory_info().rss
-
+    driver_process = psutil.Process()
     sessions = []
     with ThreadPoolExecutor(16) as pool:
 
-        def grow(by):
-            for done in range(0, by, 500):  # in batches, so that the pool's own queue is not weighed
-                sessions.extend(pool.map(used, range(min(500, by - done))))
+        def grow(by: int) -> None:
+            for done in range(0, by, _BATCH):
+                sessions.extend(pool.map(open_and_use, range(min(_BATCH, by - done))))
 
         grow(count // 10)
-        before = resident()
+        driver_before = driver_process.memory_info().rss
+        node_before = engine_process.memory_info().rss
         grow(count)
-        driver, node = (round((now - then) / count) for now, then in zip(resident(), before, strict=True))
-    return {"sessions": count, "driver_bytes_each": driver, "node_bytes_each": node, "node_base_bytes": before[1]}
+        driver_growth = driver_process.memory_info().rss - driver_before
+        node_growth = engine_process.memory_info().rss - node_before
+    return {
+        "sessions": count,
+        "driver_bytes_each": round(driver_growth / count),
+        "node_bytes_each": round(node_growth / count),
+        "node_base_bytes": node_before,
+    }
 
 
-def _measure(cluster, cwd, tiny):
+def _measure(cluster: Any, cwd: str, tiny: bool) -> Json:
     import ray
 
     from hookit_actors.hosts.ray import RayEngine
 
     (worker,) = cluster.worker_nodes
 
-    def note_pid():
+    def note_pid() -> Budget:
         """A factory runs in the engine process. No Hook names this actor."""
         Path(cwd, "pid").write_text(str(os.getpid()))
         return Budget()
 
     with Engine() as local, RayEngine(actors={"unused": note_pid}) as fleet:
 
-        def open_session():
+        def open_session() -> Session:
             return fleet.session(_CATALOG, cwd=cwd, node=worker.node_id)
 
         pair = {"local": local.session(_CATALOG, cwd=cwd), "ray": open_session()}
         engine_process = psutil.Process(int(Path(cwd, "pid").read_text()))
-        latency = {case: _latency(pair, case, 10 if tiny else 1000) for case in _CASES}
+        latency = {case.name: _latency(pair, case, 10 if tiny else 1000) for case in _CASES}
         # Before the busy sessions, whose freed memory the idle ones would reuse.
         idle = _idle(open_session, engine_process, 50 if tiny else 20_000)
         busy = [open_session() for _ in range(_BUSY_SESSIONS)]
-        one_node = {case: _throughput(busy, engine_process, case, 0.1 if tiny else 10) for case in _CASES}
+        one_node = {case.name: _throughput(busy, engine_process, case, 0.1 if tiny else 10) for case in _CASES}
     return {
         "ray": ray.__version__,
         "cores": len(os.sched_getaffinity(0)),
@@ -152,7 +171,7 @@ def _measure(cluster, cwd, tiny):
     }
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tiny", action="store_true", help="only check that it runs")
     tiny = parser.parse_args().tiny

@@ -17,6 +17,8 @@ _PYTHON = Job("programs:python", events=2)
 _GUARD = Job("engine:closed_loop", default_hooks=True, inputs=_REAL_COMMANDS, forbidden=project.FORBIDDEN)
 _HOOK_COMMAND = _GUARD._replace(contender="claude:running_server", events=10)
 _SAFETY_NET_COMMAND = _HOOK_COMMAND._replace(contender="claude:safety_net", needs=["cc-safety-net"])
+_ONE_AGENT = _HOOK_COMMAND._replace(rounds=3)
+_FIFTY_AGENTS = _HOOK_COMMAND._replace(sessions=50, events=2, rounds=3)
 _BENCHMARK = Job("programs:benchmark", rounds=1, warm_up=False)
 
 
@@ -73,25 +75,33 @@ def _first_call() -> Scenario:
 
 
 def _server() -> Scenario:
-    many = _HOOK_COMMAND._replace(sessions=50, events=2, rounds=3)
-    one = _HOOK_COMMAND._replace(rounds=3)
     jobs = {
-        "one agent": one,
-        "50 agents": many,
+        "one agent": _ONE_AGENT,
+        "50 agents": _FIFTY_AGENTS,
         "50 agents, cc-safety-net": _SAFETY_NET_COMMAND._replace(sessions=50, events=1, rounds=1, warm_up=False),
-        "500 agents": many._replace(sessions=500, events=1, rounds=1),
-        "100 Hooks": one._replace(hooks=_program_hooks(45) + _path_hooks(46)),
-        "ten commands a call": one._replace(inputs=project.bash_inputs(commands_each=10)),
     }
     rows = [
         Row("50 agents at once", "× one agent's calls a second", "50 agents", "one agent", _RATE, at_least=1),
         Row("50 agents at once", "× cc-safety-net's calls a second", "50 agents", "50 agents, cc-safety-net", _RATE),
         Row("50 agents at once", " ms at p99", "50 agents", figure="p99_ms"),
+    ]
+    return Scenario("The server under load", jobs, rows)
+
+
+def _ten_times() -> Scenario:
+    jobs = {
+        "one agent": _ONE_AGENT,
+        "100 Hooks": _ONE_AGENT._replace(hooks=_program_hooks(45) + _path_hooks(46)),
+        "ten commands a call": _ONE_AGENT._replace(inputs=project.bash_inputs(commands_each=10)),
+        "50 agents": _FIFTY_AGENTS._replace(rounds=1),
+        "500 agents": _FIFTY_AGENTS._replace(sessions=500, events=1, rounds=1),
+    }
+    rows = [
         Row("500 agents at once", "× the calls a second of 50", "500 agents", "50 agents", _RATE),
         Row("The hook command, ten times the Hooks", "× the usual", "100 Hooks", "one agent", at_most=10),
         Row("The hook command, ten times the text", "× the usual", "ten commands a call", "one agent", at_most=10),
     ]
-    return Scenario("The server under load", jobs, rows)
+    return Scenario("The server at ten times the usual sizes", jobs, rows)
 
 
 def _idle_server() -> Scenario:
@@ -274,6 +284,19 @@ def _open_loop() -> Scenario:
     return Scenario("Events on a schedule, up to overload", jobs, compared=list(jobs))
 
 
+def _backtest() -> Scenario:
+    work = "`hookit backtest`, default Hooks"
+    jobs = {"hookit": _BENCHMARK._replace(arguments=["-m", "benchmarks.backtest"])}
+    unit = " calls a second"
+    rows = [
+        Row(f"{work}, a usual mix", unit, "hookit", figure="usual.large.calls_per_second", at_least=3000),
+        Row(f"{work}, no two calls alike", unit, "hookit", figure="distinct.large.calls_per_second"),
+        Row("Its largest process at 30,000 calls", " MiB", "hookit", figure="distinct.small.mib"),
+        Row("Its largest process at 100,000 calls", " MiB", "hookit", figure="distinct.large.mib"),
+    ]
+    return Scenario(work, jobs, rows, on_request=True)
+
+
 def _ray() -> Scenario:
     jobs = {"hookit": _BENCHMARK._replace(arguments=["-m", "benchmarks.ray_overhead"], needs=["Ray"])}
     missed = "On Ray, an Event that the patterns miss"
@@ -289,13 +312,15 @@ def _ray() -> Scenario:
         Row("On Ray, an idle session", " bytes on the driver", "hookit", figure="idle_sessions.driver_bytes_each"),
         Row("On Ray, an idle session", " bytes on its node", "hookit", figure="idle_sessions.node_bytes_each"),
     ]
-    return Scenario("Ray", jobs, rows, on_request=True)
+    latencies = ["latency_ms.filter_miss.ray.p50", "latency_ms.one_command.ray.p50"]
+    return Scenario("An Event on Ray", jobs, rows, compared=["hookit"], compared_by=latencies, on_request=True)
 
 
 SCENARIOS = {
     "hook-command": _hook_command(),
     "first-call": _first_call(),
     "server": _server(),
+    "ten-times": _ten_times(),
     "idle-server": _idle_server(),
     "pi": _pi(),
     "default-hooks": _default_hooks(),
@@ -313,5 +338,6 @@ SCENARIOS = {
     "payload": _payload(),
     "busy-thread": _busy_thread(),
     "open-loop": _open_loop(),
+    "backtest": _backtest(),
     "ray": _ray(),
 }

@@ -14,7 +14,7 @@ from tests.support import ROOT
 
 
 def one_job_for_each_contender():
-    """Pi's and Ray's benchmarks are tried beside those hosts' tests."""
+    """Those that need an install are left out. Pi's and Ray's benchmarks are tried beside those hosts' tests."""
     jobs = {}
     for scenario in SCENARIOS.values():
         for job in scenario.jobs.values():
