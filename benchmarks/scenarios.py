@@ -121,6 +121,7 @@ def _pi() -> Scenario:
     rows = [
         Row("In Pi, a call of a tool that no Hook admits", unit, "hookit", figure="other_tool.ratio", at_most=0.25),
         Row("In Pi, a call that the patterns miss", unit, "hookit", figure="filter_miss.ratio", at_most=0.25),
+        Row("In Pi, a call that the default Hooks miss", unit, "hookit", figure="default_hooks.ratio", at_most=0.25),
     ]
     ratios = ["other_tool.ratio", "filter_miss.ratio"]
     return Scenario("In Pi", jobs, rows, compared=["hookit"], compared_by=ratios)
@@ -286,13 +287,13 @@ def _open_loop() -> Scenario:
 
 def _backtest() -> Scenario:
     work = "`hookit backtest`, default Hooks"
-    jobs = {"hookit": _BENCHMARK._replace(arguments=["-m", "benchmarks.backtest"])}
+    jobs = {"hookit": _BENCHMARK._replace(contender="programs:backtest", arguments=["-m", "benchmarks.backtest"])}
     unit = " calls a second"
     rows = [
-        Row(f"{work}, a usual mix", unit, "hookit", figure="usual.large.calls_per_second", at_least=3000),
-        Row(f"{work}, no two calls alike", unit, "hookit", figure="distinct.large.calls_per_second"),
-        Row("Its largest process at 30,000 calls", " MiB", "hookit", figure="distinct.small.mib"),
-        Row("Its largest process at 100,000 calls", " MiB", "hookit", figure="distinct.large.mib"),
+        Row(f"{work}, a usual mix", unit, "hookit", figure="usual.100000.calls_per_second", at_least=3000),
+        Row(f"{work}, no two calls alike", unit, "hookit", figure="distinct.100000.calls_per_second"),
+        Row("Its largest process at 30,000 calls", " MiB", "hookit", figure="distinct.30000.mib"),
+        Row("Its largest process at 100,000 calls", " MiB", "hookit", figure="distinct.100000.mib"),
     ]
     return Scenario(work, jobs, rows, on_request=True)
 

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 
 from benchmarks import places
@@ -28,20 +29,39 @@ def python(job: Job, _: ExitStack) -> Play:
 
 def benchmark(job: Job, _: ExitStack) -> Play:
     """A benchmark that prints its figures as JSON. The first release runs its own copy."""
+    return lambda: _run_benchmark(job, _json_figures)
+
+
+def backtest(job: Job, _: ExitStack) -> Play:
+    return lambda: _run_benchmark(job, _backtest_figures)
+
+
+def _run_benchmark(job: Job, read_figures: Callable[[str], dict[str, float]]) -> Round:
     checkout = places.FIRST_RELEASE if job.first_release else places.ROOT
     command = [sys.executable, *job.arguments]
     if job.tiny:
         command.append("--tiny")
+    started = time.perf_counter()
+    printed = subprocess.check_output(command, cwd=checkout, stdin=subprocess.DEVNULL, text=True)
+    seconds = time.perf_counter() - started
+    return Round([seconds], read_figures(printed))
 
-    def play() -> Round:
-        started = time.perf_counter()
-        printed = json.loads(subprocess.check_output(command, cwd=checkout, stdin=subprocess.DEVNULL))
-        seconds = time.perf_counter() - started
-        if "skipped" in printed:
-            print(printed["skipped"], file=sys.stderr)
-        return Round([seconds], _numbers(printed))
 
-    return play
+def _backtest_figures(printed: str) -> dict[str, float]:
+    """Each figure of its table, under the mix and the number of calls."""
+    figures = {}
+    for line in printed.replace(",", "").splitlines()[1:]:
+        mix, calls, _blocked, calls_per_second, _calls_per_cpu_second, mib = line.split()
+        figures[f"{mix}.{calls}.calls_per_second"] = float(calls_per_second)
+        figures[f"{mix}.{calls}.mib"] = float(mib)
+    return figures
+
+
+def _json_figures(printed: str) -> dict[str, float]:
+    document = json.loads(printed)
+    if "skipped" in document:
+        print(document["skipped"], file=sys.stderr)
+    return _numbers(document)
 
 
 def _numbers(printed: Json, prefix: str = "") -> dict[str, float]:
