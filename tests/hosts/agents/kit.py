@@ -60,12 +60,15 @@ class Caller:
                 env=self.environment | (env or {}),
                 stdin=file,
                 stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
                 start_new_session=True,
             )
 
     def finish(self, process):
-        """The reply, or None if nothing was printed."""
-        output, _ = process.communicate(timeout=60)
+        """The reply, or None if nothing was printed. Exit code 2 counts as a block, as it does for agents."""
+        output, errors = process.communicate(timeout=60)
+        if process.returncode == 2:
+            return {"decision": "block", "reason": errors.decode()}
         assert process.returncode == 0
         return json.loads(output.splitlines()[-1]) if output else None
 

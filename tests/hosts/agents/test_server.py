@@ -198,6 +198,13 @@ def test_an_install_that_is_gone_fails_closed(caller, gone):
     assert_fails_closed(caller, "install it again", edit=lambda text: text.replace(gone, "/gone/file"))
 
 
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "copilot"])
+def test_a_client_that_is_killed_as_it_prints_blocks_the_call(caller, agent):
+    killed = """sh -c 'echo "{"; kill -9 $$'"""
+    with caller.start_call(agent=agent, edit=lambda text: text.replace(sys.executable, killed)) as call:
+        assert call.wait() == 2
+
+
 def test_a_broken_catalog_fails_closed_until_it_is_mended(lone_caller):
     caller = lone_caller
     global_file = write_catalog(caller.home / ".pi/agent/hookit.json")

@@ -14,15 +14,29 @@ TIMEOUT_SECONDS = DEADLINE_SECONDS + 60
 
 _OURS = re.compile(r"hookit_actors/hosts/agents/client\.py'? (\w+) (\w+) \|\|")
 _PYTHON_VERSION = re.compile(r"(?<=/lib/python3\.)\d+t?(?=/site-packages/)")
-_GONE = "it is not installed where it was. The user must install it again, and run `hookit setup`."
+_GONE = "its client is gone or was killed. If that goes on, the user must install it again and run `hookit setup`."
+_REFUSED_BY_EXIT_CODE = {
+    "claude": ("tool_call", "user_prompt", "session_before_compact"),
+    "codex": ("tool_call", "user_prompt", "tool_result"),
+    "gemini": ("tool_call", "user_prompt", "tool_result"),
+    "copilot": ("tool_call",),
+}
 
 
 def hook_command(agent: str, event: str, *, native_event: str) -> str:
     """It means the same in sh, bash, zsh and fish. What follows `||` answers if the client cannot."""
+    return f"{client_command(agent, event)} || {_fallback(agent, event, native_event)}"
+
+
+def _fallback(agent: str, event: str, native_event: str) -> str:
     payload = {"hook_event_name": native_event}
-    reply = write_reply(agent, event, payload, answer_without_server(agent, event, payload, _GONE))
-    fallback = f"echo {shlex.quote(reply.decode().strip())}" if reply else "true"
-    return f"{client_command(agent, event)} || {fallback}"
+    answer = answer_without_server(agent, event, payload, _GONE)
+    if answer.refusal and event in _REFUSED_BY_EXIT_CODE.get(agent, ()):
+        # A client that was killed may have printed part of a reply, and agents let a call pass if they cannot parse it.
+        # The `!` joins the two steps without braces, which fish does not have.
+        return f"! echo {shlex.quote(answer.refusal)} >&2 || exit 2"
+    reply = write_reply(agent, event, payload, answer).decode().strip()
+    return f"echo {shlex.quote(reply)}" if reply else "true"
 
 
 def client_command(agent: str, event: str) -> str:
