@@ -64,10 +64,11 @@ def setup(agents: Sequence[str], yes: bool, remove: bool, managed: bool) -> None
     plans = [plan for plan in planned if plan]
     if managed and not remove and not _is_for_everyone(CLIENT):
         complain("warning", f"Only root should be able to change {CLIENT}, and every user must be able to read it.")
-    if any(plan.changes for plan in plans) and not (yes or click.confirm("Go ahead?")):
+    has_changes = any(plan.changes for plan in plans)
+    if has_changes and not (yes or click.confirm("Go ahead?")):
         raise click.ClickException("Nothing has changed.")
     applied = [_apply(plan, managed=managed, remove=remove) for plan in plans]
-    if any(applied) and not remove:
+    if has_changes and any(applied) and not remove:
         say("Restart any agent that is running. `hookit doctor` says whether each is guarded in a folder.")
     if len(plans) < len(planned) or not all(applied):
         raise click.exceptions.Exit(1)

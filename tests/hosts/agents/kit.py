@@ -68,7 +68,7 @@ class Caller:
         """The reply, or None if nothing was printed. Exit code 2 counts as a block, as it does for agents."""
         output, errors = process.communicate(timeout=60)
         if process.returncode == 2:
-            return {"decision": "block", "reason": errors.decode()}
+            return {"decision": "block", "reason": (errors + output).decode()}
         assert process.returncode == 0
         return json.loads(output.splitlines()[-1]) if output else None
 

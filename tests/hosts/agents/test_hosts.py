@@ -203,3 +203,10 @@ def test_the_end_of_a_session_is_answered_before_its_hooks_finish(caller, agent)
     assert caller.send("session_end", agent=agent) is None
     (caller.project / "go").touch()
     until((caller.project / "ended").exists)
+
+
+def test_what_fails_at_the_end_of_a_session_is_told_in_the_next(lone_caller):
+    lone_caller.catalog(end=hook("false", "session_end"))
+    lone_caller.send("session_end", session="old")
+    until(lambda: lone_caller.status()["sessions"] == [])
+    assert "local/end" in lone_caller.send("session_start", session="new")["systemMessage"]

@@ -3,11 +3,12 @@
 import pytest
 
 from tests.hosts.agents.driver import AGENTS, Echo, Edit, Read, Shell, Tool, Write
-from tests.support import hook, until, write_catalog
+from tests.support import ROOT, hook, until, write_catalog
 
 pytestmark = pytest.mark.timeout(300)
 every_agent = pytest.mark.parametrize("agent", AGENTS)
 
+SKILL = (ROOT / "hookit_actors/skills/hookit/SKILL.md").read_text()
 # Our notices go to the terminal interface. Headless, these agents print them too.
 PRINT_NOTICES = ("gemini", "copilot", "opencode")
 
@@ -65,6 +66,7 @@ def test_one_catalog_gives_every_ability(machine, agent):
     wanted = ["NO-TOUCHING", "LOCKED-FILE", "NO-TODO", "NO-SHOUTING", "ASK-FIRST", "MIND-THIS", "PRIVATE"]
     wanted += ["host=here code=[redacted]", "[redacted], AND MORE"]
     wanted += [f"AT-START {agent} of-this-agent", "AT-PROMPT", "AFTER-TOOL", "BY-ACTION"]
+    wanted += [SKILL.partition("description: ")[2][:40]]
     assert [text for text in wanted if not run.told(text)] == []
     assert [text for text in ("hunter2", "DEAR-DIARY", "TOP-SECRET", "RUDE") if run.told(text)] == []
     tools = (project / "tools").read_text().split()

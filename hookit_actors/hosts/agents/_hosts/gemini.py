@@ -1,5 +1,6 @@
 """Gemini CLI. Its PreCompress comes before every turn and cannot cancel, so it is not registered."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -33,8 +34,12 @@ def _read_result(payload: Json) -> Result:
     content = response["llmContent"]
     blocks: list[Json] = []
     for part in content if isinstance(content, list) else [content]:
-        text = part if isinstance(part, str) else part.get("text")
-        blocks += [{"type": "image"}] if text is None else text_blocks(text)
+        if isinstance(part, str):
+            blocks += text_blocks(part)
+        elif "inlineData" in part:
+            blocks.append({"type": "image"})
+        else:
+            blocks += text_blocks(part["text"] if "text" in part else json.dumps(part, ensure_ascii=False))
     error = response.get("error")
     if error and error["message"] not in text_of(blocks):
         blocks += text_blocks(error["message"])

@@ -28,7 +28,9 @@ class Call:
         name = payload[host.keys.tool_name]
         tool = host.find_tool(request) or host.tools.get(name) or other_tool(name)
         arguments = host.decode_arguments(payload[host.keys.arguments])
-        if isinstance(arguments, str) and name not in host.tools:  # A free-form tool, whose input is one text.
+        if arguments is None:
+            arguments = {}
+        elif isinstance(arguments, str) and name not in host.tools:  # A free-form tool, whose input is one text.
             arguments = {"input": arguments}
         parts = tool.parts(arguments)
         cwd = payload.get("cwd")

@@ -101,6 +101,8 @@ class Delivery:
 
     def _send(self, message: Message) -> bool:
         at_stop = self._event == "agent_end"
+        if self._event == "session_end":
+            return False
         if message.delivery == "nextTurn" or (at_stop and message.trigger_turn is False):
             self._next_turn.append(message.message)
         elif not at_stop:

@@ -34,13 +34,14 @@ class Server:
         self._started = time.monotonic()
         self._last_event = self._started
         self._threads: list[threading.Thread] = []
+        self._sessions = Sessions()
         self._stopping = False
         self._wakeup, self._waker = socket.socketpair()
 
     def run(self) -> None:
         # Commands get the environment of the agent that called, and nothing of this process's.
-        with open_engine(warn=self._warn, base_env={}) as engine:
-            self._sessions = Sessions(engine)
+        with open_engine(warn=self._sessions.warn, base_env={}) as engine:
+            self._engine = engine
             self._listen()
             self._withdraw()
             self._listener.close()
@@ -132,10 +133,11 @@ class Server:
             connection.answer(b"")
             return
         try:
-            with self._sessions.use(HOSTS[agent], request) as session:
+            with self._sessions.use(self._engine, HOSTS[agent], request) as session:
                 if request.event == "session_end":  # Agents wait only a second for this one, and use no answer.
                     connection.answer(b"")
-                    judge(session, request, wait=lambda pending: pending.result())
+                    answer = judge(session, request, wait=lambda pending: pending.result())
+                    self._sessions.tell_next(answer.notices)
                     return
                 answer = judge(session, request, wait=connection.wait_for)
             connection.answer(write_reply(agent, request.event, request.payload, answer))
@@ -154,9 +156,6 @@ class Server:
         connection.answer(json.dumps(status).encode())
         if command == "stop":
             self.stop()
-
-    def _warn(self, text: str, session_id: str | None) -> None:
-        self._sessions.warn(text, session_id)
 
 
 def _reason(error: Exception) -> str:

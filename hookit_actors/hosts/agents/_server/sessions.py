@@ -1,10 +1,11 @@
 """The sessions of every agent."""
 
+import collections
 import contextlib
 import os
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import attrs
 
@@ -13,6 +14,8 @@ from hookit_actors.hosts._core.guarded import GuardedSession
 from hookit_actors.hosts.agents._client.answer import Json
 from hookit_actors.hosts.agents._hosts.host import Host, Request
 from hookit_actors.hosts.agents._server.probe import PROBE_SESSION
+
+_MAX_UNTOLD = 10
 
 
 @attrs.define(kw_only=True, eq=False)
@@ -72,13 +75,13 @@ class AgentSession:
 class Sessions:
     """For any thread. A session opens with whichever of its Events comes first, so one that was put away resumes."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._open: dict[str, AgentSession] = {}
+        self._untold: collections.deque[str] = collections.deque(maxlen=_MAX_UNTOLD)
 
     @contextlib.contextmanager
-    def use(self, host: Host, request: Request) -> Iterator[AgentSession]:
+    def use(self, engine: Engine, host: Host, request: Request) -> Iterator[AgentSession]:
         id = host.parent_session(request.payload) or request.payload[host.keys.session_id]
         directory = os.path.abspath(os.path.join(request.cwd, host.directory(request)))
         key = f"{host.name}:{id}:{directory}"
@@ -88,10 +91,12 @@ class Sessions:
                 self._close(key)
                 session = None
             if session is None:
-                guarded = GuardedSession(self._engine, cwd=directory, id=key, env=request.environment)
+                guarded = GuardedSession(engine, cwd=directory, id=key, env=request.environment)
                 session = self._open[key] = AgentSession(
                     host=host, id=id, directory=directory, environment=request.environment, guarded=guarded
                 )
+                while self._untold and id != PROBE_SESSION:
+                    session.notices.append(self._untold.popleft())
             session.users += 1
         try:
             yield session
@@ -112,9 +117,15 @@ class Sessions:
 
     def warn(self, text: str, key: str | None) -> None:
         """Tell the user of this session, or of every one. It takes no lock, since the Engine's threads call it."""
-        for each, session in self._open.copy().items():
-            if key in (each, None):
-                session.notices.append(f"hookit: {text}")
+        sessions = [session for each, session in self._open.copy().items() if key in (each, None)]
+        for session in sessions:
+            session.notices.append(f"hookit: {text}")
+        if not sessions:
+            self.tell_next([f"hookit: {text}"])
+
+    def tell_next(self, notices: Iterable[str]) -> None:
+        """Keep notices that have no session to go to, for the next one that opens."""
+        self._untold.extend(notices)
 
     def describe(self) -> list[Json]:
         with self._lock:

@@ -68,11 +68,11 @@ class FileChange:
                     folder.chmod(0o755)
             return
         self.path.unlink()
+        # The folders that held only this file go too. One that a variable names elsewhere may have to exist.
         with contextlib.suppress(OSError):
             for folder in self.path.parents:
-                if folder in (Path.home(), ETC):
-                    break
-                folder.rmdir()
+                if Path.home() in folder.parents or ETC in folder.parents:
+                    folder.rmdir()
 
 
 def own_file(path: Path, text: str | None, *, mark: str) -> FileChange:

@@ -31,11 +31,12 @@ def hook_command(agent: str, event: str, *, native_event: str) -> str:
 def _fallback(agent: str, event: str, native_event: str) -> str:
     payload = {"hook_event_name": native_event}
     answer = answer_without_server(agent, event, payload, _GONE)
+    reply = write_reply(agent, event, payload, answer).decode().strip()
     if answer.refusal and event in _REFUSED_BY_EXIT_CODE.get(agent, ()):
         # A client that was killed may have printed part of a reply, and agents let a call pass if they cannot parse it.
-        # The `!` joins the two steps without braces, which fish does not have.
-        return f"! echo {shlex.quote(answer.refusal)} >&2 || exit 2"
-    reply = write_reply(agent, event, payload, answer).decode().strip()
+        # Copilot still takes the reason from stdout. The `!` joins two steps without braces, which fish does not have.
+        reason = shlex.quote(reply) if agent == "copilot" else f"{shlex.quote(answer.refusal)} >&2"
+        return f"! echo {reason} || exit 2"
     return f"echo {shlex.quote(reply)}" if reply else "true"
 
 
