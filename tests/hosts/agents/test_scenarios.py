@@ -66,7 +66,7 @@ def test_one_catalog_gives_every_ability(machine, agent):
     wanted = ["NO-TOUCHING", "LOCKED-FILE", "NO-TODO", "NO-SHOUTING", "ASK-FIRST", "MIND-THIS", "PRIVATE"]
     wanted += ["host=here code=[redacted]", "[redacted], AND MORE"]
     wanted += [f"AT-START {agent} of-this-agent", "AT-PROMPT", "AFTER-TOOL", "BY-ACTION"]
-    wanted += [SKILL.partition("description: ")[2][:40]]
+    wanted += ["hookit/SKILL.md" if agent == "codex" else SKILL.partition("description: ")[2][:40]]
     assert [text for text in wanted if not run.told(text)] == []
     assert [text for text in ("hunter2", "DEAR-DIARY", "TOP-SECRET", "RUDE") if run.told(text)] == []
     tools = (project / "tools").read_text().split()
