@@ -24,6 +24,7 @@ from hookit_actors._cli.backtesting.rules import Rules
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import quoted
 from hookit_actors.hosts._transcripts.finding import find_transcripts, named_transcripts
+from hookit_actors.hosts._transcripts.lines import LinesTranscript
 from hookit_actors.hosts._transcripts.records import Transcript, Unreadable, is_inside
 
 _LONG_WORK_BYTES = 2 * 2**20
@@ -97,6 +98,9 @@ def _transcripts(paths: Sequence[Path], cwd: str, project: str, findings: Findin
             findings.add_unreadable(each)
         else:
             found.append(each)
+    if unplaced := [each.file for each in found if isinstance(each, LinesTranscript) and each.is_directory_assumed]:
+        which = f"{unplaced[0]} and others do" if len(unplaced) > 1 else f"{unplaced[0]} does"
+        complain("notice", f"{which} not say where the session ran. It is taken to have run in {cwd}.")
     if not found:
         complain("notice", f"No agent has a transcript of a session in {project}. Name any that are kept elsewhere.")
     return list({transcript.file.resolve(): transcript for transcript in found}.values())

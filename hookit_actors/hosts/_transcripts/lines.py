@@ -120,6 +120,7 @@ class LinesTranscript:
     file: Path
     reader: type[LineReader]
     directory: str
+    is_directory_assumed: bool = attrs.field(default=False, kw_only=True)
 
     @property
     def agent(self) -> str:
