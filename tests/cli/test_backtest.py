@@ -181,8 +181,8 @@ def test_what_is_shown_is_safe_and_holds_no_secret(record):
 
 
 def test_what_cannot_be_cleaned_is_withheld(record):
-    approve(all=hook("false"), hide=hook(None, "tool_result", redact=["(a+)+b"]))
-    record("a" * 60)
+    approve(all=hook("false"), hide=hook(None, "tool_result", redact=["^(a+)+$"]))
+    record("a" * 60 + "!")
     text = said("backtest")
     assert "withheld" in text
     assert "a" * 20 not in text
@@ -253,5 +253,5 @@ def test_long_work_shows_its_progress_in_a_terminal(record):
 
 def test_the_benchmark_runs():
     command = [sys.executable, "-m", "benchmarks.backtest", "--tiny"]
-    rows = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()[1:]
-    assert [row.split()[:2] for row in rows] == [["usual", "200"], ["distinct", "200"]]
+    figures = json.loads(subprocess.check_output(command, cwd=ROOT))
+    assert figures["usual"]["large"]["calls"] == figures["distinct"]["large"]["calls"] == 200

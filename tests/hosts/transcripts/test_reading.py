@@ -103,7 +103,8 @@ def test_a_damaged_database_is_reported(home):
     file = write_transcript("opencode", home, "/shop", ["ls"])
     with contextlib.closing(sqlite3.connect(file)) as database, database:
         database.execute("INSERT INTO part SELECT session_id, 0, '{' FROM part")
-    assert seen(file) == [{"command": "ls"}, (2, "the record does not have the shape that its agent gives it")]
+    reason = "the record does not have the shape that its agent gives it"
+    assert sorted(seen(file), key=str) == [(2, reason), {"command": "ls"}]
     file.write_bytes(b"damaged" * 100)
     assert list(find_transcripts("/shop")) == [Unreadable(file, None, "cannot be read: file is not a database")]
 

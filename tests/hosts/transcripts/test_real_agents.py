@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.hosts.agents import driver
 from tests.hosts.agents.driver import AGENTS, Echo, Edit, Read, Shell, Tool, Write, merge_json
 from tests.hosts.pi.driver import bash, codemode, json_lines
 from tests.support import hook
@@ -71,7 +72,8 @@ def test_calls_are_seen_as_they_were_live(machine, agent):
     assert blocked.endswith("locked")
 
 
-def test_calls_from_codexs_javascript(machine):
+def test_calls_from_codexs_javascript(machine, monkeypatch):
+    monkeypatch.setitem(driver._MODELS, "codex", "gpt-6.3-astra")
     (machine.project / "notes").write_text("two\n")
     (machine.project / "old").touch()
     machine.add_mcp_server()
@@ -79,7 +81,7 @@ def test_calls_from_codexs_javascript(machine):
     patch = json.dumps(PATCH.format(project=machine.project))
     calls = ["exec_command({cmd: 'echo a'})", f"apply_patch({patch})", "mcp__demo__echo({text: 'hi'})"]
     script = "".join(f"await tools.{call};" for call in calls)
-    assert machine.run("codex", [Tool("exec", script)], model="gpt-6.3-astra").status == 0
+    assert machine.run("codex", [Tool("exec", script)]).status == 0
     assert backtest_beside_live(machine, at_least=6) == []
 
 
