@@ -2,7 +2,7 @@
 
     python -m benchmarks.backtest [--tiny]
 
-The transcripts are made up, in Claude Code's format, with a result after each call. Each figure is from one run of the whole
+The transcripts are made up, in Claude Code's format, with a result after each call. Each run is of the whole
 command, start-up included. CPU time is that of all its processes, and memory that of the largest.
 
 - `usual`: a working session's mix, in which some commands and files come up again and again.

@@ -84,7 +84,9 @@ def _recognise(file: Path, usual_directory: str) -> Transcript:
     head = _read_head(file, _READERS)
     if head.reader is None:
         raise EventError(f"{printable(file)}: {_NO_TRANSCRIPT if file.stat().st_size else 'is empty'}")
-    return LinesTranscript(file, head.reader, head.directory or usual_directory, is_directory_assumed=not head.directory)
+    if head.directory is None:
+        return LinesTranscript(file, head.reader, usual_directory, is_directory_assumed=True)
+    return LinesTranscript(file, head.reader, head.directory)
 
 
 def _read_head(file: Path, readers: Sequence[type[LineReader]]) -> _Head:
