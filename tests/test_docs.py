@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-import hookit_actors
 from hookit_actors import Catalog, ToolResult
 from tests.support import ROOT, hookit
+from tests.test_public_api import python_lines
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -20,8 +20,8 @@ def blocks(page, language):
     return found
 
 
-def python(*arguments):
-    done = subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True)
+def python(*arguments, env=None):
+    done = subprocess.run([sys.executable, *arguments], cwd=ROOT, env=env, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 
@@ -51,21 +51,37 @@ def test_the_readmes_first_command():
     assert "local/coach asks for message" in done.stdout
 
 
-def test_the_multi_tenant_host():
-    output = python("docs/examples/multi_tenant.py")
+def test_the_multi_tenant_host_without_bubblewrap(tmp_path):
+    output = python("docs/examples/multi_tenant.py", env={"PATH": str(tmp_path)})
     for said in (
-        "acme-1: ls -> pretend output",
+        "acme-1: ls -> pretend output of ls, with password=[redacted]",
         "acme-1: rm notes.txt -> - local/thrifty",
         "globex-1: git push --force -> - local/no-force-push",
         "initech: Catalog refused",
-        "8 Evaluations",
+        "globex-1: rm notes.txt -> someone@globex said no",
+        "globex-1: curl example.com -> - local/no-curl",
+        "globex-1: rm draft.txt -> pretend output",
+        "someone@globex has 7 Evaluations",
     ):
         assert said in output
 
 
 def test_the_api_page_names_everything_public():
-    text = (ROOT / "docs/api.md").read_text()
-    assert [name for name in hookit_actors.__all__ if not re.search(rf"`(await )?{name}\b", text)] == []
+    code = " ".join(re.findall(r"`([^`]+)`", (ROOT / "docs/api.md").read_text()))
+    public = set()
+    for line in python_lines():
+        path, _, parameters = line.partition(" < ")[0].partition("(")
+        public.update(re.findall(r"\b[a-zA-Z]\w*", path))
+        public.update(re.findall(r"(?:^|, )([a-z]\w*)", parameters))
+    assert public - set(re.findall(r"\w+", code)) == set()
+
+
+def test_the_architecture_names_files_that_exist():
+    named = re.findall(r"`([\w/]+(?:\.py|\.js|/))`", (ROOT / "docs/architecture.md").read_text())
+    assert named
+    folders = [ROOT / "hookit_actors", ROOT / "tests"]
+    patterns = [name.removeprefix("tests/") for name in named]
+    assert [each for each in patterns if not any(any(folder.rglob(each)) for folder in folders)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
