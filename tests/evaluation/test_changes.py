@@ -193,7 +193,7 @@ class TestInput:
         outcome = judge(ToolCall("set", {"value": old}), a=rewrites({"value": new}))
         assert json.dumps(outcome.plan(can_rewrite=True).input) == json.dumps({"value": new})
 
-    @pytest.mark.parametrize("stdout", ["[]", "null", '"ls"', "{} {}", " ", '{"n": NaN}'])
+    @pytest.mark.parametrize("stdout", ["[]", "null", '"ls"', "{} {}", " ", '{"n": NaN}', '{"n": 1e999}'])
     def test_anything_but_an_object_is_an_error(self, judge, stdout):
         outcome = judge(CALL, a=prints(stdout, output="input"))
         assert (codes(outcome), outcome.native.outcome, outcome.native.changed) == (["error"], "block", False)
@@ -230,6 +230,10 @@ class TestInput:
         assert codes(outcome) == ["error"]
         assert "32 MiB" in outcome.native.reason
         assert judge(call, a=gives(output="input", input={"content": "y" * (2 * MIB)})).native.changed
+
+    def test_what_a_change_replaces_no_longer_counts_toward_the_limit(self, judge):
+        call = ToolCall("edit", {"edits": [{"newText": "x" * (31 * MIB)}]})
+        assert judge(call, a=gives(output="input", input={"edits": [{"newText": "y" * (2 * MIB)}]})).native.changed
 
 
 class TestResult:
@@ -279,6 +283,10 @@ class TestRedact:
         between = hook('echo "$PI_TOOL_RESULT two"', "tool_result", output="result")
         outcome = judge(result("one"), a=redacts("one"), b=between, c=redacts("two"))
         assert new_text(outcome) == "[redacted] [redacted]"
+
+    def test_a_session_cannot_probe_what_a_required_hook_took_out(self, judge):
+        probes = {"a": redacts("A(?=.*key1)"), "b": redacts("B", match={"result": "key1"})}
+        assert new_text(judge(result("A B key12"), {"house": redacts("key\\d+")}, **probes)) == "A B [redacted]"
 
     def test_no_match_is_a_pass(self, judge):
         outcome = judge(result("plain"), a=redacts("key"))
