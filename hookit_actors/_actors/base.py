@@ -13,6 +13,8 @@ import pykka
 from hookit_actors._process.fairness import FairQueue
 from hookit_actors._process.threads import start_thread
 
+_CLOSE_PATIENCE = 2.0
+
 
 class FairInbox:
     """Messages with a `lane` take turns, so one group's backlog delays no other. The rest come first, in order."""
@@ -72,3 +74,25 @@ class Actor(pykka.ThreadingActor):
             return True
         self._thread.join(timeout)
         return not self._thread.is_alive()
+
+
+class OnDemandActor(Actor):
+    """An actor that most Engines never need, so its thread starts when one does."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.is_closed = False
+        self._starting = threading.RLock()
+
+    def launch_once(self) -> bool:
+        """False if it has been closed. Raises EngineError if it has no thread and there is none to be had."""
+        with self._starting:
+            if self._thread is None and not self.is_closed:
+                self.launch()
+        return not self.is_closed
+
+    def close(self) -> None:
+        with self._starting:
+            self.is_closed = True
+        self.ask_to_stop()
+        self.join(_CLOSE_PATIENCE)

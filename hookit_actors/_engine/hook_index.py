@@ -1,9 +1,9 @@
 """Learning which Hooks can match the Events of each tool, once for all of those Events."""
 
-import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
+from hookit_actors._actors.slices import TimeSlice
 from hookit_actors._evaluation import clues
 from hookit_actors._evaluation.hook_set import HookSet, Phase
 from hookit_actors._model.entries import Hook
@@ -16,7 +16,7 @@ _LEARNING_SECONDS = 0.002
 Phases = tuple[Phase, ...]
 
 
-class _Tool(NamedTuple):
+class Tool(NamedTuple):
     event: str
     name: str
 
@@ -24,43 +24,45 @@ class _Tool(NamedTuple):
 class HookIndex:
     """A HookSet, and what has been learnt about it. Any thread may use it.
 
-    A huge Catalog is learnt a little at each Event, since the caller may be a loop that all sessions share.
+    A tool's first Event begins the learning, but only briefly, since its caller may be a loop that all sessions share.
     """
 
     __slots__ = ("__weakref__", "_learning", "_phases", "hooks")
 
     def __init__(self, hooks: HookSet) -> None:
         self.hooks = hooks
-        self._phases: dict[_Tool, Phases] = {}  # the best so far
-        self._learning: dict[_Tool, Iterator[Phases | None]] = {}  # a thread takes one out while it works on it
+        self._phases: dict[Tool, Phases] = {}  # the best so far
+        self._learning: dict[Tool, Iterator[Phases | None]] = {}  # a thread takes one out while it works on it
 
-    def phases_for(self, event: Event) -> Phases:
+    def phases_for(self, event: Event, on_unfinished: "Callable[[HookIndex, Tool], object]") -> Phases:
         """The Event's Phases, less the Hooks that are known to miss on the tool's name alone."""
         phases = self.hooks.phases.get(event.name, ())
         if not phases or not isinstance(event, ToolCall | ToolResult) or len(event.tool_name) > _MAX_TOOL_NAME:
             return phases
-        tool = _Tool(event.name, event.tool_name)
+        tool = Tool(event.name, event.tool_name)
         if tool not in self._phases:
             if len(self._phases) >= _MAX_TOOLS:
                 self._phases.clear()
                 self._learning.clear()
             self._phases[tool] = phases
             self._learning[tool] = _improvements(phases, tool.name)
-        if self._learning:
-            self._learn(tool)
+            if not self.learn(tool):
+                on_unfinished(self, tool)
         return self._phases.get(tool, phases)
 
-    def _learn(self, tool: _Tool) -> None:
+    def learn(self, tool: Tool) -> bool:
+        """Go on for a slice of time. False if there is more to do."""
         work = self._learning.pop(tool, None)
         if work is None:
-            return
-        deadline = time.monotonic() + _LEARNING_SECONDS
+            return True
+        time_slice = TimeSlice(_LEARNING_SECONDS)
         for better in work:
             if better is not None:
                 self._phases[tool] = better
-            if time.monotonic() > deadline:
+            if time_slice.is_over():
                 self._learning[tool] = work
-                return
+                return False
+        return True
 
 
 def _improvements(phases: Phases, tool: str) -> Iterator[Phases | None]:

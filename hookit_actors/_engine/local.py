@@ -1,6 +1,7 @@
 """The Transport of an ordinary Engine: the actors of this process. It starts them, feeds them and shuts them down."""
 
 import atexit
+import functools
 import itertools
 import os
 import threading
@@ -30,6 +31,7 @@ from hookit_actors._actors.slices import let_other_threads_run
 from hookit_actors._actors.stage import Pipeline
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._engine.admission import Admission, Limits
+from hookit_actors._engine.indexer import Indexer
 from hookit_actors._engine.pending_table import PendingTable
 from hookit_actors._engine.policy import Policy
 from hookit_actors._engine.registry import Registry
@@ -104,6 +106,7 @@ class LocalTransport:
         self._admission = Admission(self._registry)
         self._pipeline = Pipeline(self.runner, self._registry.hosts, self._table.by_key)
         self._callbacks = Callbacks()
+        self._indexer = Indexer()
         self._retry_keeper: RetryKeeper | None = None
         try:
             self._start_actors(options)
@@ -207,7 +210,7 @@ class LocalTransport:
         elif is_traced:  # a trace tells of every Hook that misses
             phases = request.hooks.phases.get(event.name, ())
         else:
-            phases = policy.enabled.phases_for(event)
+            phases = policy.enabled.phases_for(event, functools.partial(self._indexer.go_on_with, session.info.lane))
         return PendingEvaluation(Evaluation(request, event, phases), session, self._max_queue_time, self._table.settle)
 
     def start(self, submission: PendingEvaluation) -> None:
@@ -292,6 +295,7 @@ class LocalTransport:
             stage.join(CLOSE_PATIENCE)
         self._registry.close()
         self._callbacks.close()
+        self._indexer.close()
         if self._retry_keeper:
             self._retry_keeper.close()
         try:

@@ -4,7 +4,7 @@ import random
 
 from hookit_actors import ToolCall
 from hookit_actors._evaluation import clues, matching
-from tests.support import catalog, hook
+from tests.support import catalog, hook, until
 
 WORDS = ["git", "push", "rm", "status", "a.txt", "Push", "é😀x", "pushed", "-f"]
 PATTERNS = ["{0}", "{0}\\s+{1}", "{0}|{1}", "(?i:{0})", "({0})?{1}", "(?!{0}){1}", "^{0}$", "{0}|", "[{0}]"]
@@ -57,9 +57,11 @@ def test_few_of_thousands_are_tried(session_of, monkeypatch):
     tried, match = [], matching.match
     monkeypatch.setattr(matching, "match", lambda each, fields: tried.append(each) or match(each, fields))
     call = ToolCall("bash", {"command": "program777 x; git sub5"})
-    for _ in range(5000):  # the index is built a little at each Event
+
+    def is_indexed():
         tried.clear()
         assert [result.hook_ref for result in session.evaluate(call).results] == ["local/p777", "local/m5"]
-        if len(tried) < 2000:
-            break
+        return len(tried) < 2000
+
+    until(is_indexed, 60)
     assert len(tried) < 10
