@@ -2,7 +2,7 @@
 
     python -m benchmarks.backtest [--tiny]
 
-The transcripts are made up, in Claude Code's format, with a result after each call. Each run is of the whole
+The transcripts are made up, in Claude Code's format, with a result after each call. Each row is one run of the whole
 command, start-up included. CPU time is that of all its processes, and memory that of the largest.
 
 - `usual`: a working session's mix, in which some commands and files come up again and again.
@@ -93,7 +93,7 @@ def _write_transcripts(folder: Path, project: Path, calls: int, *, distinct: boo
         (folder / f"{start}.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in records))
 
 
-def _measure(home: Path, calls: int, *, distinct: bool) -> dict[str, float]:
+def _measure(home: Path, calls: int, *, distinct: bool) -> str:
     project = home / "shop"
     (project / "src").mkdir(parents=True)
     for number in range(_FILES):
@@ -112,25 +112,21 @@ def _measure(home: Path, calls: int, *, distinct: bool) -> dict[str, float]:
         report = json.load(output)
     if report["calls"] != calls or any("unfinished" in hook["counts"] for hook in report["hooks"]):
         raise SystemExit("some calls were not judged")
-    return {
-        "calls": calls,
-        "blocked": report["verdicts"]["block"],
-        "calls_per_second": round(calls / seconds),
-        "calls_per_cpu_second": round(calls / (usage.ru_utime + usage.ru_stime)),
-        "mib": round(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), 1),
-    }
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    mebibytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    blocked = report["verdicts"]["block"]
+    return f"{calls:>8,} {blocked:>8,} {calls / seconds:>8,.0f} {calls / cpu_seconds:>12,.0f} {mebibytes:>5.0f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tiny", action="store_true", help="only check that the benchmark runs")
-    sizes = {"small": 50, "large": 200} if parser.parse_args().tiny else {"small": 30_000, "large": 100_000}
-    figures: dict[str, dict[str, object]] = {"usual": {}, "distinct": {}}
-    for mix, by_size in figures.items():
-        for size, calls in sizes.items():
+    sizes = [200] if parser.parse_args().tiny else [30_000, 100_000]
+    print(f"{'':8} {'calls':>8} {'blocked':>8} {'calls/s':>8} {'calls/CPU s':>12} {'MiB':>5}")
+    for mix in ("usual", "distinct"):
+        for calls in sizes:
             with tempfile.TemporaryDirectory() as home:
-                by_size[size] = _measure(Path(home).resolve(), calls, distinct=mix == "distinct")
-    print(json.dumps(figures, indent=2))
+                print(f"{mix:8} {_measure(Path(home).resolve(), calls, distinct=mix == 'distinct')}", flush=True)
 
 
 if __name__ == "__main__":

@@ -253,5 +253,5 @@ def test_long_work_shows_its_progress_in_a_terminal(record):
 
 def test_the_benchmark_runs():
     command = [sys.executable, "-m", "benchmarks.backtest", "--tiny"]
-    figures = json.loads(subprocess.check_output(command, cwd=ROOT))
-    assert figures["usual"]["large"]["calls"] == figures["distinct"]["large"]["calls"] == 200
+    rows = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()[1:]
+    assert [row.split()[:2] for row in rows] == [["usual", "200"], ["distinct", "200"]]

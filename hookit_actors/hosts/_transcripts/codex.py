@@ -57,16 +57,16 @@ class CodexReader(LineReader):
 
     def calls(self, record: Json) -> Iterator[AgentCall]:
         self.directory = _new_directory(record) or self.directory
-        match record.get("payload"):
-            case {"type": "function_call" | "custom_tool_call"} as call:
-                id = call["call_id"]
-                self._made_by_model.add(id)
-                uses = _uses_in_call(call)
-            case {"type": "item_completed", "item": item} if item.get("id") not in self._made_by_model:
-                id = item.get("id")
-                uses = _uses_in_item(item)
-            case _:
-                return
+        payload = record.get("payload", {})
+        if payload.get("type") in ("function_call", "custom_tool_call"):
+            id = payload["call_id"]
+            self._made_by_model.add(id)
+            uses = _uses_in_call(payload)
+        elif payload.get("type") == "item_completed" and payload["item"].get("id") not in self._made_by_model:
+            id = payload["item"].get("id")
+            uses = _uses_in_item(payload["item"])
+        else:
+            return
         for use in uses:
             yield AgentCall(
                 name=use.name,
@@ -115,14 +115,15 @@ def _uses_in_item(item: Json) -> Iterator[_Use]:
 
 def _command(command: str | list[str], folder: str | None) -> Iterator[_Use]:
     """Codex carries out a command that only applies a patch by itself, and tells its hooks of both."""
-    match command:
-        case str(script) | [_, "-c" | "-lc", script]:
-            pass
-        case _:
-            script = shlex.join(command)
+    script = command if isinstance(command, str) else _script_in(command)
     yield _Use("Bash", {"command": script}, folder)
     if found := _PATCH_COMMAND.match(script):
         yield _Use("apply_patch", found["patch"], os.path.join(folder or "", (found["folder"] or "").strip("'\"")))
+
+
+def _script_in(words: list[str]) -> str:
+    is_shell = len(words) == 3 and words[1] in ("-c", "-lc")
+    return words[2] if is_shell else shlex.join(words)
 
 
 def _path(path_or_url: str) -> str:
