@@ -168,6 +168,15 @@ def test_a_sandbox_that_cannot_start_fails_the_hook(engine, confined, workspace,
     assert str(gone) in outcome.native.reason
 
 
+def test_a_precondition_whose_program_is_not_mounted_fails_the_hook(engine, confined, tmp_path):
+    program = tmp_path / "says-no"
+    program.write_text("#!/bin/sh\nexit 1\n")
+    program.chmod(0o755)
+    entry = hook("true", when=str(program))
+    assert codes(engine.session(catalog(a=entry)).evaluate(CALL)) == []
+    assert codes(confined(a=entry).evaluate(CALL)) == ["not-started"]
+
+
 def test_the_multi_tenant_host_confines_its_tenants():
     example = [sys.executable, ROOT / "docs/examples/multi_tenant.py"]
     done = subprocess.run(example, env={"PATH": str(BWRAP.parent)}, capture_output=True, text=True, timeout=60)
