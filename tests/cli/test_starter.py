@@ -158,7 +158,9 @@ def test_the_formatter_and_the_linter_are_the_projects_own(engine, project):
     (project / ".venv/bin").mkdir(parents=True)
     (project / ".venv/bin/ruff").symlink_to(Path(sys.executable).with_name("ruff"))
     (project / "a b.py").write_text("import   os\n")
-    outcome = engine.session(Catalog.discover()).evaluate(ToolResult("write", {"path": "a b.py"}, "done"))
+    outcome = engine.session(Catalog.discover()).evaluate(
+        ToolResult("write", {"path": "a b.py", "content": LARGE}, "done")
+    )
     assert (project / "a b.py").read_text() == "import os\n"
     assert outcome.passed
     assert "F401" in "".join(outcome.plan().context)
