@@ -55,6 +55,9 @@ PROGRAMS = {
     "uv venv": Program(),
     "uv tool": Program(partial=True),
     "uv tool run": Program("command*"),
+    "hookit|hookit_actors|hookit-actors": Program(
+        "read*", "--command= --config=read --junit=write --audit=write", partial=True
+    ),
     "prettier": Program("read*", "-w|--write --config=read --ignore-path= --parser=", when={"-w": "edit*"}),
     "eslint": Program("read*", "--fix -c|--config=read --ext= -f|--format= --rule=", when={"--fix": "edit*"}),
     "black|isort|rustfmt": Program(

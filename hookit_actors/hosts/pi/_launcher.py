@@ -8,6 +8,7 @@ from pathlib import Path
 import safer
 
 from hookit_actors import HookitError
+from hookit_actors.hosts._environment import split_at_python_version
 
 _NAME = "hookit-actors.js"
 _MARK = b"// Written by `hookit pi`."
@@ -16,8 +17,9 @@ _HERE = Path(__file__).absolute().parent
 
 def source() -> bytes:
     """The launcher for this installation."""
+    extension = "*".join(split_at_python_version(_HERE / "extension" / "index.js"))
     # Not resolved: a virtual environment's Python is a link, and only the link knows the environment.
-    places = {"python": sys.executable, "extension": str(_HERE / "extension" / "index.js")}
+    places = {"python": sys.executable, "extension": extension}
     return (_HERE / "launcher.js").read_bytes().replace(b"__PLACES__", json.dumps(places).encode())
 
 

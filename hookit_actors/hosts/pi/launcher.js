@@ -1,9 +1,19 @@
 // Written by `hookit pi`. It tells Pi where hookit-actors is; `hookit pi uninstall` takes it out of Pi.
+import { existsSync, readdirSync } from "node:fs";
+
 const { python, extension } = __PLACES__;
+
+// `python3.*` stands for whichever Python the virtual environment has by now.
+function locate(path) {
+  const [lib, rest] = path.split("/python3.*/");
+  if (rest === undefined) return path;
+  const candidates = readdirSync(lib).map((version) => `${lib}/${version}/${rest}`);
+  return candidates.find(existsSync) ?? path;
+}
 
 export default async function (pi) {
   try {
-    (await import(extension)).guard(pi, python);
+    (await import(locate(extension))).guard(pi, python);
   } catch (error) {
     // Pi would go on unguarded if an extension failed to load in the middle of a session.
     const reason =

@@ -51,6 +51,10 @@ def test_a_copy_in_site_packages_finds_its_own_python(pi):
     (info / "entry_points.txt").write_text("[hookit_actors.actors]\nchatty = chatty:Chatty\n")
     install = [prefix / "bin" / "python", "-m", "hookit_actors", "pi", "install"]
     subprocess.run(install, env=pi.env, cwd=pi.project, check=True, capture_output=True)
+    # A reinstall with another Python leaves the package in that one's folder.
+    (newer := prefix / "lib/python3.99/site-packages").mkdir(parents=True)
+    (site / "hookit_actors").rename(newer / "hookit_actors")
+    (site / "a-newer.pth").write_text("../../python3.99/site-packages")
 
     pi.extensions = []
     pi.hooks(guard=hook(None, actor="chatty"))

@@ -5,6 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from hookit_actors.hosts._environment import split_at_python_version
 from hookit_actors.hosts.agents._client.call import DEADLINE_SECONDS
 from hookit_actors.hosts.agents._client.replies import write_reply
 from hookit_actors.hosts.agents._client.unanswered import answer_without_server
@@ -13,7 +14,6 @@ CLIENT = Path(__file__).absolute().parents[1] / "client.py"
 TIMEOUT_SECONDS = DEADLINE_SECONDS + 60
 
 _OURS = re.compile(r"hookit_actors/hosts/agents/client\.py'? (\w+) (\w+) \|\|")
-_PYTHON_VERSION = re.compile(r"(?<=/lib/python3\.)\d+t?(?=/site-packages/)")
 _GONE = "its client is gone or was killed. If that goes on, the user must install it again and run `hookit setup`."
 _REFUSED_BY_EXIT_CODE = {
     "claude": ("tool_call", "user_prompt", "session_before_compact"),
@@ -46,10 +46,7 @@ def client_command(agent: str, event: str) -> str:
 
 
 def _client_path() -> str:
-    """An upgrade may build the virtual environment again in the same place, with another version of Python."""
-    in_own_environment = sys.prefix != sys.base_prefix and CLIENT.is_relative_to(sys.prefix)
-    pieces = _PYTHON_VERSION.split(str(CLIENT)) if in_own_environment else [str(CLIENT)]
-    return "*".join(map(shlex.quote, pieces))
+    return "*".join(map(shlex.quote, split_at_python_version(CLIENT)))
 
 
 def event_of(command: object, agent: str) -> str | None:
