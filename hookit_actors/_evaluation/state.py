@@ -143,18 +143,15 @@ class Evaluation(NamedTuple):
 
     def with_matches(self, found: Sequence[MatchedHook], examined: int) -> "Evaluation":
         """More of the candidates have been examined, and these match, or may."""
-        return self._replace(
-            examined=examined,
-            matched=(*self.matched, *found),
-            undecided=self.undecided + sum([1 for each in found if each.needs_worker]),
-        )._with_first_turn()
+        undecided = self.undecided + len([each for each in found if each.needs_worker])
+        return self._with_matched((*self.matched, *found), examined, undecided)
 
     def with_decided(self, decided: Mapping[str, MatchedHook | None]) -> "Evaluation":
         """A worker has looked at these Hooks, named by their Invocation's id. None is one that does not match."""
         updated = [decided.get(each.invocation_id, each) for each in self.matched]
         matched = tuple(filter(None, updated))
         undecided = sum(1 for each in matched if each.needs_worker)
-        return self._replace(matched=matched, undecided=undecided)._with_first_turn()
+        return self._with_matched(matched, self.examined, undecided)
 
     def with_precondition_held(self, seconds: float) -> "Evaluation":
         return self._replace(current=self.turn._replace(precondition_held=True, seconds=seconds))
@@ -206,17 +203,16 @@ class Evaluation(NamedTuple):
         step = TraceStep(kind, self.turn.hook, self.event, self._reacting_to(), self.turn, ending, changed)
         return self._replace(trace=(*self.trace, step))
 
-    def _with_first_turn(self) -> "Evaluation":
+    def _with_matched(self, matched: tuple[MatchedHook, ...], examined: int, undecided: int) -> "Evaluation":
         """Once it is known of every candidate whether it matches, the first Hook's turn comes."""
-        if self.undecided or self.examined < len(self.candidates):
-            return self
-        evaluation = self._with_misses_traced() if self.request.is_traced else self
-        if not self.matched:
-            return evaluation
+        if undecided or examined < len(self.candidates):
+            return self._replace(matched=matched, examined=examined, undecided=undecided)
         cost = self.cost
         if self.request.session.is_data_only and not self.is_reacting:
-            cost += sum([self.request.hooks.cost_of(each.hook) for each in self.matched])
-        return evaluation._replace(current=self.matched[0], cost=cost)
+            cost += sum([self.request.hooks.cost_of(each.hook) for each in matched])
+        current = matched[0] if matched else None
+        evaluation = self._replace(matched=matched, examined=examined, undecided=0, current=current, cost=cost)
+        return evaluation._with_misses_traced() if self.request.is_traced else evaluation
 
     def _with_misses_traced(self) -> "Evaluation":
         refs = {each.hook.ref for each in self.matched}

@@ -25,10 +25,12 @@ ReadOperations = Callable[[], tuple[Operation, ...]]
 
 
 def _frozen_input(given: JsonObject | None) -> JsonObject | None:
-    if not isinstance(given, Mapping | None):
+    if given is None:
+        return None
+    if not isinstance(given, Mapping):
         raise EngineError(f"a Decision's input is a mapping, not {type(given).__name__}")
     try:
-        frozen: JsonObject | None = freeze(given)
+        frozen: JsonObject = freeze(given)
         json.dumps(thaw(frozen), allow_nan=False)  # Hooks would be shown null for such a number
     except ValueError as error:
         raise EngineError(f"a Decision's input is not JSON: {error}") from error
@@ -60,6 +62,8 @@ class Decision:
         cls, *, context: str | None = None, input: JsonObject | None = None, result: str | None = None
     ) -> "Decision":
         """Pass, and give what the Hook declares as its `output`, if anything."""
+        if cls is Decision and context is None and input is None and result is None:
+            return _PLAIN_PASS
         return cls(code=0, context=context, input=input, result=result)
 
     @classmethod
@@ -68,6 +72,9 @@ class Decision:
         if code == 0:
             raise EngineError("a failing Decision cannot have code 0")
         return cls(code=code, reason=reason)
+
+
+_PLAIN_PASS = Decision(code=0)
 
 
 @attrs.frozen(kw_only=True)

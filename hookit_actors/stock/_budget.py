@@ -30,14 +30,14 @@ class Budget(HookActor):
 
     def decide(self, invocation: Invocation) -> Decision:
         """A call is counted at once, so that parallel calls cannot all take the last place."""
-        limit = invocation.options["max"]
-        window = invocation.options.get("window")
+        options = invocation.options
+        limit = options["max"]
+        window = options.get("window")
         scope = _scope(invocation)
-        used_up = f"this {scope}'s budget of {int(limit)} calls"
-        with self._counts.open(invocation, scope, _key(invocation)) as count:
+        with self._counts.open(invocation, scope, _key(invocation, window)) as count:
             if window is None:
                 if count.get("calls", 0) >= limit:
-                    return Decision.fail(f"{used_up} is used up")
+                    return Decision.fail(f"this {scope}'s budget of {int(limit)} calls is used up")
                 count["calls"] = count.get("calls", 0) + 1
                 return Decision.ok()
             now = time.time() if invocation.has_durable_state else time.monotonic()  # only one means the same tomorrow
@@ -45,7 +45,7 @@ class Budget(HookActor):
             del recent[: bisect.bisect_right(recent, now - window, key=lambda call: call["at"])]
             if len(recent) >= limit:
                 retry = f"; the next is possible in {recent[0]['at'] + window - now:.1f} s" if recent else ""
-                return Decision.fail(f"{used_up} in {window:g} s is used up{retry}")
+                return Decision.fail(f"this {scope}'s budget of {int(limit)} calls in {window:g} s is used up{retry}")
             recent.append({"at": now, "id": invocation.id})
             return Decision.ok()
 
@@ -53,7 +53,7 @@ class Budget(HookActor):
         scope = _scope(invocation)
         if not self._counts.is_known(invocation, scope):
             return
-        with self._counts.open(invocation, scope, _key(invocation)) as count:
+        with self._counts.open(invocation, scope, _key(invocation, invocation.options.get("window"))) as count:
             if count.get("calls"):
                 count["calls"] -= 1
             recent = count.get("recent", [])
@@ -67,8 +67,8 @@ class Budget(HookActor):
 
 
 def _scope(invocation: Invocation) -> Scope:
-    return "group" if invocation.options.get("per") == "group" and invocation.group is not None else "session"
+    return "group" if invocation.group is not None and invocation.options.get("per") == "group" else "session"
 
 
-def _key(invocation: Invocation) -> str:
-    return f"{invocation.hook.ref} {invocation.options.get('window', 0):g}"
+def _key(invocation: Invocation, window: float | None) -> str:
+    return f"{invocation.hook.ref} {window or 0:g}"
