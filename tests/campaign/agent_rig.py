@@ -1,0 +1,129 @@
+"""Scenarios through the command that is registered with Claude Code: a shell, the client and the resident server."""
+
+import contextlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+
+from hookit_actors import ProjectFile, ToolResult
+from hookit_actors.hosts.agents._setup.command import CLIENT, client_command, hook_command
+from tests.campaign.rig import PATIENCE, Rig, Violation, descendants, end_descendants, leak_in_helpers, settle
+from tests.campaign.scenarios import SCENARIOS, Reply
+from tests.support import write_catalog
+
+_LAUNCH = Path(__file__).with_name("launch.py")
+_NATIVE_EVENTS = {"tool_call": "PreToolUse", "tool_result": "PostToolUse"}
+_BLOCKING_EXIT_CODE = 2
+_MAX_SERVER_DESCRIPTORS = 24  # with every helper that it may have
+_MAX_SERVER_THREADS = 15
+
+
+class AgentRig(Rig):
+    scenarios = tuple(each for each in SCENARIOS if each.for_agents)
+    situations = {"busy": 25, "new-session": 30, "cold": 600}  # noqa: RUF012
+    """What each adds to a trial, in milliseconds. In "cold" the client must start the server."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self._home = folder / "home"
+        for scenario in self.scenarios:
+            write_catalog(folder / scenario.name / ".pi/hookit.json", **scenario.entries)
+            ProjectFile(folder / scenario.name, agent_dir=self._home / ".pi/agent").approve()
+        self._is_warm = False
+
+    def prepare(self, scenario, situation):
+        if situation == "cold":
+            self.shut_down()
+        elif not self._is_warm:
+            self.attempt(scenario, situation)
+
+    def send(self, scenario, situation, fault):
+        event = scenario.event
+        payload = {
+            "session_id": f"s{self.serial}" if situation == "new-session" else "s",
+            "cwd": str(self.folder / scenario.name),
+            "hook_event_name": _NATIVE_EVENTS[event.name],
+            "model": str(self.serial),
+            "tool_name": "Bash",
+            "tool_input": dict(event.input),
+        }
+        if isinstance(event, ToolResult):
+            payload["tool_response"] = {"stdout": event.text, "stderr": "", "interrupted": False, "isImage": False}
+        environment = {"HOME": str(self._home), "PATH": os.defpath}
+        if fault and fault.process == "server" and (fault.kind == "hang" or fault.call == "accept"):
+            environment["HOOKIT_SERVER_TIMEOUT"] = "2" if situation == "cold" else "0.5"
+        try:
+            done = subprocess.run(
+                self._command(event.name),
+                shell=True,
+                cwd=payload["cwd"],
+                env=environment,
+                input=json.dumps(payload),
+                capture_output=True,
+                text=True,
+                timeout=PATIENCE,
+            )
+        except subprocess.TimeoutExpired:
+            raise Violation("not answered once: no answer came") from None
+        self._is_warm = True
+        if fault and fault.process == "server" and fault.kind in ("kill", "hang"):
+            self.board.mode = self.board.IDLE
+            if self.has_fired():  # As the client's message asks, the user stops a server that hangs.
+                self._is_warm = False
+                self._signal_servers(psutil.Process.kill)
+        return _read_reply(done)
+
+    def check_idle(self):
+        """Looking at another process is slow, so `shut_down` does it."""
+
+    def shut_down(self):
+        """Stop the server, which must be idle, and must leave nothing behind."""
+        self._is_warm = False
+        try:
+            settle(lambda: leak_in_helpers() or _leak_in_server())
+            self._signal_servers(psutil.Process.terminate)
+            settle(lambda: descendants() and "a leak: processes outlive the server")
+        finally:
+            end_descendants()
+
+    def _command(self, event):
+        registered = hook_command("claude", event, native_event=_NATIVE_EVENTS[event])
+        launched = [sys.executable, "-I", "-S", _LAUNCH, self.board.path, "client", CLIENT, "claude", event]
+        return registered.replace(client_command("claude", event), shlex.join(map(str, launched)))
+
+    def _signal_servers(self, send_signal):
+        for server in _servers():
+            with contextlib.suppress(psutil.Error):
+                send_signal(server)
+
+
+def _servers():
+    return [process for process, command in descendants().items() if "server" in command]
+
+
+def _leak_in_server():
+    for server in _servers():
+        with contextlib.suppress(psutil.Error):
+            if server.num_fds() > _MAX_SERVER_DESCRIPTORS or server.num_threads() > _MAX_SERVER_THREADS:
+                return f"a leak: the server holds {server.num_fds()} descriptors and {server.num_threads()} threads"
+    return None
+
+
+def _read_reply(done):
+    """As Claude Code reads it: what it cannot read, it lets pass."""
+    if done.returncode == _BLOCKING_EXIT_CODE:
+        return Reply(proceeds=False, text=done.stderr)
+    try:
+        reply = json.loads(done.stdout or "{}")
+    except ValueError:
+        raise Violation("not answered once: the output is not one JSON object") from None
+    specific = reply.get("hookSpecificOutput", {})
+    if reply.get("continue") is False:
+        return Reply(proceeds=False, result="", text=done.stdout)
+    result = json.dumps(specific["updatedToolOutput"]) if "updatedToolOutput" in specific else None
+    return Reply(specific.get("permissionDecision") != "deny", specific.get("updatedInput"), result, done.stdout)
