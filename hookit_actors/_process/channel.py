@@ -12,7 +12,7 @@ _READ_BYTES = 64 * 1024
 
 
 class Channel:
-    """One end of the socket. It never blocks, and calls `on_lost` once if the other end goes away."""
+    """One end of the socket. It never blocks, and calls `on_lost` once if the other end or a message is lost."""
 
     def __init__(
         self, loop: Loop, sock: socket.socket, on_message: Callable[[bytearray], object], on_lost: Callback
@@ -74,6 +74,13 @@ class Channel:
             self._loop.watch(self._socket.fileno(), read=self._read)
 
     def _read(self) -> None:
+        try:
+            self._pass_on_messages()
+        except BaseException:  # Going on without one message could pass off a part of an output as all of it.
+            self._lose()
+            raise
+
+    def _pass_on_messages(self) -> None:
         try:
             data = self._socket.recv(_READ_BYTES)
         except BlockingIOError:

@@ -151,6 +151,8 @@ class Shells:
             is_taken = os.write(spare.script_pipe, script) == len(script)
         except OSError:
             is_taken = False
+        if not is_taken:  # It would run a script that lacks only its newline, and so would the shell in its place.
+            os.kill(spare.pid, signal.SIGKILL)
         os.close(spare.script_pipe)
         if spare.stderr_pipe and not (is_taken and command.is_precondition):
             os.close(spare.stderr_pipe)
