@@ -79,6 +79,7 @@ class _Lane:
     ) -> None:
         self._loop = loop
         self._settings = settings
+        self._first_message = pickle.dumps(settings.worker)
         self._on_unanswered = on_unanswered
         self.slots: Slots[_TaskJob] = Slots(loop, settings.workers, self._start)
         self.backoff = Backoff()
@@ -140,8 +141,8 @@ class _Lane:
                 self.slots.postpone(job, delay)
                 return
             worker = _Worker(self._loop, self)
-            worker.child.channel.send(pickle.dumps(self._settings.worker))
             self._workers.append(worker)
+            worker.child.channel.send(self._first_message)
         job.started_at = time.monotonic()  # before the worker can start its own timer
         worker.child.channel.send(pickle.dumps(job.task))
         worker.job = job

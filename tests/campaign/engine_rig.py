@@ -91,13 +91,16 @@ class EngineRig(Rig):
             self._expected = []
         try:
             settle(lambda: descendants() and "a leak: processes outlive the Engine")
-            settle(lambda: _footprint() != self._footprint and "a leak: threads or descriptors outlive the Engine")
+            settle(lambda: self._has_grown() and "a leak: threads or descriptors outlive the Engine")
         finally:
             end_descendants()
             self._footprint = _footprint()
         for serial, receiver in (*expected, *answers):
             if (count := answers[serial, receiver]) != 1:
                 raise Violation(f"not answered once: the {receiver} of trial {serial} got {count} answers")
+
+    def _has_grown(self):
+        return any(now > before for now, before in zip(_footprint(), self._footprint, strict=True))
 
     def _evaluate(self, scenario):
         if self._engine is None:

@@ -232,7 +232,9 @@ class Injector:
             self.wrap(owner, name, "codec")
 
         start, _, last_line = child._BOOT.rstrip().rpartition("\n")
-        install = f"sys.path.append({os.path.dirname(__file__)!r}); import injector; injector.in_helper({self.board.path!r})"
+        install = (
+            f"sys.path.append({os.path.dirname(__file__)!r}); import injector; injector.in_helper({self.board.path!r})"
+        )
         child._BOOT = f"{start}\n{install}\n{last_line}\n"
         # A hang would otherwise take up to 40 s to be noticed.
         commands._SPAWNER_PATIENCE = 1.0

@@ -1,7 +1,7 @@
 """Runs the agents' client or their server, with an Injector in it.
 
-    launch.py BOARD client CLIENT_PATH AGENT EVENT
-    launch.py BOARD server ARGUMENTS...
+launch.py BOARD client CLIENT_PATH AGENT EVENT
+launch.py BOARD server ARGUMENTS...
 """
 
 import _socket

@@ -35,6 +35,8 @@ class Target(NamedTuple):
 
 def _kinds_at(point):
     kinds = KINDS_BY_CALL[point.call]
+    if point.site.startswith("loop."):  # Both ends of its socket are in one process.
+        kinds = [kind for kind in kinds if kind != "broken-connection"]
     if point.process == "engine":  # The host lives on, but may lose its helpers or reach its real limit.
         return [*kinds, "kill", "no-descriptors"] if point.call == "stage" else kinds
     return kinds if point.process == "hook" else [*kinds, "kill", "hang"]
@@ -59,7 +61,12 @@ def _milliseconds(rig, target):
     fault = target.fault
     cost = target.scenario.milliseconds + rig.situations[target.situation]
     ends_helper = fault.kind in ("no-memory", "broken-connection") and fault.process not in ("client", "server")
-    if fault.kind == "kill" or ends_helper or fault.call == "pwrite" or (fault.process, fault.call) == ("worker", "step"):
+    if (
+        fault.kind == "kill"
+        or ends_helper
+        or fault.call == "pwrite"
+        or (fault.process, fault.call) == ("worker", "step")
+    ):
         cost += _RESTART[fault.process]
     waits = fault.call == "accept" or (fault.call == "codec" and fault.process in ("engine", "server"))
     if waits or (fault.kind == "hang" and fault.process != "client"):

@@ -4,6 +4,7 @@ import collections
 import contextlib
 import ctypes
 import itertools
+import os
 import time
 
 import psutil
@@ -11,7 +12,7 @@ import psutil
 from tests.campaign import scenarios
 from tests.campaign.injector import Board, Point
 
-PATIENCE = 30
+PATIENCE = float(os.environ.get("CAMPAIGN_PATIENCE", 30))  # seconds, for an answer or for a leak to clear
 _PR_SET_CHILD_SUBREAPER = 36
 _COMMAND_FAULTS = {"kill": "kill -9 $$", "hang": "sleep 600", "no-processes": "ulimit -p 1 || ulimit -u 1"}
 
@@ -131,7 +132,9 @@ class Rig:
         def find_problem():
             self.prepare(scenario, "busy")
             reply = self.attempt(scenario, "busy")
-            is_sound = scenario.is_right(reply) and not any(word in reply.text for word in ("could not", "internal", "lost"))
+            is_sound = scenario.is_right(reply) and not any(
+                word in reply.text for word in ("could not", "internal", "lost")
+            )
             return None if is_sound else f"no recovery: {scenario.name} gives {reply.text[:300]}"
 
         settle(find_problem)
