@@ -13,7 +13,7 @@ import pytest
 from hookit_actors._process import child, workers
 from hookit_actors._process.jobs import JobOwner
 from hookit_actors._process.workers import TaskResult
-from tests.support import alive, until
+from tests.support import alive, children, until
 
 LARGE = 2**30
 
@@ -98,3 +98,15 @@ def test_a_task_that_a_quick_worker_drops_starts_over(runner, perform):
     until(lambda: runner.workers.lanes[0].slots.shares.held)
     os.kill(worker, signal.SIGKILL)
     assert results.get().value != worker
+
+
+def test_a_worker_whose_first_message_cannot_be_sent_still_ends(runner, perform, monkeypatch):
+    def send(*_):
+        raise MemoryError
+
+    with monkeypatch.context() as patched:
+        patched.setattr(child.Channel, "send", send)
+        assert perform(task(int)).cause == "error"
+    (pid,) = children(os.getpid(), " worker_process ")
+    runner.close()
+    until(lambda: not alive(pid))
