@@ -9,7 +9,7 @@ import signal
 from hookit_actors._process.messages import Command, Report
 from hookit_actors._process.shells import SHELL
 
-_KILLED_CODE = 128 + signal.SIGKILL
+_SIGNAL_CODES_START = 128
 _SHELL_ERROR_CODE = 2
 _MAX_REMEMBERED = 10_000
 _CHECK_SECONDS = 4.0  # Both checks together stay within the host's patience.
@@ -58,8 +58,13 @@ def after_fork_check(report: Report, check: Report) -> Report:
     return report._replace(kind="not-started", reason="its shell could not fork")
 
 
-def with_kill_as_signal(report: Report) -> Report:
-    """A shell exits with 137 when the program that it waited for was killed, as for lack of memory."""
-    if report.kind == "exit" and report.number == _KILLED_CODE:
-        return report._replace(kind="signal", number=int(signal.SIGKILL))
+def with_death_as_signal(report: Report, *, has_prefix: bool) -> Report:
+    """A shell exits with 137 when the program that it waited for was killed, as for lack of memory.
+
+    A prefix, such as a sandbox, tells in the same way of any signal that ended the shell itself.
+    """
+    number = report.number - _SIGNAL_CODES_START
+    is_signal = 0 < number < signal.NSIG if has_prefix else number == signal.SIGKILL
+    if report.kind == "exit" and is_signal:
+        return report._replace(kind="signal", number=number)
     return report

@@ -38,9 +38,9 @@ class Runner:
 
     def __init__(self, ambient: Mapping[bytes, bytes], max_commands: int) -> None:
         self.loop = Loop(on_error=lambda error: log_fault(error, "the process runner"))
-        self.commands = Commands(self.loop, ambient, max_commands)
-        self.workers = Workers(self.loop)
         try:
+            self.commands = Commands(self.loop, ambient, max_commands)
+            self.workers = Workers(self.loop)
             self._thread = start_thread("Runner", self.loop.run)
         except BaseException:
             self.loop.close()

@@ -144,7 +144,7 @@ class _Spawner:
         if preconditions.needs_fork_check(report):
             self._run(slot, preconditions.FORK_CHECK, then=after_fork_check)
         else:
-            self._end_command(slot, preconditions.with_kill_as_signal(report))
+            self._end_command(slot, preconditions.with_death_as_signal(report, has_prefix=bool(slot.batch.prefix)))
 
     def _end_command(self, slot: _Slot, report: Report) -> None:
         slot.reports.append(report)

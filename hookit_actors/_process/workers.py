@@ -1,12 +1,12 @@
 """The host's side of tasks that could run away, such as a search or the parsing of a script.
 
 A task first gets a moment in the quick lane. If that is not enough it starts over in the slow lane, where it has the
-full second and holds up no quick one.
+full second and holds up no quick one. That costs a quick worker, so for a while its group's tasks skip the quick lane.
 """
 
 import pickle
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import attrs
@@ -15,7 +15,7 @@ from hookit_actors._model.faults import logger
 from hookit_actors._model.runs import ABORTED, Ending
 from hookit_actors._process.child import Backoff, Child
 from hookit_actors._process.jobs import Job, JobOwner, Slots
-from hookit_actors._process.loop import Loop
+from hookit_actors._process.loop import Loop, Timer
 from hookit_actors._process.tasks import Prepared, Raised, Returned, Task, TimeLimit, WorkerSettings
 
 T = TypeVar("T")
@@ -27,6 +27,8 @@ _MAX_QUICK_SIZE = 2**20
 _HOST_TIMER_DELAY = 0.5
 _TRANSFER_SECONDS = 10.0
 _CLOSING_SECONDS = 0.5
+_SLOWED_SECONDS = 5.0
+_IDLE_SECONDS = 30.0  # A worker that has had no task for this long gives its memory back.
 
 # A detail goes on from the name of the task, as in "its filter timed out after 1 s".
 _TIMED_OUT = Ending.unstarted("timeout", f"timed out after {_RUN_SECONDS:g} s")
@@ -68,6 +70,8 @@ class _Worker:
     def __init__(self, loop: Loop, lane: "_Lane") -> None:
         self.job: _TaskJob | None = None
         self.prepared_at: float | None = None
+        self.idle_since = time.monotonic()
+        self.idle_timer = Timer()
         self.child = Child(loop, "worker_process", lambda data: lane.receive(self, data), lambda: lane.lose(self))
 
 
@@ -109,6 +113,7 @@ class _Lane:
                     self._kill(worker)
                 job.finish(Ending.unstarted("error", f"met an internal error: {type_name}"))
         worker.job = None
+        worker.idle_since = time.monotonic()
         self.backoff.worked()
         self.slots.release(job)
 
@@ -142,6 +147,7 @@ class _Lane:
                 return
             worker = _Worker(self._loop, self)
             self._workers.append(worker)
+            self._end_when_idle(worker)
             worker.child.channel.send(self._first_message)
         job.started_at = time.monotonic()  # before the worker can start its own timer
         worker.child.channel.send(pickle.dumps(job.task))
@@ -156,6 +162,13 @@ class _Lane:
 
         job.stop = abort
 
+    def _end_when_idle(self, worker: _Worker) -> None:
+        idle_seconds = 0.0 if worker.job else time.monotonic() - worker.idle_since
+        if idle_seconds >= _IDLE_SECONDS:
+            self._kill(worker)
+        else:
+            worker.idle_timer = self._loop.call_later(_IDLE_SECONDS - idle_seconds, lambda: self._end_when_idle(worker))
+
     def _expect_reply(self, worker: _Worker, job: _TaskJob, seconds: float) -> None:
         def time_is_up() -> None:
             if worker.child.channel.is_receiving:
@@ -167,6 +180,7 @@ class _Lane:
 
     def _kill(self, worker: _Worker) -> None:
         self._workers.remove(worker)
+        worker.idle_timer.cancel()
         worker.child.kill()
         self._dying = [child for child in (*self._dying, worker.child) if not child.has_ended()]
 
@@ -191,16 +205,29 @@ class Workers:
         slow_settings = _LaneSettings(workers=4, worker=slow_worker, patience=_PREPARE_SECONDS + _TRANSFER_SECONDS)
         quick_settings = _LaneSettings(workers=2, worker=quick_worker, patience=2.0)
         self._slow = _Lane(loop, slow_settings, _TaskJob.finish)
-        # A timer of CPU time counts in ticks and can look early, so a task starts over whatever ended it.
-        self._quick = _Lane(loop, quick_settings, lambda job, _: self._slow.slots.add(job))
+        self._quick = _Lane(loop, quick_settings, self._start_over)
+        self._slowed_groups: set[Hashable] = set()
         self.lanes = (self._quick, self._slow)
 
     def run(self, owner: JobOwner, task: Task[T], done: Callable[[TaskResult[T] | Ending], object]) -> None:
         """Any thread may call this. `done` is called once, on the Loop, with an Ending if the task gave no result."""
         job = _TaskJob(owner, task, done)
-        lane = self._slow if task.size > _MAX_QUICK_SIZE else self._quick
-        self._loop.call_soon(lambda: lane.slots.add(job))
+        self._loop.call_soon(lambda: self._add(job))
 
     def close(self) -> None:
         for lane in self.lanes:
             lane.close()
+
+    def _add(self, job: _TaskJob) -> None:
+        group, _ = job.owner.lane
+        is_slow = job.task.size > _MAX_QUICK_SIZE or group in self._slowed_groups
+        lane = self._slow if is_slow else self._quick
+        lane.slots.add(job)
+
+    def _start_over(self, job: _TaskJob, ending: Ending) -> None:
+        """A timer of CPU time counts in ticks and can look early, so a task starts over whatever ended it."""
+        group, _ = job.owner.lane
+        if ending is not _LOST and group not in self._slowed_groups:
+            self._slowed_groups.add(group)
+            self._loop.call_later(_SLOWED_SECONDS, lambda: self._slowed_groups.remove(group))
+        self._slow.slots.add(job)

@@ -70,3 +70,10 @@ def test_a_background_child_may_still_write_to_stderr(when, tmp_path):
     assert when("(until test -e go; do sleep 0.01; done; echo late >&2 && : > lived) & exit 1").code == 1
     (tmp_path / "go").touch()
     until((tmp_path / "lived").exists)
+
+
+def test_behind_a_prefix_any_signal_is_no_answer(run):
+    prefix = ("sh", "-c", '"$@"; exit $?', "sandbox")
+    endings = [run(text, prefix=prefix, is_precondition=True) for text in ("kill -TERM $$", "exit 128", "exit 255")]
+    assert [ending.cause or ending.code for ending in endings] == ["signal", 128, 255]
+    assert run("exit 143", is_precondition=True).code == 143

@@ -8,10 +8,12 @@ from functools import partial
 from queue import SimpleQueue
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from hookit_actors._process import child, workers
 from hookit_actors._process.jobs import JobOwner
+from hookit_actors._process.runner import Runner
 from hookit_actors._process.workers import TaskResult
 from tests.support import alive, children, until
 
@@ -24,9 +26,9 @@ def task(run, prepare=int, size=0):
 
 @pytest.fixture
 def perform(runner):
-    def perform(task):
+    def perform(task, group=0):
         results = SimpleQueue()
-        runner.workers.run(JobOwner((0, 0), math.inf), task, results.put)
+        runner.workers.run(JobOwner((group, 0), math.inf), task, results.put)
         return results.get()
 
     return perform
@@ -110,3 +112,34 @@ def test_a_worker_whose_first_message_cannot_be_sent_still_ends(runner, perform,
     (pid,) = children(os.getpid(), " worker_process ")
     runner.close()
     until(lambda: not alive(pid))
+
+
+def test_a_group_that_used_up_a_quick_worker_skips_the_quick_lane_for_a_while(perform, monkeypatch):
+    monkeypatch.setattr(workers, "_SLOWED_SECONDS", 3)
+    if (own := os.nice(0)) >= 10:
+        pytest.skip("the lanes are told apart by their priority")
+    niceness = task(partial(os.nice, 0))
+    perform(task(partial(time.sleep, 0.3)), group=1)
+    assert perform(niceness, group=1) == TaskResult(10)
+    until(lambda: perform(niceness, group=2) == TaskResult(own))
+    until(lambda: perform(niceness, group=1) == TaskResult(own))
+
+
+def test_an_idle_worker_ends_and_a_busy_one_does_not(runner, perform, monkeypatch):
+    monkeypatch.setattr(workers, "_IDLE_SECONDS", 0.2)
+    assert perform(task(partial(time.sleep, 0.5), size=LARGE)) == TaskResult(None)
+    pid = perform(task(os.getpid, size=LARGE)).value
+    until(lambda: not alive(pid))
+    assert perform(task(int, size=LARGE)) == TaskResult(0)
+    assert [lane.backoff.restarts for lane in runner.workers.lanes] == [0, 0]
+
+
+def test_a_runner_that_cannot_be_built_keeps_no_descriptors(monkeypatch):
+    def dumps(_):
+        raise MemoryError
+
+    before = psutil.Process().num_fds()
+    monkeypatch.setattr(workers.pickle, "dumps", dumps)
+    with pytest.raises(MemoryError):
+        Runner({}, 1)
+    assert psutil.Process().num_fds() <= before
