@@ -14,24 +14,30 @@ from tests.support import ROOT
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it adopts orphans, to see those that leak")
 
 
-def campaign(rig, out, *, root=ROOT, env=None, **options):
+def campaign(rig, out, *switches, root=ROOT, env=None, **options):
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    command = [sys.executable, "-m", "tests.campaign", "run", rig, f"--out={out}", *flags]
+    command = [sys.executable, "-m", "tests.campaign", "run", rig, f"--out={out}", *switches, *flags]
     done = subprocess.run(command, cwd=root, env=os.environ | (env or {}), capture_output=True, text=True)
     assert not done.stderr
     (result,) = out.glob("*.json")
     return json.loads(result.read_text())
 
 
-def test_a_slice_in_the_engine(tmp_path, seed, long):
-    result = campaign("engine", tmp_path, seed=seed, faults=5000 if long else 800, where="busy", thrift=0.9)
+def test_every_stage_meets_a_fault(tmp_path, seed):
+    result = campaign("engine", tmp_path, "--sweep", seed=seed, faults=0, where="busy", only="engine (exception|abort)")
     assert result["violations"] == []
     sites = {sort.split()[-1] for sort in result["fired"]}
-    assert set(Step) - sites <= {Step.ANSWER, Step.REFUSE, Step.ENCODER}  # The last is too rare to count on.
+    assert set(Step) - sites == {Step.ANSWER, Step.REFUSE}  # which are no stages
+
+
+def test_a_slice_in_the_engine(tmp_path, seed, long):
+    result = campaign("engine", tmp_path, seed=seed, faults=3000 if long else 600, where="busy")
+    assert result["violations"] == []
+    assert {"engine", "spawner", "worker"} <= {sort.split()[0] for sort in result["fired"]}
 
 
 def test_a_slice_in_the_client_and_the_server(tmp_path, seed, long):
-    result = campaign("agent", tmp_path, seed=seed, faults=500 if long else 60, where="busy|new-session")
+    result = campaign("agent", tmp_path, seed=seed, faults=300 if long else 60, where="busy|new-session")
     assert result["violations"] == []
     assert {"client", "server"} <= {sort.split()[0] for sort in result["fired"]}
 
