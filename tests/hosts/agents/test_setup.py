@@ -67,6 +67,7 @@ def test_twice_is_once_and_remove_leaves_what_was_there(machine):
     agents = ["claude", "gemini", "copilot", "opencode", "pi"]
     real = put(machine.home / "dotfiles/claude.json", BY_HAND)
     real.chmod(0o600)
+    put(machine.home / ".gemini/settings.json", "{}\n")
     (machine.home / ".claude").mkdir()
     (machine.home / ".claude/settings.json").symlink_to(real)
     before = files(machine.home)
@@ -80,7 +81,7 @@ def test_twice_is_once_and_remove_leaves_what_was_there(machine):
 
     said(machine, "setup", *agents, "--remove", "--yes")
     assert files(machine.home) == before
-    assert {path.name for path in machine.home.iterdir()} == {"dotfiles", ".claude"}
+    assert {path.name for path in machine.home.iterdir()} == {"dotfiles", ".claude", ".gemini"}
 
 
 def test_the_skill_is_installed_but_never_over_the_users_own(machine):

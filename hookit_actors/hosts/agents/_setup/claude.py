@@ -13,11 +13,11 @@ _REDIRECTING_VARIABLES = ("HOME", "PI_CODING_AGENT_DIR")
 
 
 def strict_handler(command: str, event: str) -> Json:
-    """For Claude Code and Codex, which can themselves block a call or a prompt whose command fails."""
+    """For Claude Code and Codex, which can themselves fail closed when the command fails."""
     handler: Json = {"type": "command", "command": command}
     if event != "session_end":  # The server answers that one at once, and Codex objects to a long wait there.
         handler["timeout"] = TIMEOUT_SECONDS
-    if event in ("tool_call", "user_prompt"):
+    if event in ("tool_call", "tool_result", "user_prompt"):
         handler["onFailure"] = "block"
     return handler
 

@@ -18,6 +18,7 @@ from hookit_actors.hosts.agents._setup.probe import probe
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
 
 _BYTE_ORDER_MARK = "\ufeff"
+_NO_FILE = "{}\n\n"  # By the blank line, `--remove` tells a file that we made from an empty one of the user's.
 
 
 class JsonSettings(Registration):
@@ -130,19 +131,19 @@ class JsonSettings(Registration):
             return False
 
     def _edited(self, path: Path, text: str | None, *, managed: bool, remove: bool) -> str | None:
-        is_blank = text is None or not text.removeprefix(_BYTE_ORDER_MARK).strip()
-        source = "{}\n" if text is None or is_blank else text
+        source = _NO_FILE if text is None else text
+        if not source.removeprefix(_BYTE_ORDER_MARK).strip():
+            source = "{}\n"
         settings = self._editable(path, source)
         new = self.removed(settings, managed=managed) if remove else self.added(settings, managed=managed)
         if new == settings:
             return text
-        if not new and not path.is_symlink():
-            return None
         try:
             json.loads(source.removeprefix(_BYTE_ORDER_MARK))
         except ValueError:
             raise CannotEdit(path, "has comments or trailing commas, which an edit could spoil") from None
-        return json_text.edited(source, new)
+        edited = json_text.edited(source, new)
+        return None if edited == _NO_FILE and not path.is_symlink() else edited
 
     def _editable(self, path: Path, text: str) -> Json:
         try:
