@@ -177,6 +177,11 @@ def test_a_precondition_whose_program_is_not_mounted_fails_the_hook(engine, conf
     assert codes(confined(a=entry).evaluate(CALL)) == ["not-started"]
 
 
+@pytest.mark.parametrize("signal", ["TERM", "USR1", "KILL"])
+def test_a_precondition_that_dies_in_the_sandbox_fails_the_hook(confined, signal):
+    assert codes(confined(a=hook("true", when=f"kill -{signal} $$")).evaluate(CALL)) == ["signal"]
+
+
 def test_the_multi_tenant_host_confines_its_tenants():
     example = [sys.executable, ROOT / "docs/examples/multi_tenant.py"]
     done = subprocess.run(example, env={"PATH": str(BWRAP.parent)}, capture_output=True, text=True, timeout=60)
