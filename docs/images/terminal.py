@@ -1,4 +1,7 @@
-"""Draws the README's picture from real output: `python docs/images/terminal.py`."""
+"""Draws the manual's pictures from real output: `python docs/images/terminal.py`.
+
+`stopped.txt` is a screen of Claude Code 2.1.358, captured under tmux with a scripted model.
+"""
 
 import html
 import os
@@ -53,13 +56,23 @@ def terminal_lines(home):
     return shown.decode().replace(str(home), "~").strip().splitlines()
 
 
+def agent_lines():
+    for line in (HERE / "stopped.txt").read_text().splitlines():
+        is_reason = line.startswith("  ")
+        yield f"\x1b[31m{line}\x1b[0m" if is_reason else line
+
+
+def draw(name, lines):
+    width = 32 + 8 * max(len(re.sub(STYLE_CODE, "", line)) for line in lines)
+    height = 24 + 18 * len(lines)
+    rows = [f'<text x="16" y="{26 + 18 * row}">{"".join(spans(line))}</text>' for row, line in enumerate(lines) if line]
+    (HERE / name).write_text(
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" xml:space="preserve" fill="#e6edf3" '
+        'font-family="ui-monospace,Menlo,DejaVu Sans Mono,monospace" font-size="13">\n'
+        '<rect width="100%" height="100%" rx="8" fill="#0d1117"/>\n' + "\n".join(rows) + "\n</svg>\n"
+    )
+
+
 with tempfile.TemporaryDirectory() as directory:
-    lines = terminal_lines(Path(directory).resolve())
-width = 32 + 8 * max(len(re.sub(STYLE_CODE, "", line)) for line in lines)
-height = 24 + 18 * len(lines)
-rows = [f'<text x="16" y="{26 + 18 * row}">{"".join(spans(line))}</text>' for row, line in enumerate(lines) if line]
-(HERE / "terminal.svg").write_text(
-    f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" xml:space="preserve" fill="#e6edf3" '
-    'font-family="ui-monospace,Menlo,DejaVu Sans Mono,monospace" font-size="13">\n'
-    '<rect width="100%" height="100%" rx="8" fill="#0d1117"/>\n' + "\n".join(rows) + "\n</svg>\n"
-)
+    draw("terminal.svg", terminal_lines(Path(directory).resolve()))
+draw("stopped.svg", list(agent_lines()))

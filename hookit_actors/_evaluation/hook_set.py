@@ -10,6 +10,7 @@ from immutabledict import immutabledict
 from hookit_actors._evaluation.clues import ClueIndex
 from hookit_actors._model.entries import Hook, changes_event
 
+_ACTOR_COST = 20
 _CHARACTERS_PER_COST = 4096
 
 
@@ -88,5 +89,5 @@ def _redact_patterns(hooks: Iterable[Hook]) -> tuple[str, ...]:
 
 
 def _cost(hook: Hook) -> int:
-    """One for an Invocation, and more for a long description, which is copied into each text."""
-    return 1 + (len(hook.ref) + len(hook.description)) // _CHARACTERS_PER_COST
+    """A HookActor is shared by all sessions, so it counts more. So does a long description, which each text copies."""
+    return (_ACTOR_COST if hook.actor else 1) + (len(hook.ref) + len(hook.description)) // _CHARACTERS_PER_COST

@@ -183,6 +183,9 @@ def test_a_data_only_session_has_a_limit_on_invocations(engine):
     data_only = Limits(shell=False)
     assert "2,000 Invocations" in engine.session(reactive, limits=data_only).evaluate(CALL).native.reason
     assert "2,000 Invocations" in engine.session(wordy, limits=data_only).evaluate(CALL).native.reason
+    for count, passed in ((100, True), (101, False)):
+        actors = catalog(**{f"h{n}": hook(None, actor="loop-guard") for n in range(count)})
+        assert engine.session(actors, limits=data_only).evaluate(CALL).passed == passed
     assert len(engine.session(reactive).evaluate(CALL).report.rows) == 50 + 50 * 50
 
 
