@@ -67,8 +67,8 @@ def draw(name, lines):
     height = 24 + 18 * len(lines)
     rows = [f'<text x="16" y="{26 + 18 * row}">{"".join(spans(line))}</text>' for row, line in enumerate(lines) if line]
     (HERE / name).write_text(
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" xml:space="preserve" fill="#e6edf3" '
-        'font-family="ui-monospace,Menlo,DejaVu Sans Mono,monospace" font-size="13">\n'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" xml:space="preserve" '
+        'fill="#e6edf3" font-family="ui-monospace,Menlo,DejaVu Sans Mono,monospace" font-size="13">\n'
         '<rect width="100%" height="100%" rx="8" fill="#0d1117"/>\n' + "\n".join(rows) + "\n</svg>\n"
     )
 
