@@ -43,8 +43,8 @@ def test_the_example_that_withholds_a_result(engine):
     assert [session.evaluate(ToolResult("read", {}, text)).passed for text in texts] == [True, False]
 
 
-def test_the_readmes_first_command():
-    arguments = re.search(r"\.venv/bin/hookit (run .*)", blocks("README.md", "sh")[0])[1]
+def test_the_readmes_example_command():
+    arguments = re.search(r"\.venv/bin/hookit (run .*)", "".join(blocks("README.md", "sh")))[1]
     done = hookit(*arguments.split(), cwd=ROOT)
     assert (done.returncode, done.stderr) == (1, "")
     assert "4 pass, 1 block, 1 patch" in done.stdout
