@@ -5,24 +5,28 @@
 
 Pi calls extensions in order, so a probe on either side of ours times all that it does for a call: `tool_call`,
 `tool_result` and the two notices of the Execution Wave. The same Pi process runs `exec("true")`, which is how HooKit
-runs a Hook, after every call. The calls alternate between two tools:
+runs a Hook, after every call. The figures:
 
 - `other_tool`: no Hook's `toolName` admits it.
 - `filter_miss`: Hooks of both Events admit the tool, and their patterns miss its input.
+- `default_hooks`: in another run, the Hooks of `hookit init` miss real commands. The tool only pretends to run them.
 """
 
 import argparse
 import json
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks import project
 from benchmarks.measuring import percentiles
 from hookit_actors.hosts.pi._launcher import standalone
 
 _INSTALLED = Path(__file__).parents[1] / ".venv" / "pi"
 _PI = [_INSTALLED / "bin" / "node", _INSTALLED / "node_modules" / ".bin" / "pi"]
 _TOOLS = ("other_tool", "filter_miss")
+_SHELL = "Bash"  # A shell to `match`, but not Pi's own `bash`, which would run the commands.
 _HOOKS_PER_EVENT = 10
 _EVENTS = '["tool_execution_start", "tool_call", "tool_result", "tool_execution_end"]'
 
@@ -34,12 +38,13 @@ export default (pi) => {{
 
 _AFTER = f"""
 import {{ exec }} from "node:child_process";
-import {{ writeFileSync }} from "node:fs";
+import {{ readFileSync, writeFileSync }} from "node:fs";
 import {{ promisify }} from "node:util";
 import {{ fauxAssistantMessage, fauxProvider, fauxToolCall }} from "@earendil-works/pi-ai";
 
 export default (pi) => {{
-  const tools = {json.dumps(_TOOLS)};
+  const calls = JSON.parse(readFileSync(`${{process.env.HOME}}/calls.json`, "utf8"));
+  const tools = [...new Set(calls.map(({{ tool }}) => tool))];
   const samples = Object.fromEntries(["exec", ...tools].map((name) => [name, []]));
   let spent = 0;
   for (const name of {_EVENTS}) pi.on(name, () => void (spent += performance.now() - globalThis.entered));
@@ -56,9 +61,8 @@ export default (pi) => {{
   const execute = async () => ({{ content: [{{ type: "text", text: "a line\\n".repeat(20) }}], details: {{}} }});
   for (const name of tools) pi.registerTool({{ name, label: name, description: name, parameters, execute }});
   const faux = fauxProvider({{ provider: "scripted", models: [{{ id: "m", contextWindow: 1e7 }}] }});
-  const call = (_, turn) =>
-    fauxAssistantMessage(fauxToolCall(tools[turn % 2], {{ command: "git status" }}), {{ stopReason: "toolUse" }});
-  faux.setResponses([...Array.from({{ length: 2 * process.env.CALLS }}, call), fauxAssistantMessage("done")]);
+  const turn = ({{ tool, input }}) => fauxAssistantMessage(fauxToolCall(tool, input), {{ stopReason: "toolUse" }});
+  faux.setResponses([...calls.map(turn), fauxAssistantMessage("done")]);
   pi.registerProvider(faux.provider);
 }};
 """
@@ -79,39 +83,52 @@ def _catalog() -> dict:
     return {"local": hooks}
 
 
-def _samples(calls: int) -> dict[str, list[float]]:
+def _samples(calls: list[dict], *, default_hooks: bool) -> dict[str, list[float]]:
     with tempfile.TemporaryDirectory() as directory:
         home = Path(directory)
         agent_dir = home / ".pi" / "agent"
         bridge = standalone(agent_dir)
-        (agent_dir / "hookit.json").write_text(json.dumps(_catalog()))
+        (home / "calls.json").write_text(json.dumps(calls))
         (home / "before.js").write_text(_BEFORE)
         (home / "after.js").write_text(_AFTER)
-        project = home / "project"
-        project.mkdir()
-        env = {"HOME": directory, "TMPDIR": directory, "PATH": "/usr/bin:/bin", "CALLS": str(calls)}
+        folder = project.create(home)
+        env = {"HOME": directory, "TMPDIR": directory, "PATH": "/usr/bin:/bin"}
         env |= {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1"}
+        place = {"env": env, "cwd": folder, "stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+        if default_hooks:
+            subprocess.run([sys.executable, "-m", "hookit_actors", "init"], check=True, **place)
+        else:
+            (agent_dir / "hookit.json").write_text(json.dumps(_catalog()))
         extensions = ["-e", home / "before.js", "-e", bridge, "-e", home / "after.js"]
-        command = [*_PI, *extensions, "--model", "scripted/m", "-p", "go"]
-        subprocess.run(command, env=env, cwd=project, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
-        samples = json.loads((project / "samples.json").read_text())
-    if any(len(samples[tool]) != calls for tool in _TOOLS):
-        raise SystemExit("some tool calls did not pass, so nothing was measured")
-    return samples
+        subprocess.run([*_PI, *extensions, "--approve", "--model", "scripted/m", "-p", "go"], check=True, **place)
+        return json.loads((folder / "samples.json").read_text())
 
 
 def _percentiles(values: list[float]) -> dict[str, float]:
     return {f"p{rank}_ms": round(value, 4) for rank, value in percentiles(values).items()}
 
 
-def measure(*, calls: int, warm_up: int) -> dict:
-    samples = _samples(calls + warm_up)
-    node_exec = _percentiles(samples["exec"][len(_TOOLS) * warm_up :])
-    result = {"calls": calls, "hooks": 2 * _HOOKS_PER_EVENT, "node_exec": node_exec}
-    for tool in _TOOLS:
+def _figures(tools: tuple[str, ...], inputs: list[dict], warm_up: int, *, default_hooks: bool) -> dict[str, dict]:
+    """Each tool's figures, and those of `exec` in the same run."""
+    calls = [{"tool": tool, "input": each} for each in inputs for tool in tools]
+    forbidden = {"tool": tools[-1], "input": project.FORBIDDEN if default_hooks else {"command": "forbidden0"}}
+    samples = _samples([*calls, forbidden], default_hooks=default_hooks)
+    if any(len(samples[tool]) != len(inputs) for tool in tools):
+        raise SystemExit("a harmless call was blocked, or the forbidden one passed, so nothing was measured")
+    node_exec = _percentiles(samples["exec"][len(tools) * warm_up :])
+    figures = {"node_exec": node_exec}
+    for tool in tools:
         added = _percentiles(samples[tool][warm_up:])
-        result[tool] = added | {"ratio": round(added["p50_ms"] / node_exec["p50_ms"], 4)}
-    return result
+        figures[tool] = added | {"ratio": round(added["p50_ms"] / node_exec["p50_ms"], 4)}
+    return figures
+
+
+def measure(*, calls: int, warm_up: int) -> dict:
+    inputs = project.bash_inputs()[: calls + warm_up]
+    patterns = _figures(_TOOLS, inputs, warm_up, default_hooks=False)
+    defaults = _figures((_SHELL,), inputs, warm_up, default_hooks=True)
+    default_hooks = defaults[_SHELL] | {"node_exec": defaults["node_exec"]}
+    return {"calls": calls, "hooks": 2 * _HOOKS_PER_EVENT, **patterns, "default_hooks": default_hooks}
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 // The session's engine: started when needed, restarted within bounds, and its latest state.
 import { Dialogs } from "./dialogs.js";
 import { Lost, PythonProcess } from "./process.js";
+import { Screenings } from "./screenings.js";
 import { announce, showStatus, tell } from "./ui.js";
 
 export const CHOICE_ENTRY = "hookit-config";
@@ -14,8 +15,8 @@ export class Bridge {
   state;
   /** The last state that had a Catalog. It outlasts the engine, so that its events fail closed while that is away. */
   lastLoaded = { entries: [], hookedEvents: [] };
-  /** The events, by name and tool, that no enabled Hook can match. Replaced whenever that may have changed. */
-  unwatched = new Set();
+  /** Replaced whenever the Hooks may have changed. */
+  screenings = new Screenings();
   /** The installed entries that were found to be gone from their repository. */
   vanished = new Set();
   dialogs = new Dialogs();
@@ -75,7 +76,7 @@ export class Bridge {
 
   /** Follow the choice of entries on the branch that the session is now on. */
   restore(ctx) {
-    this.unwatched = new Set();
+    this.screenings = new Screenings();
     this.#restoring = this.#engine?.post("restore", { stored: storedChoices(ctx) });
   }
 
@@ -135,7 +136,7 @@ export class Bridge {
       case "state":
         announce(ctx, this.state, message.state);
         this.state = message.state;
-        this.unwatched = new Set();
+        this.screenings = new Screenings();
         if (this.state.loaded) this.lastLoaded = this.state;
         return showStatus(ctx, this.state);
       case "warning":
@@ -152,7 +153,7 @@ export class Bridge {
   #forgetEngine() {
     this.#engine = undefined;
     this.state = undefined;
-    this.unwatched = new Set();
+    this.screenings = new Screenings();
     this.dialogs.withdrawAll();
   }
 }

@@ -29,7 +29,7 @@ export class Judge {
     const kind = PI_EVENTS[event.type];
     try {
       const record = this.#reports.begin(event);
-      if (this.#bridge.unwatched.has(keyOf(event))) return undefined;
+      if (this.#bridge.screenings.passes(event)) return undefined;
       if (kind.onlyIfHooked && !(await this.#bridge.isHooked(ctx, event.type))) return undefined;
 
       const signal = kind.outsideRun ? event.signal : ctx.signal;
@@ -50,10 +50,12 @@ export class Judge {
 
   async #judge(event, ctx, signal, record) {
     const { refuse, endsTurn } = PI_EVENTS[event.type];
-    const unwatched = this.#bridge.unwatched; // Taken first, so that an answer from before a change is not kept.
-    const request = { event: payloadOf(event), context: contextOf(ctx, signal), can_ask: ctx.hasUI };
+    const payload = payloadOf(event);
+    const screening = await this.#screen(ctx, payload);
+    if (!screening.mayApply) return this.#proceed(event, ctx, screening, signal);
+
+    const request = { event: payload, context: contextOf(ctx, signal), can_ask: ctx.hasUI };
     const plan = await this.#bridge.evaluate(ctx, "evaluate", request, signal);
-    if (plan.unwatched) unwatched.add(keyOf(event));
     if (this.#bridge.closed) return refuse?.("The session has ended.");
 
     const unanswered = endsTurn && endsUnanswered(event, signal);
@@ -64,7 +66,7 @@ export class Judge {
       await this.#bridge.evaluate(ctx, "evaluate", { ...request, context: { aborted: true } });
     }
 
-    const approved = plan.step === "ask" ? await this.#ask(ctx, request.event, plan.question, signal) : undefined;
+    const approved = plan.step === "ask" ? await this.#ask(ctx, payload, plan.question, signal) : undefined;
     const proceeds = plan.step === "proceed" || approved === true;
     const isStoppedPrompt = event.type === "input" && !proceeds;
     if (plan.context.length && !isStoppedPrompt) this.#effects.addContext(ctx, plan.context);
@@ -73,6 +75,16 @@ export class Judge {
     if (proceeds) return this.#proceed(event, ctx, plan, signal);
     const declined = plan.step === "ask" ? "\nThe user was asked, and did not allow it." : "";
     return refuse?.(tame(plan.reason + declined));
+  }
+
+  /** Whether a Hook may apply. That takes no context, which costs Pi more the longer the session is. */
+  async #screen(ctx, payload) {
+    const screenings = this.#bridge.screenings; // Taken first, so that an answer from before a change is not kept.
+    if (screenings.needsEvaluation(payload)) return { mayApply: true };
+    const remember = screenings.begin(payload);
+    const screening = await this.#bridge.request(ctx, "screen", { event: payload });
+    remember(screening);
+    return screening;
   }
 
   /** True or false, or undefined if the dialog was taken down first. */
@@ -96,8 +108,6 @@ export class Judge {
     return undefined;
   }
 }
-
-const keyOf = (event) => `${event.type} ${event.toolName ?? ""}`;
 
 /** Pi runs the very object that it showed us. An assignment would take a key `__proto__` for the prototype. */
 function replaceInput(input, changed) {

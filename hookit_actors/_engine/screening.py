@@ -1,0 +1,74 @@
+"""Telling, on the caller's thread, that no Hook applies to an Event, so that a host need not gather its Context.
+
+This is the first thing that the Filter stage does, less all that could take long. It runs no Hook, and no Observer
+hears of it. Whatever is unsure is left to an Evaluation.
+"""
+
+from typing import TYPE_CHECKING
+
+from hookit_actors._actors.pending import PendingEvaluation
+from hookit_actors._actors.slices import TimeSlice
+from hookit_actors._engine.session import Session
+from hookit_actors._evaluation import matching
+from hookit_actors._evaluation.hook_set import Phase
+from hookit_actors._evaluation.state import Evaluation
+from hookit_actors._model.entries import Hook, compiled_match
+from hookit_actors._model.events import ToolCall, ToolResult, over_limit
+
+if TYPE_CHECKING:
+    from hookit_actors._evaluation.operations import BriefMatcher
+
+_SECONDS = 0.005
+
+
+def is_sure_to_miss(session: Session, event: ToolCall | ToolResult, *, by_input_alone: bool = False) -> bool:
+    """Whether every enabled Hook is known to miss this Event, in the session's own directory.
+
+    With `by_input_alone` the answer holds whatever the result's text and the disk may be.
+    """
+    prepared = session._prepare(event, None)
+    assert isinstance(prepared, PendingEvaluation)
+    if over_limit(event):
+        return False
+    try:
+        return _Screening(prepared.initial, by_input_alone=by_input_alone).all_miss()
+    except Exception:  # An Evaluation meets the same fault, and fails the Hook that has it.
+        return False
+
+
+class _Screening:
+    def __init__(self, evaluation: Evaluation, *, by_input_alone: bool) -> None:
+        self._evaluation = evaluation
+        self._by_input_alone = by_input_alone
+        self._fields = matching.candidate(evaluation.event)
+        self._time_slice = TimeSlice(_SECONDS)
+        self._brief: BriefMatcher | None = None
+
+    def all_miss(self) -> bool:
+        # Only a Hook that applies can change the Event, so every Phase meets it as it is now.
+        return all(self._misses(hook) for phase in self._evaluation.phases for hook in self._candidates(phase))
+
+    def _candidates(self, phase: Phase) -> tuple[Hook, ...]:
+        if phase.clues is None:
+            return phase.hooks
+        words = self._brief_matcher().words() if phase.clues.by_word else None
+        return phase.clues.candidates(phase.hooks, self._fields, words)
+
+    def _misses(self, hook: Hook) -> bool:
+        if self._time_slice.is_over():
+            return False
+        if matching.match(hook, self._fields) is False:
+            return True
+        match = compiled_match(hook)
+        if match is None or self._by_input_alone:
+            return False
+        matched = self._brief_matcher().apply(hook, match, self._time_slice.is_over)
+        return matched is not None and not matched.holds
+
+    def _brief_matcher(self) -> "BriefMatcher":
+        if self._brief is None:
+            from hookit_actors._evaluation.operations import BriefMatcher
+            from hookit_actors._operations.cached_disk import CachedDisk
+
+            self._brief = BriefMatcher(self._evaluation, CachedDisk())
+        return self._brief
