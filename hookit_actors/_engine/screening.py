@@ -4,10 +4,10 @@ This is the first thing that the Filter stage does, less all that could take lon
 hears of it. Whatever is unsure is left to an Evaluation.
 """
 
+import time
 from typing import TYPE_CHECKING
 
 from hookit_actors._actors.pending import PendingEvaluation
-from hookit_actors._actors.slices import TimeSlice
 from hookit_actors._engine.session import Session
 from hookit_actors._evaluation import matching
 from hookit_actors._evaluation.hook_set import Phase
@@ -18,7 +18,7 @@ from hookit_actors._model.events import ToolCall, ToolResult, over_limit
 if TYPE_CHECKING:
     from hookit_actors._evaluation.operations import BriefMatcher
 
-_SECONDS = 0.005
+_CPU_SECONDS = 0.005  # not by the wall clock, or a busy machine would be given the more work
 
 
 def is_sure_to_miss(session: Session, event: ToolCall | ToolResult, *, by_input_alone: bool = False) -> bool:
@@ -41,7 +41,7 @@ class _Screening:
         self._evaluation = evaluation
         self._by_input_alone = by_input_alone
         self._fields = matching.candidate(evaluation.event)
-        self._time_slice = TimeSlice(_SECONDS)
+        self._deadline = time.thread_time() + _CPU_SECONDS
         self._brief: BriefMatcher | None = None
 
     def all_miss(self) -> bool:
@@ -55,15 +55,18 @@ class _Screening:
         return phase.clues.candidates(phase.hooks, self._fields, words)
 
     def _misses(self, hook: Hook) -> bool:
-        if self._time_slice.is_over():
+        if self._is_out_of_time():
             return False
         if matching.match(hook, self._fields) is False:
             return True
         match = compiled_match(hook)
         if match is None or self._by_input_alone:
             return False
-        matched = self._brief_matcher().apply(hook, match, self._time_slice.is_over)
+        matched = self._brief_matcher().apply(hook, match, self._is_out_of_time)
         return matched is not None and not matched.holds
+
+    def _is_out_of_time(self) -> bool:
+        return time.thread_time() > self._deadline
 
     def _brief_matcher(self) -> "BriefMatcher":
         if self._brief is None:

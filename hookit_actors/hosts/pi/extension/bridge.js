@@ -1,4 +1,5 @@
 // The session's engine: started when needed, restarted within bounds, and its latest state.
+import { mayBeHooked } from "./catalog-files.js";
 import { Dialogs } from "./dialogs.js";
 import { Lost, PythonProcess } from "./process.js";
 import { Screenings } from "./screenings.js";
@@ -61,11 +62,12 @@ export class Bridge {
     }
   }
 
-  /** Whether a Hook is enabled, or a broken file may hold one, for this event of Pi's. */
+  /** Whether a Hook is enabled, or a file that could not be loaded may hold one, for this event of Pi's. */
   async isHooked(ctx, name) {
     await this.#restoring;
     // If the engine does not answer, `start` or the next tool call says so.
     if (!this.state) await this.request(ctx, "ping").catch(() => {});
+    if (!this.state && !this.lastLoaded.loaded) return mayBeHooked(ctx, name);
     return [this.state, this.lastLoaded].some((state) => state?.hookedEvents.includes(name));
   }
 
