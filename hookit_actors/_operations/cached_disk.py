@@ -75,11 +75,14 @@ def _probe() -> Probe | None:
     libc.syscall.argtypes = (ctypes.c_long, ctypes.c_long, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_size_t)
 
     @functools.cache
-    def open_how(flags: int) -> bytes:
-        return struct.pack("QQQ", os.O_PATH | os.O_CLOEXEC | flags, 0, _RESOLVE_NO_SYMLINKS | _RESOLVE_CACHED)
+    def open_how(flags: int, is_in_memory: bool) -> bytes:
+        resolve = _RESOLVE_NO_SYMLINKS if is_in_memory else _RESOLVE_NO_SYMLINKS | _RESOLVE_CACHED
+        return struct.pack("QQQ", os.O_PATH | os.O_CLOEXEC | flags, 0, resolve)
 
     def probe(path: bytes, flags: int) -> int:
-        how = open_how(flags)
+        # /dev is in memory, so it cannot hang. It never caches that a name is missing, as /dev/tcp always is.
+        is_in_memory = path.rpartition(b"/")[0] == b"/dev"
+        how = open_how(flags, is_in_memory)
         descriptor = libc.syscall(_OPENAT2, _AT_FDCWD, path, how, len(how))
         if descriptor < 0:
             return ctypes.get_errno() or errno.EIO

@@ -40,3 +40,13 @@ def test_a_link_is_seen_as_soon_as_it_is_made(session_of, tmp_path):
     assert all(session.evaluate(call).passed for _ in range(3))
     (tmp_path / "notes").symlink_to(".env")
     assert not session.evaluate(call).passed
+
+
+def test_a_missing_device_needs_no_worker_but_a_link_among_them_does():
+    try:
+        CachedDisk().resolve("/")
+    except NotCached:
+        pytest.skip("this system cannot look a path up in its cache alone")
+    assert CachedDisk().resolve("/dev/tcp") == "/dev/tcp"
+    with pytest.raises(NotCached):
+        CachedDisk().resolve("/dev/stdin")

@@ -46,7 +46,10 @@ class Evaluations:
         self._redact_patterns.cache_clear()
 
     def screen(self, *, event: dict[str, Any]) -> dict[str, Any]:
-        """Whether the Event must be evaluated. Most need not be, which spares Pi the gathering of a Context."""
+        """Whether the Event must be evaluated. Most need not be, which spares Pi the gathering of a Context.
+
+        No Observer misses the others: the history, which is the only one here, keeps no Event that no Hook applied to.
+        """
         native = read_event(event)
         need = self._need(native.name, event.get("toolName"))
         if need != "screening":

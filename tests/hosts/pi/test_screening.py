@@ -23,7 +23,7 @@ def sent(pi):
 def test_a_call_that_patterns_and_matches_miss_takes_one_request_without_context(pi, sent):
     pi.hooks(
         pattern=hook("false", filter={"command": "forbidden"}),
-        program=hook("false", match={"run": "shred"}),
+        program=hook("false", match={"runs": "shred"}),
         result=hook("false", "tool_result", filter={"command": "forbidden"}),
     )
     rpc = pi.rpc()
