@@ -53,11 +53,11 @@ class Evaluations:
         native = read_event(event)
         need = self._need(native.name, event.get("toolName"))
         if need != "screening":
-            return {"need": need, "mayApply": need == "evaluation"}
+            return {"need": need, "evaluate": True}  # With "nothing", this is the only one of its kind that is sent.
         assert isinstance(native, ToolCall | ToolResult)
         return {
             "need": need,
-            "mayApply": not is_sure_to_miss(self._pi.session, native),
+            "evaluate": not is_sure_to_miss(self._pi.session, native),
             "checkDetails": self._checks_details(native.name),
             "resultPasses": isinstance(native, ToolCall) and self._result_is_sure_to_pass(native),
         }

@@ -43,8 +43,11 @@ def test_a_hook_that_applies_runs_once_with_the_whole_context(pi):
 
 def test_a_hook_for_every_call_is_screened_only_once(pi, sent):
     pi.hooks(every=hook("true"))
-    pi.print([bash("true")], [bash("true")])
-    assert sent() == ["screen", "evaluate", "screen", "evaluate"]  # The second screening is the first result's.
+    rpc = pi.rpc()
+    rpc.run([bash("true")])
+    before = len(sent())
+    rpc.run([bash("true")])
+    assert sent()[before:] == ["evaluate"]
 
 
 def test_a_result_is_judged_by_the_input_that_another_extension_has_left(pi):

@@ -52,7 +52,7 @@ export class Judge {
     const { refuse, endsTurn } = PI_EVENTS[event.type];
     const payload = payloadOf(event);
     const screening = await this.#screen(ctx, payload);
-    if (!screening.mayApply) return this.#proceed(event, ctx, screening, signal);
+    if (!screening.evaluate) return this.#proceed(event, ctx, screening, signal);
 
     const request = { event: payload, context: contextOf(ctx, signal), can_ask: ctx.hasUI };
     const plan = await this.#bridge.evaluate(ctx, "evaluate", request, signal);
@@ -77,10 +77,10 @@ export class Judge {
     return refuse?.(tame(plan.reason + declined));
   }
 
-  /** Whether a Hook may apply. That takes no context, which costs Pi more the longer the session is. */
+  /** Whether to evaluate it. Asking takes no context, which costs Pi more the longer the session is. */
   async #screen(ctx, payload) {
     const screenings = this.#bridge.screenings; // Taken first, so that an answer from before a change is not kept.
-    if (screenings.needsEvaluation(payload)) return { mayApply: true };
+    if (screenings.needsEvaluation(payload)) return { evaluate: true };
     const remember = screenings.begin(payload);
     const screening = await this.#bridge.request(ctx, "screen", { event: payload });
     remember(screening);
