@@ -38,7 +38,9 @@ class Target(NamedTuple):
 
 def _kinds_at(point):
     kinds = KINDS_BY_CALL[point.call]
-    if point.site.startswith("loop."):  # Both ends of its socket are in one process.
+    # Both ends of the Loop's socket are in one process. A client's is only reset by a server that has left some of the
+    # request unread, which killing the server covers.
+    if point.site.startswith("loop.") or (point.process, point.call) == ("client", "recv"):
         kinds = [kind for kind in kinds if kind != "broken-connection"]
     if point.process == "engine":  # The host lives on, but may lose its helpers or reach its real limit.
         return [*kinds, "kill", "no-descriptors"] if point.call == "stage" else kinds
