@@ -1,5 +1,6 @@
 """A shell that was started ahead must be indistinguishable from `/bin/sh -c`."""
 
+import contextlib
 import os
 import random
 import re
@@ -10,6 +11,7 @@ import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from hookit_actors import Engine, ToolCall
@@ -74,8 +76,13 @@ NAMES = ["X", "X", "X", "Y_1", "PATH", "CDPATH", "HOME", "ENV", "IFS", "OLDPWD",
 
 
 def spares():
-    (spawner,) = until(lambda: children(os.getpid(), " spawner "))
-    return children(spawner, "sh -s")
+    """Asked hundreds of times, so it starts no `ps`."""
+    pids = []
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if process.cmdline() == ["/bin/sh", "-s"]:
+                pids.append(process.pid)
+    return pids
 
 
 @pytest.fixture
