@@ -101,7 +101,8 @@ def _object(cls: type, more: dict[str, Schema], required: tuple[str, ...] = ()) 
 def _action() -> Schema:
     selector = {"outcome": _one_or_many(_OUTCOME, minItems=1), "code": _one_or_many(_CODE, minItems=1)}
     texts = {"message": {"message": _NOT_BLANK}, "emit-custom-event": {"name": _NOT_BLANK}}
-    passes, zero = {"const": "pass"}, {"const": 0}
+    passes = {"const": "pass"}
+    zero = {"const": 0}
     return {
         "anyOf": [
             _object(cls, {"type": {"const": name}, **selector, **texts.get(name, {})}, ("type", "outcome"))

@@ -144,7 +144,8 @@ def json_chunks(value: Any) -> Iterator[bytes]:
         size += len(token)
         if size >= _CHUNK_BYTES or len(tokens) >= _CHUNK_TOKENS:
             yield "".join(tokens).encode(errors="backslashreplace")  # which is how JavaScript writes a lone surrogate
-            tokens, size = [], 0
+            tokens = []
+            size = 0
     yield "".join(tokens).encode(errors="backslashreplace")
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from hookit_actors._model.faults import internal_error
 from hookit_actors._model.runs import ABORTED, Ending
@@ -18,7 +18,9 @@ class JobOwner:
     __slots__ = ("job", "lane", "max_queued", "queued", "stopped_at")
 
     def __init__(self, lane: Lane, max_queued: float) -> None:
-        self.lane, self.max_queued, self.queued = lane, max_queued, 0.0
+        self.lane = lane
+        self.max_queued = max_queued
+        self.queued = 0.0
         self.job: Job | None = None  # the latest; an Evaluation waits for one at a time
         self.stopped_at: float | None = None
 
@@ -61,7 +63,8 @@ class Job:
 
     def finish(self, ending: Ending) -> None:
         if not self.finished:
-            self.finished, self.stop = True, None
+            self.finished = True
+            self.stop = None
             self.timer.cancel()
             self.owner.job = None
             self._done(ending, time.monotonic() - self.started_at if self.started_at else 0.0)
@@ -70,13 +73,19 @@ class Job:
 J = TypeVar("J", bound=Job)
 
 
+class _Waiting(NamedTuple, Generic[J]):
+    job: J
+    since: float
+
+
 class Slots(Generic[J]):
     """Starts Jobs as slots allow. A started Job holds its slot until `release`, or until `start` raises."""
 
     def __init__(self, loop: Loop, capacity: int, start: Callable[[J], object]) -> None:
-        self._loop, self._start = loop, start
+        self._loop = loop
+        self._start = start
         self.shares = Shares(capacity)
-        self.waiting: FairQueue[tuple[J, float]] = FairQueue()
+        self.waiting: FairQueue[_Waiting[J]] = FairQueue()
         self._draining = False
 
     def add(self, job: J) -> None:
@@ -87,11 +96,11 @@ class Slots(Generic[J]):
         if self.shares.may_take(owner.lane):
             self._run(job)
             return
-        entry = (job, time.monotonic())
+        entry = _Waiting(job, time.monotonic())
 
         def leave(ending: Ending) -> None:
             self.waiting.remove(owner.lane, entry)
-            owner.queued += time.monotonic() - entry[1]
+            owner.queued += time.monotonic() - entry.since
             job.finish(ending)
 
         self.waiting.put(owner.lane, entry)
@@ -105,8 +114,8 @@ class Slots(Generic[J]):
         self._draining = True
         try:
             while self.shares.held < self.shares.capacity and (entry := self.waiting.take(self.shares)):
-                entry[0].owner.queued += time.monotonic() - entry[1]
-                self._run(entry[0])
+                entry.job.owner.queued += time.monotonic() - entry.since
+                self._run(entry.job)
         finally:
             self._draining = False
 

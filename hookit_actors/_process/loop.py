@@ -9,6 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import NamedTuple
 
 Callback = Callable[[], object]
 NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)  # a host may have given SIGPIPE its deadly default
@@ -16,6 +17,8 @@ _LONGEST_SLEEP = 3600
 
 
 class Timer:
+    """A callback that is due later. With none, it has been cancelled or was never set."""
+
     __slots__ = ("callback",)
 
     def __init__(self, callback: Callback | None = None) -> None:
@@ -23,6 +26,17 @@ class Timer:
 
     def cancel(self) -> None:
         self.callback = None
+
+
+class _Scheduled(NamedTuple):
+    due: float
+    order: int  # keeps timers that are due together from being compared
+    timer: Timer
+
+
+class _Watch(NamedTuple):
+    read: Callback | None
+    write: Callback | None
 
 
 class Loop:
@@ -40,13 +54,13 @@ class Loop:
         self.bell_lock = threading.RLock()  # re-entrant, since a signal handler may ring too
         self._keys: dict[int, selectors.SelectorKey] = {}
         self._ready: deque[Callback] = deque()
-        self._timers: list[tuple[float, int, Timer]] = []
+        self._timers: list[_Scheduled] = []
         self._order = itertools.count()
         self._sweep_at = 64
         self._asleep_until = 0.0
         self._running = True
         self.on_bell: Callback = lambda: None
-        self.watch(self._alarm.fileno(), read=self._hear)
+        self.watch(self._alarm.fileno(), read=self._answer_bell)
 
     def call_soon(self, callback: Callback) -> None:
         self._ready.append(callback)
@@ -65,10 +79,11 @@ class Loop:
 
     def call_later(self, delay: float, callback: Callback) -> Timer:
         if len(self._timers) >= self._sweep_at:
-            self._timers = sorted(entry for entry in self._timers if entry[2].callback)
+            self._timers = sorted(entry for entry in self._timers if entry.timer.callback)
             self._sweep_at = 64 + 2 * len(self._timers)
-        timer, due = Timer(callback), time.monotonic() + delay
-        heapq.heappush(self._timers, (due, next(self._order), timer))
+        timer = Timer(callback)
+        due = time.monotonic() + delay
+        heapq.heappush(self._timers, _Scheduled(due, next(self._order), timer))
         if due < self._asleep_until:
             self._asleep_until = due
             self._ring()
@@ -79,7 +94,7 @@ class Loop:
         if self._keys.pop(fd, None):
             self._selector.unregister(fd)
         if events := (selectors.EVENT_READ if read else 0) | (selectors.EVENT_WRITE if write else 0):
-            self._keys[fd] = self._selector.register(fd, events, (read, write))
+            self._keys[fd] = self._selector.register(fd, events, _Watch(read, write))
 
     def stop(self) -> None:
         self._running = False
@@ -89,9 +104,9 @@ class Loop:
             while self._running:
                 for key, events in self._sleep():
                     if events & selectors.EVENT_READ and self._keys.get(key.fd) is key:
-                        self._run(key.data[0])
+                        self._run(key.data.read)
                     if events & selectors.EVENT_WRITE and self._keys.get(key.fd) is key:
-                        self._run(key.data[1])
+                        self._run(key.data.write)
                 for _ in range(len(self._ready)):
                     self._run(self._ready.popleft())
                 self._run_timers()
@@ -104,7 +119,7 @@ class Loop:
 
     def _sleep(self) -> list[tuple[selectors.SelectorKey, int]]:
         now = time.monotonic()
-        delay = min(self._timers[0][0] - now, _LONGEST_SLEEP) if self._timers else None
+        delay = min(self._timers[0].due - now, _LONGEST_SLEEP) if self._timers else None
         self._asleep_until = float("inf") if delay is None else now + delay
         self._turn.release()
         try:
@@ -116,9 +131,9 @@ class Loop:
     def _run_timers(self) -> None:
         # A cancelled timer stays until it is due, so that the next one rarely has to wake the loop.
         now = time.monotonic()
-        if self._timers and self._timers[0][0] <= now:
-            while self._timers and (self._timers[0][0] <= now or not self._timers[0][2].callback):
-                if callback := heapq.heappop(self._timers)[2].callback:
+        if self._timers and self._timers[0].due <= now:
+            while self._timers and (self._timers[0].due <= now or not self._timers[0].timer.callback):
+                if callback := heapq.heappop(self._timers).timer.callback:
                     self._run(callback)
 
     def _run(self, callback: Callback) -> None:
@@ -131,6 +146,6 @@ class Loop:
         with self.bell_lock, contextlib.suppress(OSError):  # full: it is ringing already; closed: nobody listens
             self.bell.send(b"\0", NO_SIGPIPE)
 
-    def _hear(self) -> None:
+    def _answer_bell(self) -> None:
         self._alarm.recv(4096)
         self.on_bell()
