@@ -11,6 +11,7 @@ from hookit_actors._operations.shell import Value, literal
 # BSD's `sed -i` takes the next word as the backup's suffix, and GNU's does not.
 _BACKUP_SUFFIXES = ("", "~", ".bak", ".backup", ".old", ".orig", ".tmp")
 _PROGRAM_ROLES = ("pattern", "patternfile", "code")
+_OUTPUT_ROLES = ("write", "create", "inside")
 _BUNDLE = re.compile(r"-([\w@#?]{0,64})")
 
 
@@ -205,6 +206,8 @@ class _ArgumentReader:
             uses.append(Use("search", literal(".")))
         for role, value in zip((*before, *repeated, *after), self._positionals, strict=False):
             uses.append(self._keyed(value) if role == "keyed" else Use(role, value))
+        if usage.writes_here and not any(use.role in _OUTPUT_ROLES for use in uses):
+            uses.append(Use("inside", literal(".")))
         return uses
 
     def _keyed(self, operand: Value) -> Use:

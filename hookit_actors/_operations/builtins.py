@@ -11,6 +11,8 @@ from hookit_actors._operations.shell import Shell, Value, joined, literal
 
 DECLARATIONS = frozenset({"export", "declare", "typeset", "local", "readonly"})
 
+# A longer folder counts as unknown, or else each of a run of `cd`s would cost more than the one before.
+_LONGEST_FOLDER = 1024
 _ECHO_OPTIONS = re.compile(r"-[neE]+")
 _CONVERSION = re.compile(r"%[-+ #0-9.]{0,20}[a-zA-Z]")
 
@@ -21,7 +23,9 @@ def _operands(words: list[Value]) -> list[Value]:
 
 def _go_to(folder: str, shell: Shell) -> None:
     shell.variables["OLDPWD"] = (literal(shell.cwd),)
-    shell.cwd = normal(absolute(folder, shell.cwd))
+    cwd = normal(absolute(folder, shell.cwd))
+    is_too_long = len(cwd) > _LONGEST_FOLDER and not folder.startswith("/")
+    shell.cwd = UNKNOWN if is_too_long else cwd
 
 
 def _cd(words: list[Value], shell: Shell) -> None:

@@ -64,6 +64,7 @@ class CommandReader:
             launched = []
         cwd = working_folder(arguments, shell.cwd)
         self._budget.spend(characters=len(cwd) * (len(words) + 1))
+        index = len(self.operations)
         self.operations.append(self._operation(program, command, arguments, cwd, shell, position))
 
         if change := STATE_CHANGES.get(program):
@@ -74,7 +75,8 @@ class CommandReader:
             inner = self._inner_shell(program, command, arguments, cwd, shell)
             self._read_wrapped(program, command, arguments, inner, position.deeper())
             for launched_words in launched:
-                self.read(ExpandedCommand(launched_words), inner, position.deeper())
+                fed = position._replace(feeders=(*position.feeders, range(index, index + 1)))
+                self.read(ExpandedCommand(launched_words), inner, fed.deeper())
 
     def _operation(
         self, program: str, command: ExpandedCommand, arguments: Arguments, cwd: str, shell: Shell, position: Position

@@ -55,6 +55,8 @@ def read_find(words: list[Value], budget: Budget) -> tuple[Arguments, list[list[
         elif word.text in _FIND_ACTIONS:
             template = _action(expression)
             commands += [_filled(template, "{}", path, budget) for path in found]
+            if _removes_what_is_found(template):
+                uses += [Use("delete", path) for path in found]
     operands = tuple(Operand(start.text) for start in starts)
     has_unknown_start = not all(start.is_known for start in starts)
     return Arguments(grammar.program, tuple(options), operands, uses, has_unknown_start), commands
@@ -62,6 +64,12 @@ def read_find(words: list[Value], budget: Budget) -> tuple[Arguments, list[list[
 
 def _is_start(word: Value) -> bool:
     return not word.text.startswith("-") and word.text not in _FIND_OPERATORS
+
+
+def _removes_what_is_found(template: list[Value]) -> bool:
+    """Whether an action does what `-delete` does, so that a Hook can judge the two alike, by the tests of `find`."""
+    texts = [word.text for word in template]
+    return "{}" in texts and texts[0].rpartition("/")[2] == "rm"
 
 
 def _action(expression: Iterator[Value]) -> list[Value]:

@@ -69,7 +69,7 @@ def accesses_of(arguments: Arguments, cwd: str, folders: set[str]) -> list[Acces
                 sources.append(access_to("reads", use.value.after(":"), UNKNOWN))
         elif use.role == "base":
             base = normal(absolute(use.value.marked, base))
-        elif use.role in ("into", "folder"):
+        elif use.role in ("into", "folder", "mirror"):
             destination = use
         else:
             found = _accesses(use, cwd if use.option else base)
@@ -80,6 +80,8 @@ def accesses_of(arguments: Arguments, cwd: str, folders: set[str]) -> list[Acces
                 folders.add(found[0].path)
     if destination:
         accesses += _copies(sources, destination, cwd, folders)
+        if destination.role == "mirror":
+            accesses += _mirrored(sources, destination, cwd)
     return [access for access in accesses if not is_stream(access)]
 
 
@@ -131,6 +133,15 @@ def _copies(sources: list[Access], destination: Use, cwd: str, folders: set[str]
     if is_folder:
         return [placed_in_folder(copy, source.spelling) for copy, source in zip(copies, sources, strict=True)]
     return copies
+
+
+def _mirrored(sources: list[Access], destination: Use, cwd: str) -> list[Access]:
+    """What `rsync --delete` may remove: anything in the copy of each source, which for `a/` is the destination."""
+    deleted = []
+    for source in sources:
+        copy = f"{destination.value.marked}/{posixpath.basename(source.spelling)}"
+        deleted.append(access_to("deletes", unnamed_inside(literal(copy)), cwd))
+    return deleted
 
 
 def placed_in_folder(target: Access, source: str) -> Access:

@@ -102,6 +102,8 @@ class Shell:
         self.functions |= other.functions
 
     def merge_variables(self, other: Shell) -> None:
+        if self.variables == other.variables:
+            return  # the usual case, and far quicker to find out than by the loop
         for name, values in other.variables.items():
             if self.variables.setdefault(name, values) != values:
                 self.forget(name)

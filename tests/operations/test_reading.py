@@ -223,6 +223,37 @@ def test_long_loops_and_heredocs_are_ordinary():
     assert commands("f() { f; f; }; f") == ["f"] * 5
 
 
+def test_a_run_of_cds_does_not_make_each_path_longer_than_the_last():
+    def characters(count):
+        return sum(len(path) for operation in read("cd a; touch b; " * count) for path in operation.writes)
+
+    assert characters(4_500) < 12 * characters(450)
+    assert effects("cd a; " * 4_000 + "cd /etc; rm b") == "d:/etc/b"
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("cd /opt; tar xf /a; tar tf /a", "r:/a w:/opt/…"),
+        ("unzip a -d b; unzip -l a", "r:a w:b/…"),
+        ("git -C /opt clone https://example.com/a", "w:/opt/…"),
+        ("curl -sO https://example.com/a", "w:…"),
+        ("wget -qO- https://example.com/a", ""),
+        ("7z x a -o/opt", "r:a w:/opt/…"),
+        ("rsync --delete a/ c", "r:a w:c d:c/…"),
+        ("rsync --del a c/", "r:a w:c/a d:c/a/…"),
+        ("rsync -n --delete a/ c", ""),
+    ],
+)
+def test_paths_that_no_word_names(script, expected):
+    assert effects(script) == expected
+
+
+def test_find_deletes_what_it_gives_to_rm():
+    actions = ["rm -f {}", "grep rm {}", "rm a"]
+    assert [read(f"find /a -exec {action} ';'")[0].deletes for action in actions] == [("/a/…",), (), ()]
+
+
 def test_a_brief_reading_gives_the_same_or_nothing():
     assert read("for a in b c; do rm $a; done", brief=True) == read("for a in b c; do rm $a; done")
     for script in ("for a in {1..200}; do b; done", "echo " + "a" * 60_000):

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 PATH_ROLES = frozenset(
     {"read", "tree", "search", "write", "edit", "create", "inside", "delete", "move", "into", "folder"}
-    | {"patternfile", "include", "upload", "revision", "cd", "base"}
+    | {"patternfile", "include", "upload", "revision", "cd", "base", "mirror"}
 )
 RUNNING_ROLES = frozenset({"command", "script", "code"})
 OTHER_ROLES = frozenset({"text", "pattern", "suffix", "keyed", "placeholder"})
+WRITES_HERE = "+here"
 
 
 class Program(NamedTuple):
@@ -48,6 +49,7 @@ class Usage(NamedTuple):
     repeated: str | None
     after: tuple[str, ...]
     option_roles: Mapping[str, str]
+    writes_here: bool  # unless a word says where, it writes unnamed files in the current folder
 
 
 class Grammar:
@@ -91,8 +93,10 @@ def _usage(description: str) -> Usage:
     entries = description.split()
     overrides = _option_rules(" ".join(entry for entry in entries if entry.startswith("-")))
     option_roles = {name: rule.roles[0] for name, rule in overrides.items()}
-    roles = [entry for entry in entries if not entry.startswith("-")]
+    writes_here = WRITES_HERE in entries
+    roles = [entry for entry in entries if not entry.startswith("-") and entry != WRITES_HERE]
     for index, role in enumerate(roles):
         if role.endswith("*"):
-            return Usage(tuple(roles[:index]), role.removesuffix("*"), tuple(roles[index + 1 :]), option_roles)
-    return Usage(tuple(roles), None, (), option_roles)
+            after = tuple(roles[index + 1 :])
+            return Usage(tuple(roles[:index]), role.removesuffix("*"), after, option_roles, writes_here)
+    return Usage(tuple(roles), None, (), option_roles, writes_here)

@@ -42,11 +42,13 @@ PROGRAMS = {
         "-e|--rsh= -f|--filter= --exclude= --include= --exclude-from=read --include-from=read --files-from=read"
         " --rsync-path= --chmod= --chown= --port= --timeout= --bwlimit= --max-size= --min-size= --link-dest="
         " --backup-dir= --suffix= --log-file=write --password-file= -T|--temp-dir= -B|--block-size= -n|--dry-run"
-        " --remove-source-files --list-only",
-        when={"-n --list-only": "text*", "--remove-source-files": "move* into"},
+        " --remove-source-files --list-only"
+        " --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded",
+        when={"-n --list-only": "text*", "--remove-source-files": "move* into", "--delete": "tree* mirror"},
         has_hosts=True,
     ),
     "scp": Program("read* into", "-r -i= -P= -o= -F= -J= -l= -c= -S=", when={"-r": "tree* into"}, has_hosts=True),
+    "sftp": Program("text*", "-i= -P= -o= -F= -J= -b=read"),
     "mkdir": Program("create*", "-m|--mode= -p|--parents", shortens=True),
     "mkfifo": Program("write*", "-m|--mode="),
     "mktemp": Program("text*", "-p= --tmpdir?= --suffix="),
@@ -76,7 +78,7 @@ PROGRAMS = {
             "--remove-files": "delete* -f|--file=write",
             "-c -r -u": "tree* -f|--file=write",
             "-O": "read*",
-            "-x": "text* -C|--directory=inside",
+            "-x": "text* -C|--directory=inside +here",
         },
         shortens=True,
         dashless=True,
@@ -86,7 +88,10 @@ PROGRAMS = {
         "-r|--recurse-paths -x|--exclude= -i|--include= -P= -m|--move",
         when={"-m": "write delete*", "-r": "write tree*"},
     ),
-    "unzip": Program("read text*", "-d=inside -x= -P="),
+    "unzip": Program("read text* +here", "-d=inside -x= -P= -l -p -c -t -v -Z", when={"-l -p -c -t -v -Z": "read"}),
+    "7z|7za|7zz": Program("read*", "-o?=inside -p?= -x?=", partial=True),
+    "7z|7za|7zz x|e": Program("read text* +here"),
+    "7z|7za|7zz a|u": Program("write tree*"),
     "gzip|gunzip|bzip2|bunzip2|xz|unxz|zstd": Program(
         "edit*",
         "-c|--stdout -l|--list -t|--test -S|--suffix= -T|--threads= -o=write",

@@ -38,7 +38,7 @@ PROGRAMS = {
     "git cherry-pick|revert": _subcommand("text*", f"{_SEQUENCING} -m|--mainline= -n|--no-commit"),
     "git clean": _subcommand("text*", "-f|--force -n|--dry-run -i|--interactive -e|--exclude= -q|--quiet -d -x -X"),
     "git clone": _subcommand(
-        "text create",
+        "text create +here",
         "-b|--branch= -o|--origin= -c|--config= -j|--jobs= -u|--upload-pack= --depth= --filter= --reference="
         " --template= --shallow-since= --separate-git-dir= --bare --mirror",
     ),

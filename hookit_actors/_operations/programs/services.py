@@ -12,6 +12,7 @@ _CONTAINER = (
     " --volumes-from= --link= --expose= --log-driver= --log-opt= --runtime= --index= --detach-keys="
 )
 _COMPOSE = "-f|--file=read -p|--project-name= --profile= --env-file=read --project-directory= --dry-run"
+_OPENSSL = "-out|-keyout=write -key|-CAkey|-signkey= -subj="
 _FORGE = (
     "-R|--repo= -b|--body= -t|--title= -F|--body-file=upload -f|--raw-field= --field=upload --input=read -q|--jq="
     " --json= --template= -X|--method= -H|--header= --hostname= -m|--message= --notes= --description= -y|--yes"
@@ -24,16 +25,23 @@ PROGRAMS = {
         " -d|--data|--data-binary|--data-ascii|--data-urlencode|--json=upload -F|--form=upload --data-raw="
         " -K|--config=read -b|--cookie= -c|--cookie-jar=write -u|--user= -A|--user-agent= -e|--referer= -x|--proxy="
         " -w|--write-out= -m|--max-time= --connect-timeout= --retry= -r|--range= -C|--continue-at= --url="
-        " -E|--cert= --key= --cacert= --netrc-file= --resolve= --unix-socket= --proto=",
+        " -E|--cert= --key= --cacert= --netrc-file= --resolve= --unix-socket= --proto= -O|--remote-name",
+        when={"-O": "read* +here"},
     ),
     "wget": Program(
-        "text*",
+        "text* +here",
         "-O|--output-document=write -o|--output-file=write -P|--directory-prefix=inside -i|--input-file=read"
-        " --post-file|--body-file=read --post-data= --method= --header= -U|--user-agent= -T|--timeout= -t|--tries=",
+        " --post-file|--body-file=read --post-data= --method= --header= -U|--user-agent= -T|--timeout= -t|--tries="
+        " --spider",
+        when={"--spider": "text*"},
     ),
     "ssh-add|ssh-copy-id|ssh-keyscan": Program(),
     "ssh-keygen": Program("text*", "-f=write -t= -b= -C= -N= -P= -l -y -F= -R=", when={"-l -y -F": "text* -f=text"}),
-    "openssl": Program("read*", "-in=read -out|-keyout=write -key|-CAkey|-signkey= -subj=", bundles=False),
+    "openssl": Program("read*", f"-in=read {_OPENSSL}", bundles=False),
+    "openssl x509": Program("text*", f"-in= {_OPENSSL}", bundles=False),  # it shows only a file's certificate
+    "ansible|ansible-playbook": Program("read*", "--private-key|--key-file= --vault-password-file=", partial=True),
+    "gcloud": Program("read*", "--key-file|--cred-file= --project= -q|--quiet", partial=True),
+    "rclone": Program("read*", "--config= -n|--dry-run", partial=True),
     "psql": Program(
         "text*",
         "-c|--command= -f|--file=read -o|--output=write -d|--dbname= -h|--host= -p|--port= -U|--username="
@@ -75,7 +83,7 @@ PROGRAMS = {
     "aws": Program(
         "read*",
         "--profile= --region= --output= --query= --endpoint-url= --exclude= --include= --key= --prefix="
-        " --dryrun --dry-run --recursive --delete",
+        " --dryrun --dry-run --recursive --delete --no-cli-pager --no-paginate --no-sign-request --debug",
         partial=True,
     ),
     "gh|glab": Program("text*", _FORGE, partial=True),

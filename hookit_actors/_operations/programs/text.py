@@ -43,6 +43,7 @@ PROGRAMS = {
         " --ignore-file=read --pre= --engine= --files",
         when={"--files": "text* -g|--glob|--iglob=text"},
     ),
+    "ast-grep": Program("read*", "-p|--pattern= -r|--rewrite= -l|--lang=", partial=True),
     "ag|ack": Program("pattern search*", "-A= -B= -C= -m= -G= -g=pattern --ignore= --ignore-dir="),
     "sed|gsed": Program(
         "pattern read*",

@@ -34,6 +34,7 @@ PROGRAMS = {
     "ionice": Program("command*", "-c|--class= -n|--classdata= -p|--pid="),
     "taskset|chrt": Program("text command*"),
     "stdbuf": Program("command*", "-i|--input= -o|--output= -e|--error="),
+    "systemd-run": Program("command*", "-u|--unit= -p|--property= -E|--setenv= --uid= --working-directory=cd"),
     "caffeinate": Program("command*", "-t= -w="),
     "strace|ltrace": Program("command*", "-o|--output=write -e= -p= -s= -u= -E= -P="),
     "xvfb-run": Program("command*", "-n|--server-num= -s|--server-args= -e|--error-file=write -f|--auth-file="),
@@ -77,4 +78,11 @@ PROGRAMS = {
     "bundle|asdf|rbenv|pyenv exec": Program("command*"),
     "mise exec|x": Program("command*", "-c|--command=script -C|--cd=cd"),
     "direnv exec": Program("text command*"),
+    "microk8s|k3s|k0s": Program("command*"),
+    # These give a command its credentials.
+    "aws-vault|doppler|op|infisical|dotenvx": Program("read*", partial=True),
+    "aws-vault exec": Program("text command*", "-d|--duration= --region= -t|--mfa-token="),
+    "doppler|op|infisical|dotenvx run": Program(
+        "command*", "-p|--project= -c|--config= -e|--env= --path= -f|--env-file=read --command=script"
+    ),
 }
