@@ -139,6 +139,12 @@ def test_what_one_hook_passes_the_others_do_not_block(engine, all_on):
     assert [session.evaluate(bash(command)).native.reason for command in commands] == [None] * len(commands)
 
 
+def test_find_may_delete_what_its_tests_narrow_down(guarded):
+    narrowed = ["find . -type l -delete", "find . -ctime +30 -exec rm {} +", "find . -inum 7 -delete"]
+    commands = ["find . -type f -delete", "find . -type f -exec rm {} +", *narrowed]
+    assert [command for command in commands if guarded.evaluate(bash(command)).passed] == narrowed
+
+
 def test_a_person_is_asked_only_if_nothing_forbids_it(engine, all_on):
     session = engine.session(all_on)
     commands = ["kubectl delete pod web", "kubectl delete pod web && git push -f"]
