@@ -1,5 +1,6 @@
 """The server's process. A client starts it in the server's folder, with the listening socket as its stdin."""
 
+import gc
 import os
 import signal
 import socket
@@ -20,6 +21,8 @@ def _take_listener() -> socket.socket:
 
 
 def _main() -> None:
+    gc.freeze()  # What the imports have made stays for good, so the collector need never look through it.
+    gc.enable()
     installed, idle_seconds = sys.argv[1:]
     server = Server(_take_listener(), installed=int(installed), idle_seconds=float(idle_seconds))
     signal.signal(signal.SIGTERM, lambda *_: server.stop())

@@ -210,3 +210,49 @@ def test_what_fails_at_the_end_of_a_session_is_told_in_the_next(lone_caller):
     lone_caller.send("session_end", session="old")
     until(lambda: lone_caller.status()["sessions"] == [])
     assert "local/end" in lone_caller.send("session_start", session="new")["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "tool", "response"),
+    [
+        ("claude", "mcp__a__b", {"status": {"token": "hunter2"}}),
+        ("claude", "mcp__a__b", {"type": "hunter2"}),
+        ("claude", "mcp__a__b", [{"type": "resource", "resource": {"uri": "a", "text": "hunter2"}}]),
+        ("codex", "mcp__a__b", {"content": [{"type": "resource", "resource": {"uri": "a", "text": "hunter2"}}]}),
+        ("codex", "mcp__a__b", {"content": [{"type": "resource_link", "uri": "https://u:hunter2@a"}]}),
+        ("opencode", "a_b", {"content": [{"type": "resource", "resource": {"uri": "a", "text": "hunter2"}}]}),
+    ],
+)
+def test_all_the_text_of_an_mcp_result_is_judged(caller, agent, tool, response):
+    caller.catalog(redact=hook(None, "tool_result", redact=["hunter2"]))
+    reply = json.dumps(caller.result(tool, {}, agent=agent, tool_response=response))
+    assert "[redacted]" in reply
+    assert "hunter2" not in reply
+
+
+@pytest.mark.parametrize(
+    ("tool", "response"), [("Bash", "hunter2"), ("Write", "hunter2"), ("NewTool", {"status": {"text": "hunter2"}})]
+)
+def test_claude_code_is_stopped_over_a_result_in_an_odd_shape(caller, tool, response):
+    caller.catalog(redact=hook(None, "tool_result", redact=["hunter2"]))
+    reply = caller.result(tool, {"command": "ls", "file_path": "a"}, tool_response=response)
+    assert reply["continue"] is False
+    assert "hunter2" not in json.dumps(reply)
+
+
+def test_claude_code_is_stopped_over_a_failure_that_could_not_be_judged(caller):
+    caller.result(tool_use_id="c1", error=["not a text"])
+    calls = [{"tool_use_id": "c1", "tool_response": "Exit code 1\nSECRET"}]
+    assert caller.send("turn_end", tool_calls=calls)["continue"] is False
+
+
+def test_a_failure_that_quotes_a_refusal_is_not_taken_for_one(caller):
+    calls = [{"tool_use_id": "c1", "tool_response": "Exit code 1\nhookit could not check this call. SECRET"}]
+    reply = caller.send("turn_end", tool_calls=calls, env={"HOOKIT_SERVER_TIMEOUT": "never"})
+    assert reply["continue"] is False
+
+
+def test_a_rewritten_list_of_one_path_stays_a_list(caller):
+    caller.catalog(rewrite=rewriting(path="b"))
+    reply = caller.call("read_many_files", {"include": ["a"]}, agent="gemini")
+    assert reply["hookSpecificOutput"]["tool_input"] == {"include": ["b"]}

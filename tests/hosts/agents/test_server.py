@@ -292,3 +292,25 @@ def test_a_large_result_is_judged_whole(caller):
     caller.catalog(redact=hook(None, "tool_result", redact=["hunter2"]))
     reply = caller.result(tool_response={"stdout": "é" * 2_000_000 + "hunter2", "stderr": ""})
     assert json.dumps(reply).endswith('[redacted]", "stderr": "", "interrupted": false}}}')
+
+
+def test_a_session_that_is_resumed_while_busy_gets_the_new_environment(caller):
+    caller.catalog(
+        waits=hook("echo $$ > pid; until test -e go; do sleep 0.05; done", filter={"command": "wait"}, timeout=60),
+        show=hook('echo "$WHO" > seen', filter={"command": "ls"}),
+    )
+    waiting = caller.start_call(arguments={"command": "wait"}, env={"WHO": "old"})
+    pid_in(caller.project / "pid")
+    caller.send("session_start", source="resume", env={"WHO": "new"})
+    (caller.project / "go").touch()
+    assert caller.finish(waiting) is None
+    caller.call(env={"WHO": "new"})
+    assert (caller.project / "seen").read_text() == "new\n"
+
+
+def test_the_end_of_a_subagent_leaves_its_parents_session_open(caller):
+    later = {"type": "message", "message": "LATER", "delivery": "nextTurn", "outcome": "pass"}
+    caller.catalog(later=hook(None, action=later))
+    caller.call(agent="opencode")
+    caller.send("session_end", agent="opencode", session="sub", parent_session_id="s")
+    assert caller.send("user_prompt", agent="opencode", prompt="") == {"context": "LATER"}

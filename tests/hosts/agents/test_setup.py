@@ -194,6 +194,11 @@ def test_doctor_follows_a_user_from_nothing_to_guarded_and_runs_no_hook(machine)
             '"PreToolUse": [{"matcher": "Read",',
             "registered",
         ),
+        ("claude", ".claude/settings.json", '{\n  "hooks"', '{ // mine\n  "hooks"', "registered"),
+        ("claude", ".claude/settings.json", '"onFailure"', '"if": "Bash(git *)", "onFailure"', "registered"),
+        ("claude", ".claude/settings.json", '{\n  "hooks"', '{"env": {"HOME": "/other"}, "hooks"', "enabled"),
+        ("copilot", ".copilot/hooks/hookit.json", '{\n  "version"', '\ufeff{"version"', "registered"),
+        ("gemini", ".gemini/settings.json", '"timeout": 3660000', '"timeout": 10', "registered"),
         ("claude", ".claude/settings.json", " -I -S ", " -I -S /gone", "answers"),
         ("claude", ".claude/settings.json", " -I -S ", " -c pass ", "answers"),
         (
@@ -222,3 +227,20 @@ def test_doctor_knows_that_gemini_runs_no_hook_in_a_folder_that_it_does_not_trus
     assert problems(machine, "gemini").keys() == {"trusted"}
     put(machine.home / ".gemini/trustedFolders.json", json.dumps({str(machine.project / "a"): "TRUST_PARENT"}))
     assert problems(machine, "gemini") == {}
+
+
+def test_setup_does_not_take_a_file_that_claude_code_skips_for_set_up(machine):
+    said(machine, "setup", "claude", "--yes")
+    path = machine.home / ".claude/settings.json"
+    path.write_text(f"// mine\n{path.read_text()}")
+    assert "Claude Code skips the whole file" in said(machine, "setup", "claude", "--yes", status=1)
+
+
+def test_doctor_knows_claude_codes_other_switches(machine):
+    write_approved(machine.project, machine.home, a=hook())
+    said(machine, "setup", "claude", "--yes")
+    machine.environment["CLAUDE_CODE_SAFE_MODE"] = "1"
+    assert "CLAUDE_CODE_SAFE_MODE is set" in problems(machine, "claude")["enabled"]
+    del machine.environment["CLAUDE_CODE_SAFE_MODE"]
+    put(machine.etc / "claude-code/managed-settings.d/a.json", '{"allowManagedHooksOnly": true}')
+    assert "a.json allows only managed hooks" in problems(machine, "claude")["enabled"]

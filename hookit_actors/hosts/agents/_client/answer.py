@@ -1,6 +1,7 @@
 """What to tell an agent about one Event, before it is put in that agent's terms."""
 
 import dataclasses
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -52,6 +53,19 @@ class Answer:
 
 def text_blocks(text: str) -> list[Json]:
     return [{"type": "text", "text": text}]
+
+
+def mcp_blocks(content: list[Json]) -> list[Json]:
+    """Hooks only search text blocks, but the model also reads the text of a resource, and a link to one."""
+    blocks = []
+    for block in content:
+        if block["type"] == "resource" and "text" in block["resource"]:
+            blocks += text_blocks(block["resource"]["text"])
+        elif block["type"] == "resource_link":
+            blocks += text_blocks(json.dumps(block, ensure_ascii=False))
+        else:
+            blocks.append(block)
+    return blocks
 
 
 def text_of(blocks: Blocks) -> str:

@@ -1,9 +1,10 @@
 """Claude Code's tool results. It takes a replacement only in the tool's own shape, and else shows the original."""
 
+import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .answer import Blocks, Json, text_of
+from .answer import Blocks, Json, mcp_blocks, text_of
 
 _WRITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # Members whose value is one of a fixed few, so that an empty one would spoil the shape.
@@ -16,9 +17,13 @@ class Replacement(NamedTuple):
     """The new text, where the output has no place for it."""
 
 
+def _is_tag(name: str, member: Any) -> bool:
+    return name in _TAGS and isinstance(member, str)
+
+
 def _strings(value: Any) -> list[str]:
     if isinstance(value, dict):
-        value = [member for name, member in value.items() if name not in (*_TAGS, "base64")]
+        value = [member for name, member in value.items() if name != "base64" and not _is_tag(name, member)]
     if isinstance(value, list):
         return [text for member in value for text in _strings(member)]
     return [value] if isinstance(value, str) and value else []
@@ -26,7 +31,7 @@ def _strings(value: Any) -> list[str]:
 
 def _emptied(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: member if name in _TAGS else _emptied(member) for name, member in value.items()}
+        return {name: member if _is_tag(name, member) else _emptied(member) for name, member in value.items()}
     if isinstance(value, list):
         return []
     return "" if isinstance(value, str) else value
@@ -38,8 +43,10 @@ def read(payload: Json) -> Any:
         return payload["error"]
     tool = payload["tool_name"]
     response = payload["tool_response"]
-    if isinstance(response, str) or (tool.startswith("mcp__") and isinstance(response, list)):
+    if isinstance(response, str):
         return response
+    if tool.startswith("mcp__"):
+        return mcp_blocks(response) if isinstance(response, list) else json.dumps(response, ensure_ascii=False)
     if tool in _WRITING:  # The response holds the whole file, but the model is only told that it worked.
         return "The file was written."
     if tool == "Read" and response.get("type") == "text":
@@ -47,6 +54,11 @@ def read(payload: Json) -> Any:
     if tool in ("Agent", "Task") and "content" in response:
         return response["content"]
     return "\n".join(_strings(response))
+
+
+def is_failed_command(call: Json) -> bool:
+    """For one of the calls that are listed at the end of a turn."""
+    return str(call.get("tool_response")).startswith("Exit code ")
 
 
 def _shell(response: Json, text: str) -> Json:
@@ -89,9 +101,11 @@ _SHAPES: dict[str, Callable[[Json, str], Json]] = {
 
 
 def can_replace(payload: Json) -> bool:
-    """False for a call that failed, and for a tool whose shape is not known here."""
+    """False for a call that failed, and for a result whose shape is not known here."""
     tool = str(payload.get("tool_name"))
-    return "tool_response" in payload and (tool in _SHAPES or tool in _WRITING or tool.startswith("mcp__"))
+    if tool.startswith("mcp__"):
+        return "tool_response" in payload
+    return (tool in _SHAPES or tool in _WRITING) and isinstance(payload.get("tool_response"), dict)
 
 
 def replace(payload: Json, blocks: Blocks) -> Replacement:

@@ -16,6 +16,8 @@ _IDLE_SECONDS = 30 * 60
 _QUEUE = 1024
 # The server is no agent's, so it gets only what Python may need in order to run.
 _INHERITED = (b"HOME", b"LANG", b"LC_ALL", b"LC_CTYPE", b"LD_LIBRARY_PATH", b"PYTHONUSERBASE")
+# As `-m`, but the collector is off from the first import on. The module turns it on again.
+_RUN_MODULE = "import gc, runpy, sys; gc.disable(); runpy.run_module(sys.argv.pop(1), run_name='__main__')"
 
 
 class SocketLock:
@@ -56,7 +58,7 @@ def _spawn(listener: _socket.socket, agent_dir: bytes, installed: int) -> int:
     environment = {name: posix.environ[name] for name in _INHERITED if name in posix.environ}
     environment[b"PI_CODING_AGENT_DIR"] = agent_dir
     idle_seconds = seconds_in(b"HOOKIT_SERVER_IDLE", _IDLE_SECONDS)
-    command = [sys.executable, "-P", "-m", "hookit_actors.hosts.agents", str(installed), str(idle_seconds)]
+    command = [sys.executable, "-P", "-c", _RUN_MODULE, "hookit_actors.hosts.agents", str(installed), str(idle_seconds)]
     # An agent waits until every copy of this process's pipes is closed, so the server gets none of them.
     descriptors = [
         (posix.POSIX_SPAWN_DUP2, listener.fileno(), 0),

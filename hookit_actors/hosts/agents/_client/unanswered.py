@@ -46,4 +46,6 @@ def reply_without_server(agent: str, event: str, raw_payload: bytes, error: Exce
 
 def _was_all_refused(payload: Json) -> bool:
     calls = payload.get("tool_calls") or [{}]
+    if any(map(claude_results.is_failed_command, calls)):  # Its output may quote a refusal.
+        return False
     return all(_LEAD in json.dumps(call.get("tool_response")) for call in calls)

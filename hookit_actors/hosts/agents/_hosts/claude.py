@@ -16,8 +16,7 @@ def _read_result(payload: Json) -> Result:
 
 
 def _failed_calls(payload: Json) -> list[str]:
-    calls = payload["tool_calls"]
-    return [call["tool_use_id"] for call in calls if str(call.get("tool_response")).startswith("Exit code ")]
+    return [call["tool_use_id"] for call in payload["tool_calls"] if claude_results.is_failed_command(call)]
 
 
 HOST = Host(

@@ -2,7 +2,7 @@
 
 import json
 
-from hookit_actors.hosts.agents._client.answer import Json, text_blocks
+from hookit_actors.hosts.agents._client.answer import Json, mcp_blocks, text_blocks
 from hookit_actors.hosts.agents._hosts.host import Host, Result
 from hookit_actors.hosts.agents._hosts.tools import PatchTool, Tool
 
@@ -13,7 +13,7 @@ def _read_result(payload: Json) -> Result:
         return Result(response)
     if not (isinstance(response, dict) and isinstance(response.get("content"), list)):
         return Result(json.dumps(response, ensure_ascii=False))
-    blocks = response["content"]
+    blocks = mcp_blocks(response["content"])
     if (structured := response.get("structuredContent")) is not None:
         blocks = [*blocks, *text_blocks(json.dumps(structured, ensure_ascii=False))]
     return Result(blocks, is_error=bool(response.get("isError")))

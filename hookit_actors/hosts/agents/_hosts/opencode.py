@@ -2,7 +2,7 @@
 
 import re
 
-from hookit_actors.hosts.agents._client.answer import Json, text_blocks
+from hookit_actors.hosts.agents._client.answer import Json, mcp_blocks
 from hookit_actors.hosts.agents._hosts.host import Host, Request, Result
 from hookit_actors.hosts.agents._hosts.tools import PatchTool, Tool, mcp_tool
 
@@ -34,11 +34,7 @@ def _read_result(payload: Json) -> Result:
     response = payload["tool_response"]
     if "output" in response:
         return Result(response["output"], is_error=bool(response.get("exit")))
-    blocks: list[Json] = []
-    for block in response["content"]:  # OpenCode shows the model the text of an embedded resource too.
-        text = block.get("resource", {}).get("text")
-        blocks += [block] if text is None else text_blocks(text)
-    return Result(blocks, is_error=bool(response.get("isError")))
+    return Result(mcp_blocks(response["content"]), is_error=bool(response.get("isError")))
 
 
 HOST = Host(

@@ -65,6 +65,9 @@ class Tool:
             fields |= edits[0]
         own_names = {pis_name: own_name for own_name, pis_name in self.fields.items()}
         new = {own_names.get(name, name): value for name, value in fields.items()}
+        path_field = own_names.get("path", "path")
+        if self.fields and isinstance(arguments.get(path_field), list) and path_field in new:
+            new[path_field] = [new[path_field]]
         if self.takes_only is not None and not new.keys() <= self.takes_only:
             return None
         # The Hooks read its relative paths from the old folder.

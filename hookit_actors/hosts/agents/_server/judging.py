@@ -103,8 +103,6 @@ class _Judging:
         result = self._host.read_result(self._payload)
         with self._session.lock:
             approved = self._session.asked.pop(call.key(), [])
-            if result.is_error and call.id and "turn_end" in self._host.events.values():
-                self._session.failed_calls.add(call.id)
         # No agent reports a person's answer. A call that ran was approved; of any other, nobody may have been asked.
         for asked in approved:
             self._engine_session.record_answer(asked, approved=True)
@@ -121,6 +119,10 @@ class _Judging:
             self._answer.withhold(paragraphs(list(dict.fromkeys(refusals))))
         if self._answer.result is not None and not self._host.can_replace_result(self._payload):
             self._keep_back_a_result()
+        # This comes last, so that the end of the turn learns of a failure whose judging was cut short.
+        if result.is_error and call.id and "turn_end" in self._host.events.values():
+            with self._session.lock:
+                self._session.failed_calls.add(call.id)
 
     def turn_end(self) -> None:
         failed = set(self._host.failed_calls(self._payload))
@@ -128,7 +130,7 @@ class _Judging:
             unjudged = failed - self._session.failed_calls
             self._session.failed_calls -= failed
             self._answer.halt = self._session.halt
-        if unjudged:  # The server that should have judged them has ended.
+        if unjudged:  # They could not be judged, or the server that judged them has ended.
             self._keep_back_a_result()
         self._end_turn()
 

@@ -16,6 +16,7 @@ from hookit_actors.hosts.agents._hosts.host import Host, Request
 from hookit_actors.hosts.agents._server.probe import PROBE_SESSION
 
 _MAX_UNTOLD = 10
+_TAKEOVER_SECONDS = 2.0  # How long a process that resumes a session waits for the requests of the one before it.
 
 
 @attrs.define(kw_only=True, eq=False)
@@ -58,7 +59,10 @@ class AgentSession:
     turns: int = 0
 
     users: int = 0
-    """How many requests are under way. This and `last_used` are guarded by the lock of `Sessions`."""
+    """How many requests are under way. This and the fields below are guarded by the lock of `Sessions`."""
+
+    is_over: bool = False
+    """Whether it is to be closed as soon as no request is under way."""
 
     last_used: float = 0
 
@@ -77,19 +81,23 @@ class Sessions:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        self._closed_one = threading.Condition(self._lock)
         self._open: dict[str, AgentSession] = {}
         self._untold: collections.deque[str] = collections.deque(maxlen=_MAX_UNTOLD)
 
     @contextlib.contextmanager
     def use(self, engine: Engine, host: Host, request: Request) -> Iterator[AgentSession]:
-        id = host.parent_session(request.payload) or request.payload[host.keys.session_id]
+        parent = host.parent_session(request.payload)
+        id = parent or request.payload[host.keys.session_id]
         directory = os.path.abspath(os.path.join(request.cwd, host.directory(request)))
         key = f"{host.name}:{id}:{directory}"
         with self._lock:
+            earlier = self._open.get(key)
+            if earlier and _is_taken_over(earlier, request):
+                earlier.is_over = True
+                self._close_if_over(key)
+                self._closed_one.wait_for(lambda: self._open.get(key) is not earlier, _TAKEOVER_SECONDS)
             session = self._open.get(key)
-            if session and not session.users and _is_taken_over(session, request):
-                self._close(key)
-                session = None
             if session is None:
                 guarded = GuardedSession(engine, cwd=directory, id=key, env=request.environment)
                 session = self._open[key] = AgentSession(
@@ -104,8 +112,9 @@ class Sessions:
             with self._lock:
                 session.users -= 1
                 session.last_used = time.monotonic()
-                if (request.event == "session_end" or id == PROBE_SESSION) and not session.users:
-                    self._close(key)
+                if (request.event == "session_end" and not parent) or id == PROBE_SESSION:
+                    session.is_over = True
+                self._close_if_over(key)
 
     def put_away(self, *, idle_seconds: float) -> None:
         """Close the sessions of agents that seem to have gone without a word."""
@@ -132,8 +141,14 @@ class Sessions:
             sessions = list(self._open.values())
         return [{"agent": each.host.name, "id": each.id, "directory": each.directory} for each in sessions]
 
+    def _close_if_over(self, key: str) -> None:
+        session = self._open[key]
+        if session.is_over and not session.users:
+            self._close(key)
+
     def _close(self, key: str) -> None:
         self._open.pop(key).guarded.close()
+        self._closed_one.notify_all()
 
 
 def _is_taken_over(session: AgentSession, request: Request) -> bool:

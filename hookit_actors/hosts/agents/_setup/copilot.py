@@ -7,7 +7,7 @@ from hookit_actors.hosts.agents._client.answer import Json
 from hookit_actors.hosts.agents._hosts import copilot
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
-from hookit_actors.hosts.agents._setup.settings import JsonSettings, setting, switched_off
+from hookit_actors.hosts.agents._setup.settings import JsonSettings, is_strict_json, setting, switched_off
 
 _FORMAT = {"version": 1}
 _IN_PROJECT = (
@@ -35,6 +35,11 @@ class Copilot(JsonSettings):
     def entry(self, native_event: str) -> Json:
         handler: Json = super().entry(native_event)["hooks"][0]
         return handler
+
+    def why_skipped(self, text: str) -> str | None:
+        if is_strict_json(text):
+            return None
+        return "has comments, trailing commas or a byte-order mark, for which Copilot CLI skips the whole file"
 
     def added(self, settings: Json, *, managed: bool) -> Json:
         return super().added(_FORMAT | settings, managed=managed)

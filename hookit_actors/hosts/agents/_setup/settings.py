@@ -19,6 +19,8 @@ from hookit_actors.hosts.agents._setup.registration import Finding, Place, Regis
 
 _BYTE_ORDER_MARK = "\ufeff"
 _NO_FILE = "{}\n\n"  # By the blank line, `--remove` tells a file that we made from an empty one of the user's.
+_TIMEOUTS = ("timeout", "timeoutSec")
+_NARROWING = ("if", "once", "async", "asyncRewake")
 
 
 class JsonSettings(Registration):
@@ -34,6 +36,10 @@ class JsonSettings(Registration):
     @abc.abstractmethod
     def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
         """What would keep the agent from running the registered commands there."""
+
+    def why_skipped(self, text: str) -> str | None:
+        """Why the agent would go on without a file of ours that has this text, though we can read it."""
+        return None
 
     def entry(self, native_event: str) -> Json:
         """What goes in the list of this Event."""
@@ -95,8 +101,11 @@ class JsonSettings(Registration):
             return
         if missing := [native_event for native_event in self.host.events if native_event not in commands]:
             option = " --managed" if managed else ""
-            message = f"{path} has no entry of ours for {', '.join(missing)}. Run `hookit setup {self.name}{option}`."
-            yield Finding("registered", "problem", message)
+            message = f"{path} has no sound entry of ours for {', '.join(missing)}."
+            yield Finding("registered", "problem", f"{message} Run `hookit setup {self.name}{option}`.")
+            return
+        if why := self.why_skipped(path.read_bytes().decode(errors="replace")):
+            yield Finding("registered", "problem", f"{path} {why}. Mend that file.")
             return
         yield Finding("registered", "ok", f"Registered in {path}")
         if managed and self._is_registered_by_user():
@@ -120,9 +129,16 @@ class JsonSettings(Registration):
             entries = member(hooks, native_event)
             for entry in entries if isinstance(entries, list) else []:
                 for handler in _handlers(entry) if member(entry, "matcher") in (None, "", "*") else []:
-                    if event_of(_command(handler), self.name) == event and not handler.get("async"):
+                    if event_of(_command(handler), self.name) == event and self._is_sound(handler, event):
                         commands[native_event] = _command(handler)
         return commands
+
+    def _is_sound(self, handler: Json, event: str) -> bool:
+        """Whether the agent runs it for every call, and waits. Some let a call pass when its hook times out."""
+        wanted = self.handler("", event)
+        timeouts = [(handler.get(name), wanted[name]) for name in _TIMEOUTS if name in wanted]
+        waits = all(isinstance(given, int | float) and given >= least for given, least in timeouts)
+        return waits and handler.get("type") == wanted["type"] and not any(map(handler.get, _NARROWING))
 
     def _is_registered_by_user(self) -> bool:
         try:
@@ -136,12 +152,12 @@ class JsonSettings(Registration):
             source = "{}\n"
         settings = self._editable(path, source)
         new = self.removed(settings, managed=managed) if remove else self.added(settings, managed=managed)
+        if not remove and (why := self.why_skipped(source)):
+            raise CannotEdit(path, why)
         if new == settings:
             return text
-        try:
-            json.loads(source.removeprefix(_BYTE_ORDER_MARK))
-        except ValueError:
-            raise CannotEdit(path, "has comments or trailing commas, which an edit could spoil") from None
+        if not is_strict_json(source.removeprefix(_BYTE_ORDER_MARK)):
+            raise CannotEdit(path, "has comments or trailing commas, which an edit could spoil")
         edited = json_text.edited(source, new)
         return None if edited == _NO_FILE and not path.is_symlink() else edited
 
@@ -179,6 +195,15 @@ def _handlers(entry: Any) -> list[Any]:
 
 def _command(handler: Any) -> Any:
     return member(handler, "command") or member(handler, "bash")
+
+
+def is_strict_json(text: str) -> bool:
+    """False if it has comments, trailing commas or a byte-order mark."""
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
 
 
 def member(value: Any, *keys: str) -> Any:
