@@ -207,11 +207,18 @@ def _import() -> Scenario:
     work = "Python with `from hookit_actors import Engine`"
     jobs = {
         "hookit": _PYTHON._replace(arguments=["-c", "from hookit_actors import Engine"]),
+        "the package alone": _PYTHON._replace(arguments=["-c", "import hookit_actors"]),
         "dependencies": _PYTHON._replace(arguments=["-c", "import attrs, cattrs, pykka"]),
         "bare Python": _PYTHON._replace(arguments=["-c", "pass"]),
     }
-    row = Row(work, "× attrs, cattrs and pykka", "hookit", per="dependencies", at_most=1.5)
-    return Scenario(work, jobs, [row], compared=["hookit"])
+    unit = "× attrs, cattrs and pykka"
+    rows = [
+        Row(
+            "Python with `import hookit_actors`, which loads no name yet", unit, "the package alone", per="dependencies"
+        ),
+        Row(work, unit, "hookit", per="dependencies", at_most=1.5),
+    ]
+    return Scenario(work, jobs, rows, compared=["hookit"])
 
 
 def _builtins() -> Scenario:

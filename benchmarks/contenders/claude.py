@@ -17,7 +17,7 @@ from benchmarks.contenders.timing import Evaluate, Play, Round, Timer
 from benchmarks.job import Job, Json
 from benchmarks.measuring import MIB, over_processes
 
-_IDLE_SECONDS = 3
+_IDLE_SECONDS = 33  # helpers that are no longer needed end after 30
 
 
 def _call(command: str, session_id: str, tool_input: Json) -> bool:

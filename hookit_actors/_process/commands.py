@@ -22,6 +22,7 @@ _DYING_SECONDS = 0.05
 # A spawner stands still while a shell loads, so a busy Engine has one for each core.
 _MAX_SPAWNERS = min(os.cpu_count() or 1, 8)
 _BUSY_BATCHES = 8
+_IDLE_SECONDS = 30.0
 _LOST = TimedEnding(Ending(None, "error", "the process that runs commands was lost"), seconds=0.0)
 
 
@@ -161,3 +162,11 @@ class Commands:
         if self.spawners and self.spawners[-1].is_ready and not self.backoff.remaining():
             with contextlib.suppress(OSError):  # Those that we have will do.
                 self.spawners.append(_Spawner(self._loop, self._ambient, self))
+                self._loop.call_later(_IDLE_SECONDS, self._end_an_extra_spawner)
+
+    def _end_an_extra_spawner(self) -> None:
+        """The spawners that a busy time added give their memory back after it."""
+        if self.slots.shares.held:
+            self._loop.call_later(_IDLE_SECONDS, self._end_an_extra_spawner)
+        elif len(self.spawners) > 1:
+            self.spawners.pop().close()

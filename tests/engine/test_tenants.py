@@ -165,3 +165,15 @@ def test_stats(engine):
 def test_bad_options_are_named(options):
     with pytest.raises(EngineError, match=next(iter(options))):
         Engine(**options)
+
+
+def test_the_spawners_of_a_busy_time_end_after_it(engine, tmp_path, monkeypatch):
+    monkeypatch.setattr("hookit_actors._process.commands._IDLE_SECONDS", 0.05)
+    monkeypatch.setattr("hookit_actors._process.commands._MAX_SPAWNERS", 2)
+    assert engine.session(QUICK).evaluate(CALL).passed
+    submitted = [engine.session(GATED, cwd=tmp_path).submit(CALL) for _ in range(20)]
+    until(lambda: len(children(os.getpid(), " spawner ")) == 2)
+    (tmp_path / "go").touch()
+    assert all(pending.result().passed for pending in submitted)
+    until(lambda: len(children(os.getpid(), " spawner ")) == 1)
+    assert (engine.session(QUICK).evaluate(CALL).passed, engine.stats().restarts) == (True, 0)
