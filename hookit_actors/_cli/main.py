@@ -1,5 +1,6 @@
 """The command group, and how every command ends."""
 
+import gc
 import io
 import logging
 import os
@@ -45,7 +46,7 @@ class _Hookit(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return pkgutil.resolve_name(_COMMANDS[cmd_name]) if cmd_name in _COMMANDS else None
+        return _load(_COMMANDS[cmd_name]) if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         # click would end the first two with status 1, which here means that a Hook failed.
@@ -62,6 +63,17 @@ class _Hookit(click.Group):
             _discard_output()
             complain("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
         raise click.exceptions.Exit(2)
+
+
+def _load(name: str) -> click.Command:
+    """What imports make stays for good, so the collector need not look through it: not now, later or at exit."""
+    gc.disable()
+    try:
+        command: click.Command = pkgutil.resolve_name(name)
+    finally:
+        gc.freeze()
+        gc.enable()
+    return command
 
 
 def _discard_output() -> None:

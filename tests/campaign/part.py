@@ -16,9 +16,6 @@ _SWEEP_ATTEMPTS = 3
 # What it takes, in milliseconds, to replace a process or to notice that it hangs.
 _RESTART = {"engine": 120, "spawner": 80, "worker": 120, "hook": 0, "client": 0, "server": 600}
 _HANG = 1500
-# A client that dies after printing has the fallback's reply printed behind its own. Claude Code cannot read the two,
-# and has no exit code that withholds a result.
-_KNOWN_LIMIT = re.compile(r"^redact \S+ client (kill|hang) _exit ")
 
 
 class Target(NamedTuple):
@@ -60,7 +57,7 @@ def find_targets(rig, *, where, only):
                     faults = [Fault(*point, nth, kind, variant=0) for kind in _kinds_at(point)]
                     targets += [Target(scenario, situation, fault) for fault in faults]
     descriptions = {str(target): target for target in targets}
-    return [target for text, target in descriptions.items() if re.search(only, text) and not _KNOWN_LIMIT.search(text)]
+    return [target for text, target in descriptions.items() if re.search(only, text)]
 
 
 def _milliseconds(rig, target):

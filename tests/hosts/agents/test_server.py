@@ -205,6 +205,14 @@ def test_a_client_that_is_killed_as_it_prints_blocks_the_call(caller, agent):
         assert call.wait() == 2
 
 
+@pytest.mark.parametrize("agent", ["claude", "copilot"])
+def test_a_client_that_is_killed_as_it_prints_leaves_one_reply_that_withholds_the_result(caller, agent):
+    killed = """sh -c 'echo "{"; kill -9 $$'"""
+    call = caller.start_call(agent=agent, event="tool_result", edit=lambda text: text.replace(sys.executable, killed))
+    reply = json.loads(call.communicate()[0])
+    assert refusal(reply) or reply["continue"] is False
+
+
 def test_a_broken_catalog_fails_closed_until_it_is_mended(lone_caller):
     caller = lone_caller
     global_file = write_catalog(caller.home / ".pi/agent/hookit.json")

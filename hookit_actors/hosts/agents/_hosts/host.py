@@ -1,7 +1,7 @@
 """What the server must know about an agent. The defaults are Claude Code's ways, which most of the others follow."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -9,8 +9,7 @@ from hookit_actors.hosts.agents._client.answer import Json
 from hookit_actors.hosts.agents._hosts.tools import Tool
 
 
-@attrs.frozen(kw_only=True)
-class Request:
+class Request(NamedTuple):
     """One Event as the client hands it over."""
 
     event: str
@@ -25,18 +24,16 @@ class Request:
     """The shell that started the client."""
 
 
-@attrs.frozen
-class Result:
+class Result(NamedTuple):
     """What the model would read of a tool's result."""
 
     content: Any
     """A text, or a list of blocks."""
 
-    is_error: bool = attrs.field(default=False, kw_only=True)
+    is_error: bool = False
 
 
-@attrs.frozen(kw_only=True)
-class PayloadKeys:
+class PayloadKeys(NamedTuple):
     session_id: str = "session_id"
     transcript: str = "transcript_path"
     tool_name: str = "tool_name"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -15,8 +15,7 @@ _EDIT_FIELDS = ("oldText", "newText")
 _NOT_IN_A_NAME = re.compile(r"\W", re.ASCII)
 
 
-@attrs.frozen
-class Part:
+class Part(NamedTuple):
     """What one Event is about. Most calls have one part, and a call that names several files has one for each."""
 
     tool_name: str

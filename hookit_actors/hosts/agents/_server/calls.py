@@ -2,17 +2,14 @@
 
 import json
 import os
-from typing import Any
-
-import attrs
+from typing import Any, NamedTuple
 
 from hookit_actors.hosts.agents._client.answer import Json
 from hookit_actors.hosts.agents._hosts.host import Host, Request
 from hookit_actors.hosts.agents._hosts.tools import Part, Tool, other_tool
 
 
-@attrs.frozen(kw_only=True)
-class Call:
+class Call(NamedTuple):
     tool: Tool
     arguments: Any
     """As the agent gave them."""

@@ -13,7 +13,7 @@ from hookit_actors.hosts.agents._client.unanswered import answer_without_server
 CLIENT = Path(__file__).absolute().parents[1] / "client.py"
 TIMEOUT_SECONDS = DEADLINE_SECONDS + 60
 
-_OURS = re.compile(r"hookit_actors/hosts/agents/client\.py'? (\w+) (\w+) \|\|")
+_OURS = re.compile(r"hookit_actors/hosts/agents/client\.py'? (\w+) (\w+)(\) &&| \|\|)")
 _GONE = "its client is gone or was killed. If that goes on, the user must install it again and run `hookit setup`."
 _REFUSED_BY_EXIT_CODE = {
     "claude": ("tool_call", "user_prompt", "session_before_compact"),
@@ -21,11 +21,19 @@ _REFUSED_BY_EXIT_CODE = {
     "gemini": ("tool_call", "user_prompt", "tool_result"),
     "copilot": ("tool_call",),
 }
+# Here the agent goes on with the original if it cannot parse the reply, and no exit code would stop it.
+_PRINTED_ONLY_WHOLE = {"claude": ("tool_result", "turn_end"), "copilot": ("tool_result", "user_prompt")}
 
 
 def hook_command(agent: str, event: str, *, native_event: str) -> str:
-    """It means the same in sh, bash, zsh and fish. What follows `||` answers if the client cannot."""
-    return f"{client_command(agent, event)} || {_fallback(agent, event, native_event)}"
+    """What follows `||` answers if the client cannot.
+
+    Claude Code and Copilot run it with sh or bash. The other agents' commands mean the same in zsh and fish too.
+    """
+    command = client_command(agent, event)
+    if event in _PRINTED_ONLY_WHOLE.get(agent, ()):
+        command = f'reply=$({command}) && printf %s "$reply"'
+    return f"{command} || {_fallback(agent, event, native_event)}"
 
 
 def _fallback(agent: str, event: str, native_event: str) -> str:

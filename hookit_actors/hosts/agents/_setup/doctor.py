@@ -33,7 +33,8 @@ def _catalog_findings(registration: Registration, cwd: Path) -> Iterator[Finding
     if hooks:
         yield Finding("catalog", "ok", f"Hooks in force here: {len(hooks)}")
     elif not in_force.awaiting_approval:
-        yield Finding("catalog", "problem", "No Hook is enabled here. Run `hookit init`, or `hookit init --global`.")
+        advice = "Run `hookit init`, or for every folder `hookit install hookit/starter essentials --global`."
+        yield Finding("catalog", "problem", f"No Hook is enabled here. {advice}")
     yield from _never_run(registration, hooks)
 
 
