@@ -244,3 +244,12 @@ def test_doctor_knows_claude_codes_other_switches(machine):
     del machine.environment["CLAUDE_CODE_SAFE_MODE"]
     put(machine.etc / "claude-code/managed-settings.d/a.json", '{"allowManagedHooksOnly": true}')
     assert "a.json allows only managed hooks" in problems(machine, "claude")["enabled"]
+
+
+def test_remove_leaves_a_blank_file_as_it_was(machine):
+    put(machine.home / ".claude/settings.json", "")
+    put(machine.home / ".gemini/settings.json", "\n")
+    before = files(machine.home)
+    said(machine, "setup", "claude", "gemini", "--yes")
+    said(machine, "setup", "claude", "gemini", "--remove", "--yes")
+    assert files(machine.home) == before

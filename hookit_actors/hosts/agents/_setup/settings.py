@@ -19,6 +19,7 @@ from hookit_actors.hosts.agents._setup.registration import Finding, Place, Regis
 
 _BYTE_ORDER_MARK = "\ufeff"
 _NO_FILE = "{}\n\n"  # By the blank line, `--remove` tells a file that we made from an empty one of the user's.
+_IN_A_BLANK_FILE = "{}\n\n\n"  # Likewise for a file that held no JSON at all.
 _TIMEOUTS = ("timeout", "timeoutSec")
 _NARROWING = ("if", "once", "async", "asyncRewake")
 
@@ -148,8 +149,8 @@ class JsonSettings(Registration):
 
     def _edited(self, path: Path, text: str | None, *, managed: bool, remove: bool) -> str | None:
         source = _NO_FILE if text is None else text
-        if not source.removeprefix(_BYTE_ORDER_MARK).strip():
-            source = "{}\n"
+        if _is_blank(source):
+            source += _IN_A_BLANK_FILE
         settings = self._editable(path, source)
         new = self.removed(settings, managed=managed) if remove else self.added(settings, managed=managed)
         if not remove and (why := self.why_skipped(source)):
@@ -159,6 +160,8 @@ class JsonSettings(Registration):
         if not is_strict_json(source.removeprefix(_BYTE_ORDER_MARK)):
             raise CannotEdit(path, "has comments or trailing commas, which an edit could spoil")
         edited = json_text.edited(source, new)
+        if _is_blank(blank := edited.removesuffix(_IN_A_BLANK_FILE)):
+            return blank
         return None if edited == _NO_FILE and not path.is_symlink() else edited
 
     def _editable(self, path: Path, text: str) -> Json:
@@ -185,6 +188,10 @@ class JsonSettings(Registration):
         if len(others) == len(handlers):
             return entry
         return {**entry, "hooks": others} if others else None
+
+
+def _is_blank(text: str) -> bool:
+    return not text.removeprefix(_BYTE_ORDER_MARK).strip()
 
 
 def _handlers(entry: Any) -> list[Any]:
