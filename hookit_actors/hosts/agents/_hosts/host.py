@@ -62,7 +62,7 @@ class Host:
     can_halt_at: Collection[str] = ()
     """The Events whose answer can make the agent stop working."""
 
-    keys: PayloadKeys = PayloadKeys()
+    keys: PayloadKeys = attrs.field(factory=PayloadKeys)
 
     directory: Callable[[Request], str] = _cwd_in_payload
     """The session's directory, which decides the files in force. No call of the model's may be able to move it."""
