@@ -5,8 +5,6 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from hookit_actors._catalog.parsing import duplicate_keys as duplicate_keys
-from hookit_actors._catalog.parsing import parse as parse
 from hookit_actors._model.text import printable
 from hookit_actors.errors import CatalogError
 

@@ -12,7 +12,8 @@ from typing import ClassVar
 import attrs
 
 from hookit_actors import CatalogError
-from hookit_actors._catalog.files import parse, read_regular_file
+from hookit_actors._catalog.files import read_regular_file
+from hookit_actors._catalog.parsing import parse
 from hookit_actors.hosts._transcripts.records import (
     BAD_RECORD,
     AgentCall,

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from hookit_actors import CatalogError
-from hookit_actors._catalog.files import expand_home, parse, read_regular_file
+from hookit_actors._catalog.files import expand_home, read_regular_file
+from hookit_actors._catalog.parsing import parse
 from hookit_actors.hosts.agents._client.answer import Json
 from hookit_actors.hosts.agents._hosts.host import Host, PayloadKeys, Request, Result
 from hookit_actors.hosts.agents._hosts.tools import PatchTool, Tool, mcp_tool

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from hookit_actors import CatalogError
-from hookit_actors._catalog.files import duplicate_keys, is_missing, parse, read_regular_file
+from hookit_actors._catalog.files import is_missing, read_regular_file
+from hookit_actors._catalog.parsing import duplicate_keys, parse
 from hookit_actors.hosts.agents._client.answer import Json
 from hookit_actors.hosts.agents._hosts.host import Host
 from hookit_actors.hosts.agents._setup import json_text
