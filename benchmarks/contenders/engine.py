@@ -96,8 +96,11 @@ def idle_sessions(job: Job, stack: ExitStack) -> Play:
     engine = stack.enter_context(Engine())
     catalog = _catalog(job)
 
+    sessions: list[Session] = []  # as a host must hold them to use them
+
     def open_and_use(tool_input: Json) -> bool:
-        return _evaluate(engine.session(catalog), tool_input)
+        sessions.append(engine.session(catalog))
+        return _evaluate(sessions[-1], tool_input)
 
     def play() -> Round:
         samples = Timer(job).one_session(open_and_use)

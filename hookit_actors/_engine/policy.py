@@ -1,8 +1,9 @@
 """What a session's Events are judged by."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 from weakref import WeakValueDictionary
+
+import attrs
 
 from hookit_actors._catalog.catalog import Catalog, Choice, without
 from hookit_actors._engine.hook_index import HookIndex
@@ -10,10 +11,11 @@ from hookit_actors._evaluation.hook_set import arrange
 from hookit_actors._model.faults import logger
 from hookit_actors._model.text import printable
 
-_in_use: WeakValueDictionary[object, HookIndex] = WeakValueDictionary()
+_indexes: WeakValueDictionary[object, HookIndex] = WeakValueDictionary()
 
 
-class Policy(NamedTuple):
+@attrs.frozen(eq=False, repr=False)
+class Policy:
     """A session's Catalogs and its choice of entries. It is replaced whole, so an Event never sees half a change."""
 
     catalog: Catalog
@@ -26,14 +28,28 @@ class Policy(NamedTuple):
         return _present(self.catalog, self.choice)
 
 
+# By the Catalogs' identity, which is safe for as long as the Policy holds them.
+_policies: WeakValueDictionary[object, Policy] = WeakValueDictionary()
+
+
 def make_policy(catalog: Catalog, choice: Choice, required: Catalog | None) -> Policy:
+    """Sessions with the very same Catalogs and choice share one, so that an idle session stays small."""
+    key = (id(catalog), choice, id(required))
+    policy = _policies.get(key)
+    if policy is None:
+        policy = Policy(catalog, choice, required, _index_of(catalog, choice, required))
+        _policies[key] = policy
+    return policy
+
+
+def _index_of(catalog: Catalog, choice: Choice, required: Catalog | None) -> HookIndex:
     key = (catalog, choice, required)
-    index = _in_use.get(key)
+    index = _indexes.get(key)
     if index is None:
         required_hooks = required.enabled_hooks() if required else ()
         index = HookIndex(arrange(required_hooks, catalog.enabled_hooks(_present(catalog, choice))))
-        _in_use[key] = index
-    return Policy(catalog, choice, required, index)
+        _indexes[key] = index
+    return index
 
 
 def with_catalog(policy: Policy, catalog: Catalog) -> Policy:
