@@ -227,12 +227,13 @@ def test_what_one_group_has_overruled_holds_up_no_other():
             return Decision.ok()
 
         def overruled(self, invocation):
-            release.acquire()
             calls.append("overruled")
+            release.acquire()
 
     with Engine(actors={"x": Counts}) as engine:
         noisy = catalog(**{f"h{n}": hook(None, actor="x") for n in range(50)}, last=hook("false"))
         engine.session(noisy, group="noisy").evaluate(CALL)
+        until(lambda: "overruled" in calls)
         pending = engine.session(catalog(a=hook(None, actor="x")), group="other").submit(CALL)
         until(lambda: len(engine._transport._registry.hosts["x"].actor_inbox) == 50)
         release.release(50)
