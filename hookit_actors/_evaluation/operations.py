@@ -12,9 +12,9 @@ from hookit_actors._evaluation.state import BriefReading, Evaluation, Request
 from hookit_actors._model.entries import Hook, compiled_match, own_project
 from hookit_actors._model.events import ToolCall, ToolResult
 from hookit_actors._operations.bash.limits import ScriptTooComplex
-from hookit_actors._operations.cached_disk import CachedDisk, NotCached
+from hookit_actors._operations.cached_disk import NotCached
 from hookit_actors._operations.clause import traits_of
-from hookit_actors._operations.disk import with_disk
+from hookit_actors._operations.disk import Disk, with_disk
 from hookit_actors._operations.match import Match, Matched, Matcher
 from hookit_actors._operations.operation import Operation, Surroundings
 from hookit_actors._operations.paths import normal
@@ -75,7 +75,7 @@ class _View(NamedTuple):
 class BriefMatcher:
     """Answers what takes little time, and no more of the disk than `disk` has at hand."""
 
-    def __init__(self, evaluation: Evaluation, disk: CachedDisk) -> None:
+    def __init__(self, evaluation: Evaluation, disk: Disk) -> None:
         event = evaluation.event
         assert isinstance(event, ToolCall | ToolResult)
         self._request = evaluation.request

@@ -45,15 +45,15 @@ class PathSelector:
     """Applies path lists for one project and one Event."""
 
     def __init__(self, surroundings: Surroundings, disk: Disk | None) -> None:
-        self._surroundings = surroundings
+        self._surroundings = surroundings._replace(cwd="/")  # No entry starts there, so calls share what is cached.
         self._disk = disk
-        self._last_first: dict[PathList, list[_PlacedEntry]] = {}
+        self._last_first: dict[PathList, Sequence[_PlacedEntry]] = {}
 
     def selects(self, paths: PathList, access: Access) -> bool:
         if paths not in self._last_first:
-            self._last_first[paths] = self._placed(paths)[::-1]
+            self._last_first[paths] = self._placed(paths)
         path = access.path
-        as_folder = path.rstrip("/") + "/"
+        as_folder = _as_folder(path)
         name = path.rpartition("/")[2]
         for folder, (selects, _, rest, is_anywhere) in self._last_first[paths]:
             if folder is None:
@@ -70,20 +70,46 @@ class PathSelector:
                 return selects
         return False
 
-    def _placed(self, paths: PathList) -> list[_PlacedEntry]:
+    def _placed(self, paths: PathList) -> Sequence[_PlacedEntry]:
+        """Last first. An entry whose start is behind a symlink has two places."""
+        written = _as_written(paths, self._surroundings)
+        if self._disk is None or tuple(map(self._disk.resolve, written.starts)) == written.starts:
+            return written.last_first
         placed = []
-        for entry in paths.entries:
-            if entry.start is None:
-                placed.append(_PlacedEntry(None, entry))
-                continue
-            written = _absolute(entry.start, self._surroundings)
-            placed.append(_PlacedEntry(written.rstrip("/") + "/", entry))
-            if self._disk and (resolved := self._disk.resolve(written)) != written:
-                placed.append(_PlacedEntry(resolved.rstrip("/") + "/", entry))
+        for each in written.last_first:
+            placed.append(each)
+            if each.folder:
+                resolved = _as_folder(self._disk.resolve(each.folder[:-1] or "/"))
+                if resolved != each.folder:
+                    placed.append(_PlacedEntry(resolved, each.entry))
         return placed
 
 
-@functools.lru_cache(maxsize=4096)
+class _Written(NamedTuple):
+    """A list's entries at the places that they name, before the disk is asked."""
+
+    last_first: tuple[_PlacedEntry, ...]
+    starts: tuple[str, ...]  # each once
+
+
+@functools.lru_cache(maxsize=512)
+def _as_written(paths: PathList, surroundings: Surroundings) -> _Written:
+    placed = []
+    starts: dict[str, None] = {}
+    for entry in reversed(paths.entries):
+        if entry.start is None:
+            placed.append(_PlacedEntry(None, entry))
+        else:
+            start = _absolute(entry.start, surroundings)
+            starts[start] = None
+            placed.append(_PlacedEntry(_as_folder(start), entry))
+    return _Written(tuple(placed), tuple(starts))
+
+
+def _as_folder(path: str) -> str:
+    return path.rstrip("/") + "/"
+
+
 def _absolute(start: str, surroundings: Surroundings) -> str:
     first, _, rest = start.partition("/")
     if first == "~":

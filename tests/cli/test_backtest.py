@@ -216,7 +216,7 @@ def test_calls_that_are_alike_are_judged_once(record, monkeypatch):
     submit = Session.submit
     monkeypatch.setattr(Session, "submit", lambda *args, **more: submitted.append(1) or submit(*args, **more))
     assert "600 blocked, 600 passed" in CliRunner().invoke(backtest).output
-    assert len(submitted) == 2
+    assert len(submitted) == 1  # and no Hook applies to `ls`, so that needs no Evaluation at all
 
 
 def test_memory_does_not_grow_with_the_calls(record, monkeypatch):

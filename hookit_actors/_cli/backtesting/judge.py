@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import itertools
 import json
 import os
 from collections import OrderedDict, deque
@@ -15,13 +16,17 @@ from hookit_actors import Context, Engine, EventError, Pending, Session, ToolCal
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
 from hookit_actors._cli.backtesting.rules import Catalogs, Judgement, Rules
+from hookit_actors._engine.screening import is_sure_to_miss
+from hookit_actors._evaluation.outcome import UNJUDGED
 from hookit_actors._model.events import over_limit
+from hookit_actors._operations.disk import Disk
 from hookit_actors.hosts._transcripts.records import RecordedCall, Unreadable, is_inside
 
 _MOST_CALLS_AHEAD = 512
 _MOST_BYTES_AHEAD = 8 * 2**20
 _MOST_REMEMBERED = 20_000
 _MOST_FOLDERS = 1024
+_CALLS_FOR_ONE_DISK = 1000  # It remembers every path, and its limits on wildcards add up.
 
 
 class IdentifiedCall(NamedTuple):
@@ -56,7 +61,7 @@ class JudgedCall(NamedTuple):
 class _Question:
     """A call's Evaluations, which later calls like it share."""
 
-    pending: Sequence[Pending]
+    pending: Sequence[Pending | None]  # None where no Hook applies
     judgements: Sequence[Judgement] | None = None
 
 
@@ -72,6 +77,8 @@ class Judge:
         self._project = project
         self._engine = engine
         self._all_rules = all_rules
+        self._disk = Disk()
+        self._calls_seen = itertools.count(1)
         self._questions: OrderedDict[bytes, _Question] = OrderedDict()
         self._sessions_of = functools.lru_cache(_MOST_FOLDERS)(self._find_sessions)
         self._sessions_with = functools.cache(self._open_session)
@@ -104,17 +111,26 @@ class Judge:
         if limit := over_limit(event):
             raise EventError(limit)
         sessions = self._sessions_of(recorded.directory)
-        question = _Question([session.submit(event, context=_context(recorded.cwd)) for session in sessions])
+        question = _Question([self._submit(session, event, _context(recorded.cwd)) for session in sessions])
         self._questions[call.likeness] = question
         if len(self._questions) > _MOST_REMEMBERED:
             self._questions.popitem(last=False)
         return question
 
+    def _submit(self, session: Session, event: ToolCall, context: Context) -> Pending | None:
+        """Most calls concern no Hook. Telling that here, where waiting for the disk harms nobody, is far quicker."""
+        if next(self._calls_seen) % _CALLS_FOR_ONE_DISK == 0:
+            self._disk = Disk()
+        if is_sure_to_miss(session, event, context=context, disk=self._disk):
+            return None
+        return session.submit(event, context=context)
+
     def _answer(self, waiting: _Waiting) -> JudgedCall:
         question = waiting.question
         if question.judgements is None:
-            pairs = zip(self._all_rules, question.pending, strict=True)
-            question.judgements = tuple(rules.read(pending.result()) for rules, pending in pairs)
+            outcomes = [pending.result() if pending else UNJUDGED[ToolCall.name] for pending in question.pending]
+            pairs = zip(self._all_rules, outcomes, strict=True)
+            question.judgements = tuple(rules.read(outcome) for rules, outcome in pairs)
             question.pending = ()  # They hold the Event.
         return JudgedCall(waiting.call, question.judgements)
 
