@@ -171,6 +171,8 @@ def _many_hooks() -> Scenario:
         jobs[few] = _ENGINE._replace(hooks=hooks(20), inputs=_REAL_COMMANDS, events=40, rounds=5)
         jobs[many] = jobs[few]._replace(hooks=hooks(2000))
         rows.append(Row(many, "× 20 Hooks", many, per=few, at_most=3))
+        if hooks is _path_hooks:  # Most commands write no file, so the median hides those that do.
+            rows.append(Row(many, "× 20 Hooks, on average", few, per=many, figure="events_per_second", at_most=3))
     return Scenario("Hooks with patterns", jobs, rows, compared=[label for label in jobs if "patterns" in label])
 
 
