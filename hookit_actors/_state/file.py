@@ -109,7 +109,7 @@ class StateFile:
         with contextlib.suppress(FileExistsError):
             self._path.touch(mode=0o600, exist_ok=False)
         self._inode = self._path.stat().st_ino
-        connection = sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             self._set_up(connection)
         except BaseException:
