@@ -55,9 +55,9 @@ def passes(command):
 with Engine(observers=[lambda: Watched(sys.argv[1])]) as engine:
     session = engine.session(catalog(a=hook("false", filter={"command": "rm"}), b=hook()))
     passes("before")
-    resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]), -1))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]), resource.RLIM_INFINITY))
     print(json.dumps([passes(word + "x" * 900) for word in ["rm", "ls"] * 20]))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
     passes("after")
 """
 
