@@ -1,5 +1,6 @@
 """What a pattern costs, and when it answers in the host."""
 
+import gc
 import re
 import time
 
@@ -9,9 +10,14 @@ from hookit_actors._pattern.pattern import Pattern, Span, compile_pattern
 
 
 def cpu_seconds(work):
-    started_at = time.thread_time()
-    work()
-    return time.thread_time() - started_at
+    """Without the collector, whose passes depend on all else that the process holds."""
+    gc.disable()
+    try:
+        started_at = time.thread_time()
+        work()
+        return time.thread_time() - started_at
+    finally:
+        gc.enable()
 
 
 def test_spans_are_whole_matches_in_python_indices():
