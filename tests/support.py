@@ -1,5 +1,6 @@
 """Helpers that all the tests share."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -85,3 +86,15 @@ def alive(pid):
 
 def children(pid, containing=""):
     return [each for each, parent, _, line in processes() if parent == pid and containing in line]
+
+
+def cpu_seconds(work, clock=time.process_time):
+    """Without the collector, whose passes depend on all else that the process holds."""
+    gc.collect()
+    gc.disable()
+    try:
+        start = clock()
+        work()
+        return clock() - start
+    finally:
+        gc.enable()

@@ -1,11 +1,9 @@
 """What a host does with all of an Engine's sessions, and what it is told when it errs."""
 
 import asyncio
-import gc
 import itertools
 import os
 import threading
-import time
 from concurrent.futures import Future
 
 import pytest
@@ -23,7 +21,7 @@ from hookit_actors import (
     ToolResult,
 )
 from hookit_actors.stock import Ask
-from tests.support import CALL, catalog, codes, effects, hook, until
+from tests.support import CALL, catalog, codes, cpu_seconds, effects, hook, until
 
 
 def test_sessions_are_listed_by_group_until_they_close(engine):
@@ -134,18 +132,6 @@ def test_where_no_thread_can_be_started_the_caller_is_told(monkeypatch, tmp_path
         assert "no thread can be started" in message
         until(lambda: threading.active_count() <= before)
     assert allowed > 12
-
-
-def cpu_seconds(work):
-    """Without the collector, whose passes depend on all else that the process holds."""
-    gc.collect()
-    gc.disable()
-    try:
-        start = time.process_time()
-        work()
-        return time.process_time() - start
-    finally:
-        gc.enable()
 
 
 def test_ten_times_the_actor_hooks_cost_about_ten_times_as_much(engine):

@@ -1,23 +1,15 @@
 """What a pattern costs, and when it answers in the host."""
 
-import gc
+import functools
 import re
 import time
 
 import pytest
 
 from hookit_actors._pattern.pattern import Pattern, Span, compile_pattern
+from tests.support import cpu_seconds
 
-
-def cpu_seconds(work):
-    """Without the collector, whose passes depend on all else that the process holds."""
-    gc.disable()
-    try:
-        started_at = time.thread_time()
-        work()
-        return time.thread_time() - started_at
-    finally:
-        gc.enable()
+thread_seconds = functools.partial(cpu_seconds, clock=time.thread_time)
 
 
 def test_spans_are_whole_matches_in_python_indices():
@@ -56,7 +48,7 @@ def test_loading_takes_linear_time(piece):
         except ValueError:
             return
 
-    assert cpu_seconds(lambda: load(30_000)) < 0.05 + 30 * cpu_seconds(lambda: load(3_000))
+    assert thread_seconds(lambda: load(30_000)) < 0.05 + 30 * thread_seconds(lambda: load(3_000))
 
 
 def test_a_long_list_of_names_is_searched_about_as_fast_as_a_short_one():
@@ -65,7 +57,7 @@ def test_a_long_list_of_names_is_searched_about_as_fast_as_a_short_one():
     def search_seconds(count):
         pattern = Pattern("|".join(rf"{chr(97 + n % 26)}ost{n}\.example\.com" for n in range(count)))
         assert pattern.search("curl host7.example.com")
-        return cpu_seconds(lambda: pattern.search(text))
+        return thread_seconds(lambda: pattern.search(text))
 
     assert search_seconds(4000) < 10 * search_seconds(40)
 
