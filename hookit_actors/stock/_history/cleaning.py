@@ -23,12 +23,21 @@ def storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def redacted_value(key: str, text: str, redact: Callable[[str], str]) -> str:
+    """A value by itself, and then for a pattern that knows a secret by its key, as in `"password": "…"`."""
+    start = f'"{key}": "'
+    pair = redact(f'{start}{redact(text)}"')
+    if pair.startswith(start):
+        return pair.removeprefix(start).removesuffix('"')
+    return WITHHELD if pair == WITHHELD else _REDACTED
+
+
 class Cleaner:
     """Cleans the texts of one Record. Each may take a second, so once its time is up it withholds the rest."""
 
     def __init__(self, redact: Callable[[str], str | None]) -> None:
+        self.seconds_spent = 0.0
         self._redact = redact
-        self._deadline = time.monotonic() + _PATIENCE_SECONDS
         self._characters_left = 0
         self._values_left = 0
 
@@ -74,20 +83,16 @@ class Cleaner:
         if isinstance(value, tuple):
             return self._list(value, key)
         text = value if isinstance(value, str) else json.dumps(value)  # A number may be a secret too.
-        cleaned = self._counted(_cut(self._redacted_under(key, self._redacted(text))))
+        cleaned = self._counted(_cut(redacted_value(key, text, self._redacted)))
         has_json_form = not isinstance(value, float) or math.isfinite(value)
         return value if cleaned == text and has_json_form else cleaned
 
-    def _redacted_under(self, key: str, value: str) -> str:
-        """For a pattern that knows a secret by its key, as in `"password": "…"`."""
-        start = f'"{key}": "'
-        pair = self._redacted(f'{start}{value}"')
-        if pair.startswith(start):
-            return pair.removeprefix(start).removesuffix('"')
-        return WITHHELD if pair == WITHHELD else _REDACTED
-
     def _redacted(self, text: str) -> str:
-        redacted = self._redact(text) if time.monotonic() < self._deadline else None
+        if self.seconds_spent >= _PATIENCE_SECONDS:
+            return WITHHELD
+        started = time.monotonic()
+        redacted = self._redact(text)
+        self.seconds_spent += time.monotonic() - started
         return WITHHELD if redacted is None else redacted
 
     def _counted(self, text: str) -> str:

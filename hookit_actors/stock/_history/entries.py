@@ -82,7 +82,7 @@ def project_key(project: str | os.PathLike[str]) -> str:
     return hashlib.sha256(os.fsencode(os.path.realpath(project))).hexdigest()[:16]
 
 
-def entry_of(record: Record) -> Entry:
+def entry_of(record: Record, cleaner: Cleaner) -> Entry:
     event = record.event
     outcome = record.outcome
     call = event if isinstance(event, ToolCall | ToolResult) else None
@@ -90,7 +90,6 @@ def entry_of(record: Record) -> Entry:
     hooks = (*_originating_hooks(outcome), *_reactive_hooks(outcome))
     cwd = record.cwd or os.getcwd()  # Only a Record that no Engine made has none.
     project = record.project or cwd
-    cleaner = Cleaner(record.redact)
     return Entry(
         time=record.started_at + record.duration,
         session=cleaner.text(record.session_id),
@@ -111,8 +110,7 @@ def entry_of(record: Record) -> Entry:
     )
 
 
-def answer_entry_of(answer: Answer) -> AnswerEntry:
-    cleaner = Cleaner(answer.redact)
+def answer_entry_of(answer: Answer, cleaner: Cleaner) -> AnswerEntry:
     return AnswerEntry(
         session=cleaner.text(answer.session_id),
         tool_name=cleaner.text(answer.call.tool_name),

@@ -1,10 +1,15 @@
 """The History Observer."""
 
+import contextlib
 import logging
 import os
+import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hookit_actors import Answer, Observer, Record
+from hookit_actors.stock._history.allowances import Allowances
+from hookit_actors.stock._history.cleaning import WITHHELD, Cleaner
 from hookit_actors.stock._history.entries import AnswerEntry, Entry, answer_entry_of, entry_of
 from hookit_actors.stock._history.files import HistoryError, HistoryFiles
 
@@ -13,6 +18,7 @@ if TYPE_CHECKING:
 
 _DAY = 24 * 60 * 60
 _LEAST_BYTES = 2**18
+_BEHIND_SECONDS = 2.0
 
 
 class History(Observer):
@@ -30,22 +36,40 @@ class History(Observer):
         self._files = HistoryFiles(path)
         self._max_age = max_age
         self._max_bytes = max_bytes
+        self._allowances = Allowances()
         self._writer: Writer | None = None
         self._session_id: str | None = None  # of the latest Record, whose user gets a notice
         self._has_told_of_failure = False
 
     def observe(self, record: Record) -> None:
         is_unjudged = record.outcome.passed and not record.outcome.results
-        if not is_unjudged and not self._files.is_off():
-            self._add(entry_of(record), record.session_id)
+        if is_unjudged or self._files.is_off():
+            return
+        with self._cleaner(record, waiting_since=record.started_at + record.duration) as cleaner:
+            entry = entry_of(record, cleaner)
+        self._add(entry, record.session_id)
 
     def answered(self, answer: Answer) -> None:
-        if not self._files.is_off():
-            self._add(answer_entry_of(answer), answer.session_id)
+        if self._files.is_off():
+            return
+        with self._cleaner(answer, waiting_since=answer.given_at) as cleaner:
+            entry = answer_entry_of(answer, cleaner)
+        if entry.session != WITHHELD:  # It could be taken for the answer to another session's question.
+            self._add(entry, answer.session_id)
 
     def close(self) -> None:
         if self._writer is not None:
             self._writer.close()
+
+    @contextlib.contextmanager
+    def _cleaner(self, news: Record | Answer, *, waiting_since: float) -> Iterator[Cleaner]:
+        """While Records pile up, the texts of a group that has had its share of time are withheld unread."""
+        owner = ("session", news.session_id) if news.group is None else ("group", news.group)
+        is_behind = time.time() - waiting_since > _BEHIND_SECONDS
+        must_withhold = is_behind and self._allowances.is_used_up(owner)
+        cleaner = Cleaner((lambda _text: None) if must_withhold else news.redact)
+        yield cleaner
+        self._allowances.charge(owner, cleaner.seconds_spent)
 
     def _add(self, entry: Entry | AnswerEntry, session_id: str) -> None:
         self._session_id = session_id

@@ -7,6 +7,7 @@ import pytest
 from hookit_actors import Context, Engine, ToolCall, UserPrompt
 from hookit_actors.stock import History
 from hookit_actors.stock._history import cleaning
+from hookit_actors.stock._history.allowances import Allowances
 from tests.stock.history.kit import bash, blocked, entries, on_disk, recorded
 from tests.support import catalog, hook, until
 
@@ -75,6 +76,29 @@ def test_text_that_cannot_be_redacted_is_withheld(path):
         session.evaluate(bash("a" * 60 + "!"))
     (entry,) = entries(path)
     assert (entry.input, entry.outcome) == ({"command": "[withheld]"}, "block")
+
+
+def test_a_group_whose_patterns_run_away_stops_holding_up_the_entries_of_another(path):
+    runaway = catalog(a=hook("false"), hide=hook(None, "tool_result", redact=["(a+)+\\1$"]))
+    with Engine(observers=[lambda: History(path)]) as engine:
+        slow = engine.session(runaway, group="slow")
+        other = engine.session(catalog(a=hook("false"), hide=HIDE), group="other")
+        for _ in range(200):  # minutes of searching
+            slow.evaluate(bash("a" * 60 + "!"))
+        other.evaluate(bash(f"use {TOKEN}"))
+        until(lambda: len(entries(path)) == 201, seconds=60)
+    *_, unread, last = entries(path)
+    assert (unread.input, unread.outcome) == ({"[withheld]": "[withheld]"}, "block")
+    assert (last.group, last.input) == ("other", {"command": "use [redacted]"})
+
+
+def test_a_group_earns_its_time_back(monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 0)
+    allowances = Allowances()
+    allowances.charge("slow", 6)
+    assert [allowances.is_used_up(owner) for owner in ("slow", "other")] == [True, False]
+    monkeypatch.setattr("time.monotonic", lambda: 11)
+    assert not allowances.is_used_up("slow")
 
 
 def test_once_its_time_is_up_the_rest_is_withheld_unread(monkeypatch):
