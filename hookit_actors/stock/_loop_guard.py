@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from hookit_actors import Decision, HookActor, HookResultEvent, Invocation, ToolCall, ToolResult
+from hookit_actors import Decision, HookActor, HookResultEvent, Invocation, ToolCall, ToolResult, UserPrompt
 from hookit_actors.stock._counts import Counts
 from hookit_actors.stock._options import check, whole_number
 
@@ -50,6 +50,8 @@ class LoopGuard(HookActor):
             call = _fingerprint((event.tool_name, event.input))
         elif isinstance(event, HookResultEvent):
             call = _fingerprint((event.hook_ref, event.outcome, event.code))
+        elif isinstance(event, UserPrompt):
+            call = _fingerprint(event.prompt)
         else:
             call = _fingerprint(event.name)
         with self._streaks.open(invocation, "session", invocation.hook.ref) as streak:

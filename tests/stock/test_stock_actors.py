@@ -4,7 +4,7 @@ from concurrent.futures import Future
 
 import pytest
 
-from hookit_actors import AgentEnd, CatalogError, Decision, Engine, HookActor, ToolCall, TurnEnd
+from hookit_actors import AgentEnd, CatalogError, Decision, Engine, HookActor, ToolCall, TurnEnd, UserPrompt
 from hookit_actors.stock import Ask, Budget
 from hookit_actors.testing import adecide, decide, make_invocation
 from tests.support import CALL, catalog, codes, hook, until
@@ -48,6 +48,11 @@ def test_a_window_slides(monkeypatch):
         got.append(decide(budget, invocation))
     assert [decision.passed for decision in got] == [True, True, False, True, False, True]
     assert "possible in 1.0 s" in got[2].reason
+
+
+def test_loop_guard_tells_prompts_apart(session_of):
+    session = session_of(a=stock("loop-guard", {"max": 1}, event="user_prompt"))
+    assert passes(session, *map(UserPrompt, "abb")) == [True, True, False]
 
 
 def test_loop_guard_counts_the_same_call_in_a_row(session_of):
