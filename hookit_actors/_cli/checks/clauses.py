@@ -12,10 +12,16 @@ from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.text import quoted
 from hookit_actors._operations.bash import nodes, simple_commands, tree
 from hookit_actors._operations.clause import PATH_KEYS, members
+from hookit_actors._operations.programs import UNDESCRIBED, program_grammar, subcommand_grammar
+from hookit_actors._operations.programs.description import Grammar
 
 PATTERN_KEYS = ("text", "result")
 _COMMAND_KEYS = ("runs", "flags", "fedBy")
 _LIKE_A_PATTERN = re.compile(r"^!?\^|.\$$|\\[.bsdw]|\(.*\|.*\)|\w\|\w")
+_BRACES = re.compile(r"\{[\w.*/-]*,[\w.*/,-]*\}")
+_JOINED_FLAGS = re.compile(r"(?:^| )-[\w-]+[,|/]")
+_BUNDLE = re.compile(r"-[a-zA-Z]{2,4}")
+_OPERATORS = {"|", "||", "&&", ";"}
 
 
 @attrs.frozen
@@ -43,6 +49,8 @@ def dead_match(hook: Hook, written: JsonObject, *, has_other_tools: bool) -> Ite
     for value in values(written.get("match", ())):
         if problem := _value_problem(value):
             yield f"{value.place}: {quoted(value.text)} {problem}"
+    for clause in members(written.get("match", ())):
+        yield from _bundled_flags(clause)
     tools = matching_tools(hook)
     if has_other_tools or not tools or not all(tool in FILE_TOOLS for tool in tools):
         return
@@ -52,8 +60,16 @@ def dead_match(hook: Hook, written: JsonObject, *, has_other_tools: bool) -> Ite
 
 
 def _value_problem(value: Value) -> str | None:
-    if value.key in (*PATTERN_KEYS, "flags"):
+    if value.key in PATTERN_KEYS:
         return None
+    if value.key == "flags":
+        return "is no option; give a list for alternatives" if _JOINED_FLAGS.search(value.text) else None
+    if _BRACES.search(value.text):
+        return "has braces, which a glob takes as they are; give a list for alternatives"
+    if value.key in _COMMAND_KEYS and _OPERATORS.intersection(value.text.split()):
+        return 'is not one command; give each its own clause, or for a pipe use "fedBy"'
+    if value.key in _COMMAND_KEYS and "," in value.text:
+        return "has a comma; give a list for alternatives"
     if _LIKE_A_PATTERN.search(value.text):
         return "looks like a regular expression, but is read as a glob; give a list for alternatives"
     if value.key == "args" and re.match(r"--?[a-zA-Z]", value.text):
@@ -61,6 +77,32 @@ def _value_problem(value: Value) -> str | None:
     if value.key in PATH_KEYS and value.text.endswith("/") and value.text.strip("!/"):
         return f"names a folder and not what is in it; write {quoted(value.text + '**')}"
     return None
+
+
+def _bundled_flags(clause: JsonObject) -> Iterator[str]:
+    """`-rf` is looked for as one option, so a guard that names it misses `-fr` and `-r -f`."""
+    grammars = [_grammar_of(runs) for runs in members(clause.get("runs", ()))]
+    for together in members(clause.get("flags", ())):
+        for flag in together.split():
+            if any(_is_bundle(flag, grammar) for grammar in grammars):
+                apart = " ".join(f"-{letter}" for letter in flag[1:])
+                yield f"match.flags: {quoted(flag)} misses these options in any other order; write {quoted(apart)}"
+
+
+def _grammar_of(runs: str) -> Grammar:
+    program, *operands = runs.split()
+    grammar = program_grammar(program)
+    for operand in operands:
+        if grammar.is_parent:
+            grammar = subcommand_grammar(grammar, operand) or grammar
+    return grammar
+
+
+def _is_bundle(flag: str, grammar: Grammar) -> bool:
+    """Of a program that is not described, or of a script's options, nothing is known."""
+    if grammar is UNDESCRIBED or grammar.program.hands_over or not grammar.program.bundles:
+        return False
+    return bool(_BUNDLE.fullmatch(flag)) and flag not in grammar.options
 
 
 def lacks_arguments(script: tree.Script, written: JsonObject) -> bool:
