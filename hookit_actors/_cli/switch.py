@@ -57,9 +57,12 @@ def _hooks_behind(refs: Sequence[str], catalog: Catalog) -> list[str]:
 
 def _still_off(refs: Sequence[str], catalog: Catalog) -> Iterator[str]:
     excluded = exclusions(catalog)
+    reasons = enabled_by(catalog)
     for ref in dict.fromkeys([*refs, *_hooks_behind(refs, catalog)]):
         if ref in excluded:
             yield f'{ref} stays off: it is under "exclude" in {excluded[ref]}.'
+        elif ref in refs and not reasons[ref]:
+            yield f"{ref} stays off: {catalog.origins[ref]} replaces it."
 
 
 def _still_on(refs: Sequence[str], catalog: Catalog, managed: Catalog) -> Iterator[str]:

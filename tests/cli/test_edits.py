@@ -27,6 +27,13 @@ def test_it_says_when_a_preset_keeps_a_hook_running():
     assert "still runs: it is enabled by local/set" in said("disable", "a")
 
 
+def test_it_says_when_a_project_file_keeps_a_global_hook_off(agent_dir, project):
+    write_catalog(agent_dir / "hookit.json", a=hook(default=False))
+    approved(a=hook(default=False))
+    (project / "src").mkdir()
+    assert f"local/a stays off: {project / FILE} replaces it" in said("enable", "a", cwd="src")
+
+
 def test_an_unknown_or_unclear_name_changes_nothing():
     FILE.parent.mkdir()
     FILE.write_text(
