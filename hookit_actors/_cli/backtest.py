@@ -21,6 +21,7 @@ from hookit_actors._cli.backtesting.findings import Findings
 from hookit_actors._cli.backtesting.judge import IdentifiedCall, Judge, JudgedCall, identify
 from hookit_actors._cli.backtesting.report import SHORT_ID, Report, warn_of_unreadable
 from hookit_actors._cli.backtesting.rules import Rules
+from hookit_actors._cli.cases import folder_with_cases
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import quoted
 from hookit_actors.hosts._transcripts.finding import find_transcripts, named_transcripts
@@ -44,6 +45,9 @@ class _Subject:
     redact_patterns: Sequence[str]
     project: str
 
+    cases_folder: str
+    """Where `hookit test` runs the cases."""
+
 
 def _choose_subject(configs: Sequence[str], sources: options.Sources, enable: Sequence[str], cwd: str) -> _Subject:
     if configs or sources:
@@ -60,6 +64,7 @@ def _choose_subject(configs: Sequence[str], sources: options.Sources, enable: Se
         rules_in_force=rules_in_force if in_force and is_own_choice else None,
         redact_patterns=[*rules.redact_patterns(), *rules_in_force.redact_patterns()],
         project=_project(in_force or tested),
+        cases_folder=os.path.realpath(folder_with_cases(cwd, (in_force or tested).project_folders)),
     )
 
 
@@ -221,7 +226,8 @@ def backtest(
         cleaner = Cleaner(engine, subject.redact_patterns)
         if case_ids:
             for judged in _judged(judge, _pick(calls, case_ids), findings):
-                click.echo(json.dumps(case_of(judged, cleaner, expect=expect, cwd=cwd, project=subject.project)))
+                case = case_of(judged, cleaner, expect=expect, cwd=subject.cases_folder, project=subject.project)
+                click.echo(json.dumps(case))
         else:
             for judged in _judged(judge, calls, findings):
                 findings.add(judged)

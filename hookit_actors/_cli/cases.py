@@ -43,6 +43,12 @@ def _case(file: str, line: EventLine | BadLine, expectations: ExpectationReader)
     return Case(file, name, line, expect, layout)
 
 
+def folder_with_cases(cwd: str, project_folders: Sequence[str]) -> str:
+    """The nearest of these folders that has a CASES_DIRECTORY, or else `cwd`."""
+    folders = (cwd, *reversed(project_folders))
+    return next((folder for folder in folders if os.path.exists(os.path.join(folder, CASES_DIRECTORY))), cwd)
+
+
 def _files(path: str) -> list[str]:
     return sorted(map(str, Path(path).rglob("*.jsonl"))) if os.path.isdir(path) else [path]
 

@@ -7,27 +7,22 @@ from typing import Any
 
 import attrs
 import click
-from immutabledict import immutabledict
 
 from hookit_actors import Catalog, CatalogError, Hook
+from hookit_actors._catalog.catalog import without
 from hookit_actors._catalog.files import write_text
 from hookit_actors._catalog.in_force import InForce
 from hookit_actors._cli import candidates, options
 from hookit_actors._cli.case_runner import CaseResult, CaseRunner
-from hookit_actors._cli.cases import CASES_DIRECTORY, read_cases
+from hookit_actors._cli.cases import CASES_DIRECTORY, folder_with_cases, read_cases
 from hookit_actors._cli.junit import junit_xml
 from hookit_actors._cli.terminal import counted, say, say_json
 from hookit_actors._model.text import printable
 
 
 def _without_reactive_hooks(catalog: Catalog) -> Catalog:
-    entries = {
-        ref: entry
-        for ref, entry in catalog.entries.items()
-        if not (isinstance(entry, Hook) and entry.event == "hook_result")
-    }
-    written = {ref: catalog._written[ref] for ref in entries}
-    return attrs.evolve(catalog, entries=immutabledict(entries), written=immutabledict(written))
+    hooks = [entry for entry in catalog.entries.values() if isinstance(entry, Hook)]
+    return without(catalog, {hook.ref for hook in hooks if hook.event == "hook_result"})
 
 
 def _without_reactions(in_force: InForce) -> InForce:
@@ -35,14 +30,11 @@ def _without_reactions(in_force: InForce) -> InForce:
     return attrs.evolve(in_force, catalog=_without_reactive_hooks(in_force.catalog), required=required)
 
 
-def _usual_directory(cwd: str, project_folders: Sequence[str]) -> str:
-    """The cases beside the nearest project file that has some."""
-    candidates = [os.path.join(folder, CASES_DIRECTORY) for folder in (cwd, *reversed(project_folders))]
-    for candidate in candidates:
-        if os.path.exists(candidate):
-            return os.path.normpath(candidate)
-    usual = printable(os.path.normpath(candidates[0]))
-    raise click.UsageError(f"name the files of cases, or put them in {usual} as *.jsonl")
+def _usual_directory(folder: str) -> str:
+    directory = os.path.normpath(os.path.join(folder, CASES_DIRECTORY))
+    if not os.path.exists(directory):
+        raise click.UsageError(f"name the files of cases, or put them in {printable(directory)} as *.jsonl")
+    return directory
 
 
 def _print_file(file: str, results: Sequence[CaseResult]) -> None:
@@ -122,7 +114,10 @@ def test(
     if in_force.awaiting_approval:
         raise CatalogError("The cases would not test that file. Approve it, or pass --config .pi/hookit.json.")
     refs = {*in_force.catalog.entries, *(in_force.required.entries if in_force.required else ())}
-    cases = read_cases(files or [_usual_directory(cwd, in_force.project_folders)], refs)
+    if not files:
+        cwd = folder_with_cases(cwd, in_force.project_folders)  # Their relative paths start there.
+        files = [_usual_directory(cwd)]
+    cases = read_cases(files, refs)
     enabled = options.choice(in_force.catalog, enable, sources, in_force.required)
     if no_reactions:
         in_force = _without_reactions(in_force)

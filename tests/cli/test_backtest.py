@@ -180,6 +180,12 @@ def test_what_is_shown_is_safe_and_holds_no_secret(record):
         assert text.replace("\n", "").isprintable()
 
 
+def test_a_secret_that_is_known_by_its_key_or_is_a_number_is_not_shown(record):
+    approve(all=hook("false"), hide=hook(None, "tool_result", redact=['(?<="password": ?")[^"]+', "4111\\d{12}"]))
+    record(("login", {"password": "hunter2", "cards": [4111111111111111], "tries": 3}))
+    assert '{"password": "[redacted]", "cards": ["[redacted]"], "tries": 3}' in said("backtest", "--all")
+
+
 def test_what_cannot_be_cleaned_is_withheld(record):
     approve(all=hook("false"), hide=hook(None, "tool_result", redact=["^(a+)+$"]))
     record("a" * 60 + "!")
@@ -207,6 +213,16 @@ def test_a_call_becomes_a_case_that_holds_in_another_checkout(record, project, t
     assert "3 passed" in said("test", "--config", project / FILE, "cases.jsonl", cwd=checkout)
     assert json.loads(said("backtest", "--case", ids[0], "--expect", "pass"))["expect"] == "pass"
     assert "no call in these transcripts" in said("backtest", "--case", "00000000", status=2)
+
+
+def test_a_case_that_is_made_below_the_project_holds_where_the_cases_run(record, project):
+    approve(no=hook("false", match={"deletes": "src/a"}))
+    (project / "src").mkdir()
+    record("rm a", directory=project / "src")
+    (call,) = reported("backtest")["hooks"][0]["calls"]
+    (project / ".pi/hookit-tests").mkdir()
+    (project / ".pi/hookit-tests/past.jsonl").write_text(hookit("backtest", "--case", call["id"], cwd="src").stdout)
+    assert [reported("test", cwd=folder)["passed"] for folder in (".", "src")] == [1, 1]
 
 
 def test_calls_that_are_alike_are_judged_once(record, monkeypatch):

@@ -186,3 +186,9 @@ def test_a_file_tool_and_a_command_are_kept_from_the_same_paths(names, key):
         entries |= json.loads(file.read_text())
     for_tools, for_commands = (entries[name]["match"][0][key] for name in names)
     assert for_tools == for_commands
+
+
+def test_the_cases_hold_from_a_folder_below_the_project(project):
+    said("init")
+    (project / "src/deep").mkdir(parents=True)
+    assert reported("test", cwd="src/deep")["failed"] == 0

@@ -1,5 +1,6 @@
 """Taking secrets out of the calls that are shown."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,6 +9,7 @@ from hookit_actors._engine.inspection import run_task
 from hookit_actors._evaluation.redaction import Redaction, RedactTask
 from hookit_actors._evaluation.texts import WITHHELD
 from hookit_actors._model.runs import Ending
+from hookit_actors.stock._history.cleaning import redacted_value
 
 
 class Cleaner:
@@ -17,15 +19,17 @@ class Cleaner:
         self._engine = engine
         self._patterns = tuple(dict.fromkeys(patterns))
 
-    def clean(self, value: Any) -> Any:
-        """A JSON value with each of its texts cleaned."""
+    def clean(self, value: Any, key: str | None = None) -> Any:
+        """A JSON value, cleaned as the history would clean it. `key` is the one that it stands under."""
         if not self._patterns:
             return value
         if isinstance(value, dict):
-            return {self.clean(key): self.clean(each) for key, each in value.items()}
+            return {self.clean(name): self.clean(each, name) for name, each in value.items()}
         if isinstance(value, list):
-            return [self.clean(each) for each in value]
-        return self._clean_text(value) if isinstance(value, str) else value
+            return [self.clean(each, key) for each in value]
+        text = value if isinstance(value, str) else json.dumps(value)  # A number may be a secret too.
+        cleaned = self._clean_text(text) if key is None else redacted_value(key, text, self._clean_text)
+        return value if cleaned == text else cleaned
 
     def _clean_text(self, text: str) -> str:
         task = RedactTask(self._patterns, Redaction(text))
