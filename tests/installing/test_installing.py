@@ -110,6 +110,5 @@ def test_the_agents_stay_guarded(way, releases, user, installation, long):
 
     installation.uninstall()
     assert "blocked" in user.machine.run(agents[0], [Shell("touch unjudged")]).output.lower()
-    user.pi.print([bash("touch unjudged")])
-    assert "cannot be loaded" in user.pi.results()[0]
+    assert "cannot be loaded" in user.pi.print([bash("touch unjudged")]).stderr
     assert not user.pi.made("unjudged")

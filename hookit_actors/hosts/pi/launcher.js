@@ -17,17 +17,18 @@ export default async function (pi) {
   } catch (error) {
     // Pi would go on unguarded if an extension failed to load in the middle of a session.
     const reason =
-      `hookit-actors cannot be loaded from ${extension}, so tool calls are blocked: ${error.message.split("\n")[0]}\n` +
+      `hookit-actors cannot be loaded from ${extension}, so prompts are refused and tool calls blocked: ` +
+      `${error.message.split("\n")[0]}\n` +
       "If it has moved, run `hookit pi install` again. If it is gone for good, delete hookit-actors.js from " +
       "the extensions folder in Pi's agent directory.";
     const tell = (_event, ctx) => (ctx.hasUI ? ctx.ui.notify(reason, "error") : console.error(reason));
     pi.on("session_start", tell);
     pi.on("tool_call", () => ({ block: true, reason }));
-    const cancel = (event, ctx) => {
+    const refuse = (answer) => (event, ctx) => {
       tell(event, ctx);
-      return { cancel: true };
+      return answer;
     };
-    pi.on("session_before_switch", cancel);
-    pi.on("session_before_fork", cancel);
+    pi.on("input", refuse({ action: "handled" }));
+    for (const change of ["switch", "fork", "compact"]) pi.on(`session_before_${change}`, refuse({ cancel: true }));
   }
 }

@@ -10,6 +10,10 @@ from tests.hosts.pi.driver import bash
 from tests.support import alive, children, hook, pid_in, until
 
 STUCK = {"shell": "echo $$ >pid; exec sleep 600", "timeout": 600}
+# Another extension can start a run with no prompt.
+WAKER = """export default (pi) => pi.registerCommand("wake", {
+  handler: async () => pi.sendMessage({ customType: "wake", content: "Go." }, { triggerTurn: true }),
+});"""
 
 
 def take_pid(pi):
@@ -135,10 +139,21 @@ def test_an_engine_that_cannot_start(pi, script, cause):
 
 def test_a_package_that_has_gone(pi):
     pi.launch_with("index.js", "gone.js")
+    waker = pi.home / "waker.js"
+    waker.write_text(WAKER)
+    pi.extensions.append(waker)
+    pi.settings(compaction={"keepRecentTokens": 1})
     rpc = pi.rpc()
-    rpc.run([bash("touch ran")])
+    assert "run `hookit pi install` again" in rpc.slash("A prompt")
+    assert pi.shown() == []
+
+    pi.script([bash("touch ran")])
+    rpc.slash("/wake")
+    until(lambda: rpc.seen(type="agent_settled"), 60)
     assert not pi.made("ran")
     assert "run `hookit pi install` again" in pi.results()[0]
+    rpc.send("compact", id="compact")
+    assert "cancelled" in until(lambda: rpc.seen(type="response", id="compact"), 60)[0]["error"]
     assert rpc.call("new_session")["cancelled"]
 
 
