@@ -160,6 +160,8 @@ class JsonSettings(Registration):
             return text
         if not is_strict_json(source.removeprefix(_BYTE_ORDER_MARK)):
             raise CannotEdit(path, "has comments or trailing commas, which an edit could spoil")
+        if remove:
+            new = json_text.with_empty_ones(source, new)
         edited = json_text.edited(source, new)
         if _is_blank(blank := edited.removesuffix(_IN_A_BLANK_FILE)):
             return blank
