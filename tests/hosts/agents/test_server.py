@@ -322,3 +322,10 @@ def test_the_end_of_a_subagent_leaves_its_parents_session_open(caller):
     caller.call(agent="opencode")
     caller.send("session_end", agent="opencode", session="sub", parent_session_id="s")
     assert caller.send("user_prompt", agent="opencode", prompt="") == {"context": "LATER"}
+
+
+def test_many_short_evaluations_in_one_call_are_no_silence(caller):
+    caller.catalog(short=hook("sleep 0.05"))
+    caller.call()  # The server's start is not to count.
+    patch = "".join(f"*** Delete File: {number}\n" for number in range(70))
+    assert caller.call("apply_patch", {"command": patch}, agent="codex", env={"HOOKIT_SERVER_TIMEOUT": "3"}) is None

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import socket
+import time
 
 from hookit_actors import EventError, HookitError, Outcome, Pending
 from hookit_actors.hosts.agents._client import protocol
@@ -21,6 +22,7 @@ class Connection:
         self._stream.settimeout(_PATIENCE_SECONDS)
         self._received = bytearray()
         self._is_answered = False
+        self._next_beat = time.monotonic() + _BEAT_SECONDS
 
     def receive(self) -> int:
         """Read the whole request. Returns when its client was installed."""
@@ -51,13 +53,15 @@ class Connection:
     def wait_for(self, pending: Pending) -> Outcome:
         """Meanwhile the client hears that we are alive. If the agent has killed it, the Evaluation is aborted."""
         while True:
-            try:
-                return pending.result(_BEAT_SECONDS)
-            except TimeoutError:
+            # The clock runs across Evaluations, since a patch of many files may take many short ones.
+            if time.monotonic() >= self._next_beat:
+                self._next_beat = time.monotonic() + _BEAT_SECONDS
                 try:
                     self._stream.sendall(protocol.ALIVE)
                 except OSError:
                     pending.abort()
+            with contextlib.suppress(TimeoutError):
+                return pending.result(_BEAT_SECONDS)
 
     def answer(self, output: bytes) -> None:
         self._finish(protocol.ANSWER + output)
