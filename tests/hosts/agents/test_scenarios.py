@@ -187,6 +187,19 @@ def test_copilot_judges_a_call_once_though_it_runs_claude_codes_hooks_too(machin
     assert (machine.project / "ran").exists()
 
 
+@every_agent
+def test_the_variables_that_name_our_files_count_in_github_actions_too(machine, agent):
+    machine.environment |= {"GITHUB_ACTIONS": "true", "GITHUB_SHA": "0" * 40, "CI": "true"}
+    machine.environment["PI_CODING_AGENT_DIR"] = str(machine.home / "moved")
+    machine.environment["HOOKIT_MANAGED_DIR"] = str(machine.home / "managed")
+    write_catalog(machine.home / "moved/hookit.json", own=hook("false"))
+    write_catalog(machine.home / "managed/policy.json", required=hook("false"))
+    machine.set_up(agent)
+    run = machine.run(agent, [Shell("touch ran")])
+    assert [ref for ref in ("local/own", "local/required") if not run.told(ref)] == []
+    assert not (machine.project / "ran").exists()
+
+
 SWITCHES = {
     "claude": (".claude/settings.json", '{"disableAllHooks": true}'),
     "codex": (".codex/config.toml", "[features]\nhooks = false\n"),

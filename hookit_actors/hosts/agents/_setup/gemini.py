@@ -11,6 +11,8 @@ from hookit_actors.hosts.agents._setup.registration import Finding, Place, folde
 from hookit_actors.hosts.agents._setup.settings import JsonSettings, deciding_file, member, setting, switched_off
 
 _HOOK_NAME = "hookit"
+# In GitHub Actions, Gemini CLI keeps most of its variables from hooks, unless their settings ask for them.
+_NEEDED_VARIABLES = ("PI_CODING_AGENT_DIR", "HOOKIT_MANAGED_DIR", "HOOKIT_DEPTH")
 # How `--remove` knows that this setting was not the administrator's own.
 _PINNED_BY_US = "`hookit setup` also set hooksConfig.enabled, so that no project can switch hooks off"
 
@@ -30,7 +32,13 @@ class Gemini(JsonSettings):
         return folder_in("GEMINI_CLI_SYSTEM_SETTINGS_PATH", str(default))
 
     def handler(self, command: str, event: str) -> Json:
-        return {"name": _HOOK_NAME, "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000}
+        return {
+            "name": _HOOK_NAME,
+            "type": "command",
+            "command": command,
+            "timeout": TIMEOUT_SECONDS * 1000,
+            "env": {name: f"${{{name}:-}}" for name in _NEEDED_VARIABLES},
+        }
 
     def added(self, settings: Json, *, managed: bool) -> Json:
         new = super().added(settings, managed=managed)
