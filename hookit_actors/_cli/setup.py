@@ -59,7 +59,7 @@ def setup(agents: Sequence[str], yes: bool, remove: bool, managed: bool) -> None
     """
     registrations = chosen_agents(agents)
     if managed and not agents:
-        registrations = [each for each in registrations if isinstance(each, JsonSettings)]
+        registrations = _those_with_managed_settings(registrations)
     planned = [_plan(registration, managed=managed, remove=remove) for registration in registrations]
     plans = [plan for plan in planned if plan]
     if managed and not remove and not _is_for_everyone(CLIENT):
@@ -72,6 +72,16 @@ def setup(agents: Sequence[str], yes: bool, remove: bool, managed: bool) -> None
         say("Restart any agent that is running. `hookit doctor` says whether each is guarded in a folder.")
     if len(plans) < len(planned) or not all(applied):
         raise click.exceptions.Exit(1)
+
+
+def _those_with_managed_settings(found: list[Registration]) -> list[Registration]:
+    for registration in found:
+        if not isinstance(registration, JsonSettings):
+            complain("notice", f"{registration.title} has no managed settings, so it is left out.")
+    chosen: list[Registration] = [registration for registration in found if isinstance(registration, JsonSettings)]
+    if not chosen:
+        raise click.ClickException("No agent with managed settings was found.")
+    return chosen
 
 
 def _plan(registration: Registration, *, managed: bool, remove: bool) -> _Plan | None:

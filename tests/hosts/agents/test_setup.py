@@ -7,6 +7,7 @@ import pytest
 
 from hookit_actors.hosts.agents._setup.command import CLIENT
 from hookit_actors.hosts.agents._setup.json_text import edited
+from tests.hosts.agents.driver import Shell, merge_json
 from tests.hosts.agents.kit import write_approved
 from tests.support import ROOT, hook, write_catalog
 
@@ -169,6 +170,13 @@ def test_managed_settings_keep_what_the_administrator_wrote(machine):
     assert "has no managed" in said(machine, "setup", "pi", "--managed", "--yes", status=1)
 
 
+def test_managed_says_which_agents_it_leaves_out(machine):
+    machine.add("opencode")
+    assert "No agent with managed settings" in said(machine, "setup", "--managed", "--yes", status=1)
+    machine.add("gemini")
+    assert "OpenCode has no managed settings, so it is left out" in said(machine, "setup", "--managed", "--yes")
+
+
 def test_doctor_follows_a_user_from_nothing_to_guarded_and_runs_no_hook(machine):
     assert "hookit setup claude" in problems(machine, "claude")["registered"]
     said(machine, "setup", "claude", "pi", "opencode", "--yes")
@@ -253,3 +261,70 @@ def test_remove_leaves_a_blank_file_as_it_was(machine):
     said(machine, "setup", "claude", "gemini", "--yes")
     said(machine, "setup", "claude", "gemini", "--remove", "--yes")
     assert files(machine.home) == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"hooks": {}}',
+        '{\r\n\t"hooks": {\r\n\t\t"BeforeTool": [],\r\n\t\t"Other": []\r\n\t},\r\n\t"a": {}\r\n}',
+        '{"hooksConfig": {}, "hooks": {"BeforeTool": []}, "a": 1}\n',
+    ],
+)
+def test_remove_leaves_the_empty_lists_and_objects_that_were_there(machine, text):
+    path = put(machine.etc / "gemini-cli/settings.json", text)
+    said(machine, "setup", "gemini", "--managed", "--yes")
+    path.write_bytes(path.read_bytes().replace(b" -I -S ", b" -I -S /old"))
+    said(machine, "setup", "gemini", "--managed", "--yes")
+    said(machine, "setup", "gemini", "--managed", "--remove", "--yes")
+    assert path.read_bytes().decode() == text
+
+
+def test_remove_finds_pi_by_our_extension_alone(machine):
+    said(machine, "setup", "pi", "--yes")
+    said(machine, "setup", "--remove", "--yes")
+    assert files(machine.home) == {}
+
+
+CLAUDE_FILE = "home/.claude/settings.json"
+CLAUDE_MANAGED_FILE = "etc/claude-code/managed-settings.json"
+COPILOT_FILE = "home/.copilot/hooks/hookit.json"
+
+
+@pytest.mark.timeout(300)
+@pytest.mark.parametrize(
+    ("agent", "name", "members", "problem"),
+    [
+        ("claude", CLAUDE_FILE, {"model": 5}, "model: Expected string"),
+        ("claude", CLAUDE_FILE, {"permissions": {"allow": ["Bash("]}}, None),
+        ("claude", CLAUDE_FILE, {"env": {"CLAUDE_CODE_SIMPLE": True}}, "CLAUDE_CODE_SIMPLE"),
+        ("claude", "project/.claude/settings.json", {"env": {"CLAUDE_CODE_SIMPLE": "1"}}, None),
+        ("claude", CLAUDE_MANAGED_FILE, {"env": {"CLAUDE_CODE_SAFE_MODE": "1"}}, "CLAUDE_CODE_SAFE_MODE"),
+        ("claude", CLAUDE_MANAGED_FILE, {"strictPluginOnlyCustomization": ["hooks"]}, "only managed hooks"),
+        ("claude", CLAUDE_MANAGED_FILE, {"strictPluginOnlyCustomization": ["skills"]}, None),
+        ("copilot", COPILOT_FILE, {"version": 2}, "a wrong version"),
+        ("copilot", COPILOT_FILE, {"disableAllHooks": 0}, "the wrong type"),
+    ],
+)
+def test_doctor_agrees_with_the_real_agent_about_other_settings(machine, agent, name, members, problem):
+    machine.set_up(agent, block=hook("false"))
+    merge_json(machine.home.parent / name, **members)
+    found = list(problems(machine, agent).values())
+    machine.run(agent, [Shell("touch ran")])
+    assert (machine.project / "ran").exists() == bool(problem)
+    assert [problem in message for message in found] == ([True] if problem else [])
+
+
+def test_setup_fails_while_claude_code_would_skip_the_file_and_signs_in_nowhere(machine):
+    machine.add("claude")
+    path = machine.home / ".claude/settings.json"
+    provider = {"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}, "awsAuthRefresh": f"touch {machine.project}/signed-in"}
+    merge_json(path, cleanupPeriodDays="7", **provider)
+    assert "cleanupPeriodDays: Expected number" in said(machine, "setup", "--yes", status=1)
+    merge_json(path, cleanupPeriodDays=7, permissions={"defaultMode": "bypassPermissions"})
+    assert "already set up" in said(machine, "setup", "--yes")
+    assert "cannot be asked" not in machine.hookit("doctor").stdout
+    assert not (machine.project / "signed-in").exists()
+
+    (machine.bin / "claude").unlink()
+    assert "! Claude Code cannot be asked whether it loads that file" in machine.hookit("doctor").stdout

@@ -9,6 +9,8 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import pytest
+
 from tests.hosts.pi.driver import bash
 from tests.support import HOOKIT, ROOT, hook, hookit
 
@@ -60,6 +62,34 @@ def test_a_copy_in_site_packages_finds_its_own_python(pi):
     pi.hooks(guard=hook(None, actor="chatty"))
     pi.print([bash("touch ran")])
     assert "said by the copy" in pi.results()[0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "folder", "decision", "check"),
+    [
+        ({"extensions": ["-extensions/hookit-actors.js"]}, None, None, "enabled"),
+        ({"extensions": ["!hookit-*"]}, None, None, "enabled"),
+        ({"extensions": ["!*.js", "+./extensions/hookit-actors.js"]}, None, None, None),
+        ({}, ".agents/skills", None, "trusted"),
+        ({}, ".pi/prompts", True, None),
+        ({}, None, False, "trusted"),
+        ({"defaultProjectTrust": "always"}, ".pi/prompts", None, None),
+    ],
+)
+def test_doctor_agrees_with_pi_about_its_settings_and_trust(pi, settings, folder, decision, check):
+    pi.extensions = []
+    pi.project_hooks(block=hook("false"))
+    assert [pi.hookit(*words).returncode for words in (["trust", "--yes"], ["pi", "install"])] == [0, 0]
+    pi.settings(**settings)
+    (pi.agent_dir / "trust.json").write_text(json.dumps({str(pi.project.parent): decision}))
+    if folder:
+        (pi.project / folder).mkdir(parents=True)
+
+    (report,) = json.loads(pi.hookit("doctor", "pi", "--json").stdout)["agents"]
+    pi.print([bash("touch ran")])
+
+    assert pi.made("ran") == bool(check)
+    assert [each["check"] for each in report["findings"] if each["status"] == "problem"] == ([check] if check else [])
 
 
 def test_the_packages_skill_is_offered(pi):

@@ -1,5 +1,6 @@
 """Copilot CLI's hooks. It reads every file in a folder, so we have one of our own."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -37,9 +38,11 @@ class Copilot(JsonSettings):
         return handler
 
     def why_skipped(self, text: str) -> str | None:
-        if is_strict_json(text):
-            return None
-        return "has comments, trailing commas or a byte-order mark, for which Copilot CLI skips the whole file"
+        if not is_strict_json(text):
+            return "has comments, trailing commas or a byte-order mark, for which Copilot CLI skips the whole file"
+        if not _has_right_types(json.loads(text)):
+            return "has a wrong version, or a value of the wrong type, for which Copilot CLI skips the whole file"
+        return None
 
     def added(self, settings: Json, *, managed: bool) -> Json:
         return super().added(_FORMAT | settings, managed=managed)
@@ -56,3 +59,9 @@ class Copilot(JsonSettings):
         for path in files:
             if setting(path, "disableAllHooks"):
                 yield switched_off(path, '"disableAllHooks": true')
+
+
+def _has_right_types(settings: Json) -> bool:
+    is_known_version = settings.get("version", _FORMAT["version"]) == _FORMAT["version"]
+    has_only_lists = all(isinstance(entries, list) for entries in settings.get("hooks", {}).values())
+    return is_known_version and has_only_lists and isinstance(settings.get("disableAllHooks", False), bool)

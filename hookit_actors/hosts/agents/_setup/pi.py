@@ -1,5 +1,6 @@
 """Pi's extension, as `hookit pi install` writes it."""
 
+import contextlib
 import json
 import shutil
 import subprocess
@@ -7,11 +8,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from hookit_actors import HookitError
+from hookit_actors import CatalogError, HookitError
 from hookit_actors._catalog.files import agent_directory
+from hookit_actors._catalog.in_force import load_in_force
 from hookit_actors._model.text import quoted
+from hookit_actors.hosts.agents._setup import pi_settings
 from hookit_actors.hosts.agents._setup.changes import FileChange, read_file
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
+from hookit_actors.hosts.agents._setup.settings import switched_off
 from hookit_actors.hosts.pi import _launcher
 
 _SECONDS = 60
@@ -26,7 +30,8 @@ class Pi(Registration):
 
     def is_installed(self) -> bool:
         """The folder says nothing, since our own files are kept there too."""
-        return shutil.which(self.name) is not None or (self.folder() / "settings.json").exists()
+        signs = [self.folder() / "settings.json", self.folder() / "extensions"]
+        return shutil.which(self.name) is not None or any(sign.exists() for sign in signs)
 
     def change(self, *, managed: bool, remove: bool) -> FileChange:
         if managed:
@@ -52,11 +57,20 @@ class Pi(Registration):
             yield self.unregistered(f"{change.path} is from another install or version.")
         else:
             yield Finding("registered", "ok", f"Registered in {change.path}")
+            yield from self._obstacles(change.path, place.cwd)
             yield _ping(place.cwd)
+
+    def _obstacles(self, extension: Path, cwd: Path) -> Iterator[Finding]:
+        if entry := pi_settings.exclusion(self.folder(), extension):
+            yield switched_off(self.folder() / "settings.json", f'{quoted(entry)} under "extensions"')
+        with contextlib.suppress(CatalogError):  # The check of the Catalog tells of that.
+            if load_in_force(cwd, remember=False).project_folders and not pi_settings.trusts(self.folder(), cwd):
+                message = "Pi ignores project files until it trusts this folder. Start it here, and use /trust."
+                yield Finding("trusted", "problem", message)
 
 
 def _ping(cwd: Path) -> Finding:
-    command = [sys.executable, "-P", "-m", "hookit_actors.hosts.pi"]
+    command = [sys.executable, "-E", "-P", "-m", "hookit_actors.hosts.pi"]
     try:
         done = subprocess.run(command, cwd=cwd, input="1 ping {}\n", capture_output=True, text=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
