@@ -25,6 +25,7 @@ from hookit_actors._catalog.files import (
 from hookit_actors._catalog.lost_hooks import GlobalHooksRecord
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._catalog.parsing import has_comments, parse
+from hookit_actors._catalog.project import describe_replacement
 from hookit_actors._catalog.receipts import Receipts
 from hookit_actors._catalog.remotes import Remote
 from hookit_actors._model.jsonvalue import thaw
@@ -93,6 +94,13 @@ class CatalogFile:
         merger = layers.merge_beneath(self._approval)
         merger.finish()
         return {ref: thaw(written) for ref, written in merger.written.items()}
+
+    def replacements(self) -> dict[str, str]:
+        """For each entry `beneath`, the words that tell a person whose entry would be replaced."""
+        if self._approval is None:
+            return {}
+        origins = layers.merge_beneath(self._approval).origins
+        return {ref: describe_replacement(origin, self._approval.global_file) for ref, origin in origins.items()}
 
     def preview(self, changes: Sequence[Change]) -> Catalog:
         """The Catalog as it would be. Raises what `apply` would."""

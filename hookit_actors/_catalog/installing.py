@@ -34,6 +34,7 @@ class Plan:
         self.file = file
         self.installed = file.entries()
         self.replaced = file.beneath()
+        self.replacements = file.replacements()
         self.changes: dict[str, Change] = {}
         self.notes: list[str] = []
         self.vanished: list[str] = []  # installed entries that their repository no longer offers

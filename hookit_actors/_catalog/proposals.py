@@ -103,8 +103,8 @@ def _remark(plan: Plan, change: Change, enabled: set[str] | None) -> str:
         remarks.append("enabled" if change.ref in enabled else "not enabled")
     if plan.edited(change.ref):
         remarks.append("replaces your edits")
-    if change.ref in plan.replaced:
-        remarks.append("replaces your global entry")
+    if change.ref in plan.replacements:
+        remarks.append(plan.replacements[change.ref])
     return ", ".join(remarks)
 
 

@@ -18,6 +18,12 @@ from hookit_actors._cli.cases import CASES_DIRECTORY
 from hookit_actors._cli.terminal import complain, say, say_entries
 from hookit_actors._model.text import printable
 
+_HOME_AS_PROJECT = (
+    "These Hooks take your whole home for one project, so they let an agent write anywhere in it and wipe a project "
+    "below it. To guard each project by itself, run `hookit trust --revoke`, delete that file, and run "
+    f"`hookit install {STARTER} essentials --global`."
+)
+
 
 def _copy_cases(names: Iterable[str], directory: Path) -> None:
     directory.mkdir(exist_ok=True)
@@ -58,3 +64,5 @@ def init(cwd: str) -> None:
     say_entries([(True, name, hook.description, "") for name, hook in names.items()])
     say()
     say(f'`hookit test` tries them, `hookit install {STARTER}` lists more, and your own go under "local".')
+    if Path.home().resolve().is_relative_to(approval.project):
+        complain("notice", _HOME_AS_PROJECT)

@@ -192,3 +192,17 @@ def test_the_cases_hold_from_a_folder_below_the_project(project):
     said("init")
     (project / "src/deep").mkdir(parents=True)
     assert reported("test", cwd="src/deep")["failed"] == 0
+
+
+def test_init_says_when_it_takes_the_home_for_a_project(project, monkeypatch):
+    assert "whole home" not in said("init")
+    (project / "home").mkdir()
+    monkeypatch.setenv("HOME", str(project / "home"))
+    assert "essentials --global" in said("init", cwd="home")
+
+
+def test_an_install_below_a_project_names_the_file_whose_entry_it_replaces(project):
+    said("init")
+    (project / "api").mkdir()
+    shown = said("install", "hookit/starter", "no-force-push", "--yes", cwd="api")
+    assert f"replaces the entry of {project / FILE}" in shown
