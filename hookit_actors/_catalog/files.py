@@ -58,7 +58,8 @@ def write_text(path: StrPath, text: str) -> None:
             file.flush()
             os.fsync(file.fileno())  # type: ignore[attr-defined]
     except OSError as error:
-        raise CatalogError(f"{printable(path)}: cannot be written: {error.strerror}") from error
+        cause = error.strerror or printable(error)  # `safer` raises some with only a message
+        raise CatalogError(f"{printable(path)}: cannot be written: {cause}") from error
 
 
 def decode_text(data: bytes, path: StrPath) -> str:

@@ -33,7 +33,9 @@ def editor(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command `files`: the one that the user named, or else the project's and the global one."""
 
     @click.option("--global", "global_", is_flag=True, help="Edit the global file.")
-    @click.option("--config", metavar="FILE", shell_complete=candidates.files, help="Edit this file.")
+    @click.option(
+        "--config", metavar="FILE", callback=options.not_empty, shell_complete=candidates.files, help="Edit this file."
+    )
     @options.cwd_option
     @functools.wraps(command)
     def with_files(global_: bool, config: str | None, cwd: str, **rest: Any) -> None:

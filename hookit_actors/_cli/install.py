@@ -59,6 +59,7 @@ def _show_offer(plan: Plan, source: str, as_json: bool) -> None:
     "urls",
     multiple=True,
     metavar="GIT_URL",
+    callback=options.not_empty,
     help="Fetch from here, not GitHub. For a Preset's other repositories, repeat as OWNER/REPO=GIT_URL.",
 )
 @_ref_option

@@ -48,7 +48,12 @@ def _since(_context: click.Context, _option: click.Parameter, value: str | None)
 @click.option("--follow", "-f", is_flag=True, help="Go on, and show each as it happens.")
 @click.option("--summary", is_flag=True, help="For each Hook, how often it fired and what it cost.")
 @options.json_option
-@click.option("--file", type=click.Path(dir_okay=False), help="Use this history, in place of the agents'.")
+@click.option(
+    "--file",
+    type=click.Path(dir_okay=False),
+    callback=options.not_empty,
+    help="Use this history, in place of the agents'.",
+)
 @click.option("--clear", is_flag=True, help="Delete the history of every project.")
 @click.option("--off", is_flag=True, help="Stop recording.")
 @click.option("--on", is_flag=True, help="Record again.")

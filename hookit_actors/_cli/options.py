@@ -19,6 +19,15 @@ from hookit_actors._cli import candidates
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import printable, quoted
 
+
+def not_empty(_context: click.Context, _option: click.Parameter, given: Any) -> Any:
+    """An empty value is what a script's unset variable leaves, and must not pass for the option's default."""
+    values = given if isinstance(given, tuple) else (given,)
+    if "" in values:
+        raise click.BadParameter("is empty")
+    return given
+
+
 config_option = click.option(
     "--config",
     "configs",

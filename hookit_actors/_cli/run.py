@@ -37,7 +37,9 @@ def _for_people(item: tuple[EventLine, Outcome] | BadLine) -> str:
 @click.option("--json", "as_json", is_flag=True, help="Print one Outcome per line, for programs.")
 @options.actor_option
 @options.observer_option
-@click.option("--audit", metavar="FILE", help="Append a record of each Evaluation to this file.")
+@click.option(
+    "--audit", metavar="FILE", callback=options.not_empty, help="Append a record of each Evaluation to this file."
+)
 @click.argument("events", default="-", shell_complete=candidates.files)
 def run(
     configs: Sequence[str],
@@ -65,7 +67,8 @@ def run(
     if audit:
         from hookit_actors.stock import AuditLog
 
-        observers.append(functools.partial(AuditLog, audit))
+        audit_log = AuditLog(audit)  # here, so that a bad path is reported as that
+        observers.append(lambda: audit_log)
     tally: Counter[str] = Counter()
     started = time.monotonic()
     # The reading window bounds the queue, and a replay has no caller who would rather be refused than wait.

@@ -79,7 +79,9 @@ def _print_summary(results: Sequence[CaseResult], hooks: Collection[Hook], as_js
 @options.actor_option
 @click.option("--no-reactions", is_flag=True, help="Leave out the reactive Hooks, those of hook_result.")
 @options.json_option
-@click.option("--junit", metavar="FILE", help="Also write the results to this file as JUnit XML.")
+@click.option(
+    "--junit", metavar="FILE", callback=options.not_empty, help="Also write the results to this file as JUnit XML."
+)
 @click.argument("files", nargs=-1, shell_complete=candidates.files)
 def test(
     configs: Sequence[str],

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hookit_actors import ProjectFile
-from tests.cli.kit import FILE, in_force, said, stored
+from tests.cli.kit import FILE, bash, in_force, lines, said, stored
 from tests.support import hook, write_catalog
 
 
@@ -92,3 +92,25 @@ def test_an_edit_never_approves_someone_elses_change(edit, earlier):
     write_catalog(FILE, a=hook(), theirs=hook("touch ran"))
     assert "hookit trust" in said(*edit)
     assert in_force() == earlier
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("disable", "a", "--config"),
+        ("install", "acme/policies", "--from"),
+        ("log", "--clear", "--yes", "--file"),
+        ("run", "--audit"),
+        ("test", "--junit"),
+    ],
+)
+def test_an_empty_value_does_not_stand_for_the_default(arguments):
+    approved(a=hook())
+    assert f"'{arguments[-1]}': is empty" in said(*arguments, "", status=2)
+
+
+def test_a_missing_folder_is_named_as_the_cause(project):
+    approved(a=hook())
+    (project / "a.jsonl").write_text(lines(bash("ls", expect="pass")))
+    assert "cannot be written: Directory does not exist" in said("test", "--junit", "no/a.xml", "a.jsonl", status=2)
+    assert "error: no/audit: No such file" in said("run", "--audit", "no/audit", "a.jsonl", status=2)
