@@ -7,7 +7,7 @@ from typing import Any
 import click
 from click import style
 
-from hookit_actors import EventError, Hook
+from hookit_actors import EventError, Hook, ToolCall, ToolResult
 from hookit_actors._cli import candidates, options
 from hookit_actors._cli.explanations import Explanation, explanations, operations
 from hookit_actors._cli.lines import BadLine, EventLine, command_line, open_events, read_lines
@@ -47,10 +47,12 @@ def _listed(paths: Sequence[str]) -> str:
     return ", ".join(shown)
 
 
-def _operation_lines(reading: Explanation) -> Iterator[str]:
+def _operation_lines(reading: Explanation, line: EventLine) -> Iterator[str]:
     if "operationsError" in reading:
         yield style(printable(reading["operationsError"]), fg="yellow")
     found = reading.get("operations", [])
+    is_script = isinstance(line.event, ToolCall | ToolResult) and bool(line.event.input.keys() & {"command", "cmd"})
+    without_words = "(no program)" if is_script else "the tool"  # as for an assignment, or a bare redirection
     for operation in found[:_MAX_OPERATIONS]:
         facts = {
             "reads": operation["reads"],
@@ -60,7 +62,7 @@ def _operation_lines(reading: Explanation) -> Iterator[str]:
         remarks = [f"{verb} {_listed(paths)}" for verb, paths in facts.items() if paths]
         if operation["unknown"]:
             remarks.append("has parts that are unknown")
-        command = _short(" ".join(operation["words"]), quote="") or "the tool"
+        command = _short(" ".join(operation["words"]), quote="") or without_words
         yield f"{style('$', fg='cyan')} {command}" + (style(f"  {'; '.join(remarks)}", dim=True) if remarks else "")
     if len(found) > _MAX_OPERATIONS:
         yield style(f"$ and {len(found) - _MAX_OPERATIONS} more Operations; --json shows them", dim=True)
@@ -149,9 +151,8 @@ def _explain(trial: Trial, line: EventLine, as_json: bool, show_operations: bool
     if as_json:
         click.echo(json.dumps({"line": line.number, **reading, "hooks": found, "outcome": outcome.to_dict()}))
     else:
-        click.echo(
-            headed(line, outcome, [*_operation_lines(reading), *_details(trial, line, found), *feedback(outcome)])
-        )
+        details = [*_operation_lines(reading, line), *_details(trial, line, found), *feedback(outcome)]
+        click.echo(headed(line, outcome, details))
     return outcome.passed
 
 

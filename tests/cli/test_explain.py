@@ -83,3 +83,7 @@ def test_a_repositorys_hooks_are_all_tried(repository):
     repo.publish(a=hook("false", default=False))
     told = reported("explain", "--source", f"acme/policies={repo.path}", input=lines(bash("ls")), status=1)
     assert [(each["hookRef"], each["status"]) for each in told["hooks"]] == [("acme/policies/a", "failed")]
+
+
+def test_a_command_without_a_program_is_not_called_the_tool(project):
+    assert f"$ (no program)  writes {project}/a" in said("explain", "--command", "> a")
