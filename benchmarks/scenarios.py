@@ -131,12 +131,14 @@ def _default_hooks() -> Scenario:
     work = "The default Hooks on real commands, in process"
     jobs = {
         "hookit": _GUARD._replace(events=280),
+        "reading alone": _GUARD._replace(contender="parts:reading", events=280),
         "pykka ask": _ASK,
         "cc-safety-net": _GUARD._replace(contender="safety_net.js", needs=["cc-safety-net"], events=80),
     }
     rows = [
         Row(work, " pykka asks", "hookit", per="pykka ask", at_most=8),
         Row(work, "× faster than cc-safety-net's analysis", "cc-safety-net", per="hookit", at_least=10),
+        Row("Only reading those commands as Operations", "× faster than that", "cc-safety-net", per="reading alone"),
     ]
     return Scenario(work, jobs, rows, compared=["hookit"])
 
@@ -173,6 +175,8 @@ def _many_hooks() -> Scenario:
         rows.append(Row(many, "× 20 Hooks", many, per=few, at_most=3))
         if hooks is _path_hooks:  # Most commands write no file, so the median hides those that do.
             rows.append(Row(many, "× 20 Hooks, on average", few, per=many, figure="events_per_second", at_most=3))
+            jobs["links alone"] = jobs[many]._replace(contender="parts:looking_for_links")
+            rows.append(Row("Only looking once at their 2,000 folders", "× 20 Hooks", "links alone", per=few))
     return Scenario("Hooks with patterns", jobs, rows, compared=[label for label in jobs if "patterns" in label])
 
 
@@ -210,15 +214,21 @@ def _import() -> Scenario:
     jobs = {
         "hookit": _PYTHON._replace(arguments=["-c", "from hookit_actors import Engine"]),
         "the package alone": _PYTHON._replace(arguments=["-c", "import hookit_actors"]),
+        "the values alone": _PYTHON._replace(arguments=["-c", "import pykka, hookit_actors._model.extensions"]),
         "dependencies": _PYTHON._replace(arguments=["-c", "import attrs, cattrs, pykka"]),
         "bare Python": _PYTHON._replace(arguments=["-c", "pass"]),
     }
     unit = "× attrs, cattrs and pykka"
     rows = [
         Row(
-            "Python with `import hookit_actors`, which loads no name yet", unit, "the package alone", per="dependencies"
+            "Python with `import hookit_actors`, which loads no name yet",
+            unit,
+            "the package alone",
+            per="dependencies",
+            at_most=1.5,
         ),
         Row(work, unit, "hookit", per="dependencies", at_most=1.5),
+        Row("Python with only pykka and the public value classes", unit, "the values alone", per="dependencies"),
     ]
     return Scenario(work, jobs, rows, compared=["hookit"])
 
@@ -226,8 +236,13 @@ def _import() -> Scenario:
 def _builtins() -> Scenario:
     work = "Three Hooks of shell builtins"
     jobs = _everyone(_ENGINE._replace(pause=_PAUSE, events=15))
-    row = Row(work, "× faster than Node `exec`", "Node exec", per="hookit", at_least=3.3)
-    return Scenario(work, jobs, [row], compared=["hookit"])
+    jobs["commands alone"] = jobs["hookit"]._replace(contender="parts:commands")
+    unit = "× faster than Node `exec`"
+    rows = [
+        Row(work, unit, "Node exec", per="hookit", at_least=3.3),
+        Row("Only their commands, through the spawner", unit, "Node exec", per="commands alone"),
+    ]
+    return Scenario(work, jobs, rows, compared=["hookit"])
 
 
 def _grep() -> Scenario:

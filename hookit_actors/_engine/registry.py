@@ -1,6 +1,5 @@
 """Finding a HookActor by name: the host's own, then the stock ones, then those of other packages."""
 
-import pkgutil
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -22,6 +21,8 @@ _STOCK = {
 
 def find_factory(name: str, own: Mapping[str, object]) -> Callable[[], HookActor]:
     """The stock or installed actor of that name. `own` only serves the suggestion."""
+    import pkgutil  # most Catalogs name no actor
+
     target = _STOCK.get(name)
     if target is None:
         from importlib.metadata import entry_points

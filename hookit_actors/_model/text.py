@@ -1,6 +1,5 @@
 """Putting other people's text into our messages."""
 
-import difflib
 import heapq
 import re
 from collections.abc import Collection, Iterable
@@ -31,6 +30,8 @@ def quoted(text: str, limit: int = 80) -> str:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence's ending that names the nearest known word, or nothing."""
+    import difflib  # only a mistake needs it
+
     by_lower_case = {name.lower(): name for name in known if len(name) <= _LONGEST_SUGGESTED}
     wanted = word[:_LONGEST_SUGGESTED].lower()
     close = difflib.get_close_matches(wanted, _likeliest(wanted, by_lower_case), n=1)

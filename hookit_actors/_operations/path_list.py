@@ -92,7 +92,7 @@ class _Written(NamedTuple):
     starts: tuple[str, ...]  # each once
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=4096)
 def _as_written(paths: PathList, surroundings: Surroundings) -> _Written:
     placed = []
     starts: dict[str, None] = {}

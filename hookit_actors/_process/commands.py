@@ -3,7 +3,6 @@
 import contextlib
 import os
 import signal
-import tempfile
 import time
 from collections.abc import Callable, Mapping
 from typing import IO
@@ -29,6 +28,8 @@ _LOST = TimedEnding(Ending(None, "error", "the process that runs commands was lo
 def _scratch_file() -> IO[bytes]:
     if hasattr(os, "memfd_create"):  # This needs no writable directory.
         return open(os.memfd_create("hookit"), "r+b", buffering=0)
+    import tempfile  # slow to import, and Linux needs none
+
     return tempfile.TemporaryFile()
 
 

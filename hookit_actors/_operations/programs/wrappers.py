@@ -78,6 +78,9 @@ PROGRAMS = {
     "bundle|asdf|rbenv|pyenv exec": Program("command*"),
     "mise exec|x": Program("command*", "-c|--command=script -C|--cd=cd"),
     "direnv exec": Program("text command*"),
+    "nix": Program("read*", partial=True),
+    "nix develop|shell": Program(options="-c|--command=command", partial=True),
+    "nix-shell": Program(options="--run|--command=script -p|--packages", partial=True),
     "microk8s|k3s|k0s": Program("command*"),
     # These give a command its credentials.
     "aws-vault|doppler|op|infisical|dotenvx": Program("read*", partial=True),
