@@ -42,6 +42,15 @@ class ExpandedCommand(NamedTuple):
     broken: bool = False
 
 
+class _Trap(NamedTuple):
+    """A script that runs later in the shell that set it."""
+
+    script: str
+    shell: Shell
+    when_set: Shell  # a copy of that shell as it was then
+    position: Position
+
+
 class CommandReader:
     """Collects the Operations of one script."""
 
@@ -52,6 +61,7 @@ class CommandReader:
         self._budget = budget
         self._read_script = read_script
         self._folders = {"/", "/tmp", *surroundings}
+        self._traps: list[_Trap] = []
 
     def read(self, command: ExpandedCommand, shell: Shell, position: Position) -> None:
         self._budget.spend_command()
@@ -71,12 +81,31 @@ class CommandReader:
             change(words, shell)
         if position.output is not None and (text := printed(program, words, arguments, position.stdin, self._budget)):
             position.output.append(text)
-        if launched or arguments.program.runs_input or any(use.role in RUNNING_ROLES for use in arguments.uses):
+        if program == "trap":
+            self._set_trap(arguments, shell, position.deeper())
+        elif launched or arguments.program.runs_input or any(use.role in RUNNING_ROLES for use in arguments.uses):
             inner = self._inner_shell(program, command, arguments, cwd, shell)
             self._read_wrapped(program, command, arguments, inner, position.deeper())
             for launched_words in launched:
                 fed = position._replace(feeders=(*position.feeders, range(index, index + 1)))
                 self.read(ExpandedCommand(launched_words), inner, fed.deeper())
+
+    def read_traps_at_exit(self) -> None:
+        """A trap was read where it was set. Its folder or its variables may be others by the end."""
+        traps = self._traps
+        self._traps = []
+        for trap in traps:
+            if trap.shell.cwd != trap.when_set.cwd or trap.shell.variables != trap.when_set.variables:
+                self._read_script(trap.script, self.subshell(trap.shell), trap.position)
+
+    def subshell(self, shell: Shell) -> Shell:
+        self._budget.spend(characters=shell.size)
+        return shell.subshell()
+
+    def _set_trap(self, arguments: Arguments, shell: Shell, position: Position) -> None:
+        for script in _scripts(arguments):
+            self._traps.append(_Trap(script.marked, shell, self.subshell(shell), position))
+            self._read_script(script.marked, self.subshell(shell), position)
 
     def _operation(
         self, program: str, command: ExpandedCommand, arguments: Arguments, cwd: str, shell: Shell, position: Position

@@ -25,6 +25,7 @@ def read_scripts(scripts: list[str], surroundings: Surroundings, budget: Budget)
     reader = _ScriptReader(surroundings, budget)
     for script in scripts:
         reader.read_text(script, Shell.started_in(surroundings), Position())
+        reader.commands.read_traps_at_exit()
     return reader.commands.operations
 
 
@@ -41,6 +42,7 @@ class _ScriptReader:
     def __init__(self, surroundings: Surroundings, budget: Budget) -> None:
         self.commands = CommandReader(surroundings, budget, self.read_text)
         self._budget = budget
+        self._subshell = self.commands.subshell
         self._called: set[str] = set()  # the functions whose bodies are being read
         self._consumers: list[tree.Script] = []  # the bodies of `>(…)`, which are read after their command
 
@@ -53,10 +55,6 @@ class _ScriptReader:
         position = position.deeper()
         for command in script:
             self._command(command, shell, position)
-
-    def _subshell(self, shell: Shell) -> Shell:
-        self._budget.spend(characters=shell.size)
-        return shell.subshell()
 
     def _since(self, start: int) -> tuple[range, ...]:
         """The Operations that were read from this index on."""
