@@ -19,6 +19,10 @@ _HOOK_COMMAND = _GUARD._replace(contender="claude:running_server", events=10)
 _SAFETY_NET_COMMAND = _HOOK_COMMAND._replace(contender="claude:safety_net", needs=["cc-safety-net"])
 _ONE_AGENT = _HOOK_COMMAND._replace(rounds=3)
 _FIFTY_AGENTS = _HOOK_COMMAND._replace(sessions=50, events=2, rounds=3)
+_SERVER_IMPORTS = (
+    "import gc, os; gc.disable(); "
+    "import hookit_actors.hosts.agents._server.server, hookit_actors._evaluation.operations; os._exit(0)"
+)
 _BENCHMARK = Job("programs:benchmark", rounds=1, warm_up=False)
 
 
@@ -67,11 +71,16 @@ def _first_call() -> Scenario:
     work = "The first call, which starts the server"
     hookit_run = _GUARD._replace(contender="programs:python", arguments=["-m", "hookit_actors", "run", "--json"])
     jobs = {
-        "first call": _GUARD._replace(contender="claude:first_call", events=1),
-        "hookit run": hookit_run._replace(events=1),
+        "first call": _GUARD._replace(contender="claude:first_call", events=3),
+        "hookit run": hookit_run._replace(events=3),
+        "imports alone": _PYTHON._replace(arguments=["-c", _SERVER_IMPORTS], events=3),
     }
-    row = Row(work, "× the first release's `hookit run`", "first call", per=on_first_release("hookit run"), at_most=1)
-    return Scenario("`hookit run`, each release's default Hooks", jobs, [row], compared=["hookit run"])
+    unit = "× the first release's `hookit run`"
+    rows = [
+        Row(work, unit, "first call", per=on_first_release("hookit run"), at_most=1),
+        Row("Only Python with the server's imports", unit, "imports alone", per=on_first_release("hookit run")),
+    ]
+    return Scenario("`hookit run`, each release's default Hooks", jobs, rows, compared=["hookit run"])
 
 
 def _server() -> Scenario:
@@ -129,8 +138,10 @@ def _pi() -> Scenario:
 
 def _default_hooks() -> Scenario:
     work = "The default Hooks on real commands, in process"
+    one_hook = "The same commands under one `match` that names none of them"
     jobs = {
         "hookit": _GUARD._replace(events=280),
+        "one Hook": _ENGINE._replace(hooks=_program_hooks(1), inputs=_REAL_COMMANDS, events=280),
         "reading alone": _GUARD._replace(contender="parts:reading", events=280),
         "pykka ask": _ASK,
         "cc-safety-net": _GUARD._replace(contender="safety_net.js", needs=["cc-safety-net"], events=80),
@@ -138,7 +149,9 @@ def _default_hooks() -> Scenario:
     rows = [
         Row(work, " pykka asks", "hookit", per="pykka ask", at_most=8),
         Row(work, "× faster than cc-safety-net's analysis", "cc-safety-net", per="hookit", at_least=10),
-        Row("Only reading those commands as Operations", "× faster than that", "cc-safety-net", per="reading alone"),
+        Row(one_hook, " pykka asks", "one Hook", per="pykka ask"),
+        Row(one_hook, "× faster than cc-safety-net's analysis", "cc-safety-net", per="one Hook"),
+        Row("Only reading them as Operations, with no Engine", " pykka asks", "reading alone", per="pykka ask"),
     ]
     return Scenario(work, jobs, rows, compared=["hookit"])
 

@@ -137,8 +137,9 @@ class BriefMatcher:
 def _read_briefly(event: ToolCall | ToolResult, surroundings: Surroundings) -> tuple[Operation, ...] | None:
     for key in ("command", "cmd"):
         script = event.input.get(key)
-        words = script if isinstance(script, tuple) else (script,)
-        if len(words) > _BRIEF_SCRIPT or sum([len(word) for word in words if isinstance(word, str)]) > _BRIEF_SCRIPT:
+        if isinstance(script, str | tuple) and len(script) > _BRIEF_SCRIPT:
+            return None
+        if isinstance(script, tuple) and sum(len(word) for word in script if isinstance(word, str)) > _BRIEF_SCRIPT:
             return None
     try:
         return read_operations(event.tool_name, event.input, surroundings, brief=True)

@@ -121,7 +121,7 @@ def _joined(folder: str, name: str) -> str:
 
 def with_disk(operations: tuple[Operation, ...], disk: Disk) -> tuple[Operation, ...]:
     """The Operations with the paths that the disk adds to those that are written."""
-    return tuple(_operation_with_disk(operation, disk) for operation in operations)
+    return tuple([_operation_with_disk(each, disk) if each._details.accesses else each for each in operations])
 
 
 def _operation_with_disk(operation: Operation, disk: Disk) -> Operation:
@@ -155,11 +155,11 @@ def _through_links(access: Access, disk: Disk) -> list[Access]:
     # A shell leaves `link/..` to the kernel, while a file tool may drop it first, so both count.
     targets = []
     for path in dict.fromkeys((access.spelling, access.path)):
-        folder, name = posixpath.split(path)
-        if access.kind == "deletes" and folder:
+        if access.kind == "deletes" and "/" in path:
+            folder, name = posixpath.split(path)
             resolved = normal(f"{disk.resolve(folder)}/{name}")  # deleting a link leaves its target
         else:
             resolved = disk.resolve(path)
-        if resolved != access.path:
-            targets.append(access._replace(path=resolved))
-    return [target for target in targets if not is_stream(target)]
+        if resolved != access.path and not is_stream(target := access._replace(path=resolved)):
+            targets.append(target)
+    return targets

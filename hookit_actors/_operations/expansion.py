@@ -29,12 +29,16 @@ _PASSING = ("", ":?", "?")
 _Pieces = list[Value | None]
 
 
-def expand(word: Word, shell: Shell, budget: Budget) -> list[Value]:
-    """The words that a command gets for this one."""
+def plain_text(word: Word) -> str | None:
+    """The text of a word that has nothing to expand, as most have not. None for any other."""
     first = word.parts[0] if len(word.parts) == 1 else None
     if isinstance(first, Text) and (first.quoted or not _SPECIAL.search(first.text)):
-        budget.spend(words=1, characters=len(first.text))
-        return [Value(first.text, first.text)]
+        return first.text
+    return None
+
+
+def expand(word: Word, shell: Shell, budget: Budget) -> list[Value]:
+    """The words that a command gets for this one."""
     alternatives = expand_braces(word)
     if alternatives is None:
         budget.spend(words=1_000)

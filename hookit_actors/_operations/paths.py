@@ -19,9 +19,9 @@ _SOURCES = ("read", "tree", "move")
 
 def normal(path: str) -> str:
     """The path without `.`, `..` and doubled slashes. A start that is unknown stays."""
-    start, slash, rest = path.partition("/")
-    if not slash:
-        return start
+    if "/." not in path and "//" not in path and not path.endswith("/"):
+        return path
+    start, _, rest = path.partition("/")
     tail = posixpath.normpath("/" + rest.lstrip("/"))
     return start if start and tail == "/" else start + tail
 

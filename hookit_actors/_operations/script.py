@@ -7,7 +7,7 @@ from hookit_actors._operations.bash import parse, substitutions, tree
 from hookit_actors._operations.budget import Budget
 from hookit_actors._operations.builtins import DECLARATIONS
 from hookit_actors._operations.commands import CommandReader, ExpandedCommand, Position
-from hookit_actors._operations.expansion import expand, expand_whole
+from hookit_actors._operations.expansion import expand, expand_whole, plain_text
 from hookit_actors._operations.operation import Access, Operation, Surroundings
 from hookit_actors._operations.paths import access_to, is_stream
 from hookit_actors._operations.shell import Shell, Value, joined, literal, unknown
@@ -222,9 +222,12 @@ class _ScriptReader:
         """Read the commands inside some words, and then expand the words."""
         values = []
         for word in words:
-            is_plain = len(word.parts) == 1 and isinstance(word.parts[0], tree.Text)
+            if (text := plain_text(word)) is not None:
+                self._budget.spend(words=1, characters=len(text))
+                values.append(Value(text, text))
+                continue
             output: list[Value] = []
-            feeders = () if is_plain else self._substitute([word], shell, position, output)
+            feeders = self._substitute([word], shell, position, output)
             expanded = [expand_whole(word, shell, self._budget)] if whole else expand(word, shell, self._budget)
             if feeders:
                 is_alone = sum(not isinstance(part, tree.Text) or bool(part.text) for part in word.parts) == 1
