@@ -71,7 +71,7 @@ def main(names: Sequence[str], tiny: bool, no_first_release: bool, publish: bool
         click.echo(f"It took {time.monotonic() - started:.0f} s.\n")
         findings += report.findings(name, SCENARIOS[name], results[name])
     machine = publishing.machine()
-    summary = f"{machine}\n\n{report.final_table(findings)}"
+    summary = f"{publishing.conditions(machine, results)}\n\n{report.final_table(findings)}"
     click.echo(summary)
     out.mkdir(parents=True, exist_ok=True)
     document = {"machine": machine, "tiny": tiny, "results": results}

@@ -6,16 +6,19 @@ import platform
 import re
 import shutil
 import subprocess
+import textwrap
 from pathlib import Path
 
 import psutil
 
 from benchmarks import places
 from benchmarks.measuring import MIB
+from benchmarks.referee import Figures
 
 PAGE = places.ROOT / "docs" / "performance.md"
 _START = "<!-- `benchmarks/run --publish` writes from here -->"
 _END = "<!-- to here -->"
+_MUCH_STEAL = 0.2
 
 
 def _node_version(node: str) -> str:
@@ -42,6 +45,20 @@ def machine() -> str:
         version = json.loads((places.SAFETY_NET / "package.json").read_text())["version"]
         parts.append(f"cc-safety-net {version} on Node {_node_version(places.safety_net_node())}")
     return f"Measured on {', '.join(parts)}."
+
+
+def conditions(machine: str, results: dict[str, dict[str, Figures]]) -> str:
+    """The paragraph above the table: the machine, and the scenarios that its hypervisor disturbed."""
+    disturbed = [
+        f"`{name}`" for name, jobs in results.items() if any(each["steal"] >= _MUCH_STEAL for each in jobs.values())
+    ]
+    sentences = [machine]
+    if disturbed:
+        sentences.append(
+            f"The hypervisor withheld {_MUCH_STEAL:.0%} or more of the CPU from a contender in {', '.join(disturbed)}, "
+            "so those rows are rough."
+        )
+    return textwrap.fill(" ".join(sentences), width=120, break_on_hyphens=False)
 
 
 def publish(text: str, page: Path = PAGE) -> None:

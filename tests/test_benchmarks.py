@@ -83,6 +83,13 @@ def test_the_worst_comparison_with_the_first_release_is_shown(figure, worst, val
     assert (finding.row.work, finding.value, finding.met) == (f"Work (worst: {worst})", value, False)
 
 
+def test_scenarios_with_much_steal_are_named_above_the_table():
+    calm = {"calm": {"a": {"steal": 0.19}}, "failed": {}}
+    disturbed = {"disturbed": {"a": {"steal": 0.0}, "b": {"steal": 0.2}}}
+    assert publishing.conditions("A machine.", calm) == "A machine."
+    assert "from a contender in `disturbed`, so" in publishing.conditions("A machine.", calm | disturbed)
+
+
 def test_publishing_replaces_the_table_and_nothing_else(tmp_path):
     page = tmp_path / "performance.md"
     shutil.copy(publishing.PAGE, page)
