@@ -7,6 +7,7 @@ from typing import Any
 
 from hookit_actors._catalog.actions import read_action
 from hookit_actors._model.codec import json_fields, kind_of, read_fields, unknown_fields
+from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Entry, Hook, Preset
 from hookit_actors._model.filters import filter_problems
 from hookit_actors._model.jsonvalue import JsonObject, measured
@@ -18,14 +19,17 @@ from hookit_actors._pattern.pattern import MAX_CHARACTERS, compile_pattern
 REPOSITORY = re.compile(r"[^/\0\s]+/[^/\0\s]+")
 NAME = re.compile(r"[^/\0]+")
 REFERENCE = re.compile(f"(?:local|{REPOSITORY.pattern})/{NAME.pattern}")
+NOT_WITH_THEN = ("shell", "onFail", "actor", "redact", "output")
+CHANGES_TAKE_NO_ON_FAIL = "a Hook that changes the Event takes none, since a change that fails must fail the Event"
+_DEFAULTS_WITH_THEN = {"event": "tool_call", "default": True}
 _MAX_REFERENCE = 2**20  # matching a longer one would hold the GIL for long
 _HOOK_FIELDS = ["with" if key == "options" else key for key in json_fields(Hook) if key != "ref"]
 _PRESET_FIELDS = [key for key in json_fields(Preset) if key != "ref"]
 
 
 def _clashes(data: JsonObject, event: str | None) -> Iterator[str]:
-    if not data.keys() & {"shell", "action", "actor", "redact"}:
-        yield "does nothing: give it a shell, an action, an actor or patterns to redact"
+    if not data.keys() & {"then", "shell", "action", "actor", "redact"}:
+        yield "does nothing: give it a then, a shell, an action, an actor or patterns to redact"
     if "actor" in data and "shell" in data:
         yield "actor: takes the shell's place, so a Hook cannot have both"
     if "with" in data and "actor" not in data:
@@ -36,17 +40,44 @@ def _clashes(data: JsonObject, event: str | None) -> Iterator[str]:
         yield "retries: is for agent_end Hooks only"
 
 
+def _then_problems(data: JsonObject, event: str | None) -> Iterator[str]:
+    for key in NOT_WITH_THEN:
+        if key in data:
+            yield f"then: says all that happens when the Hook applies, so it cannot also have {quoted(key)}"
+    if not any(data.get(key) for key in ("match", "filter", "when")):
+        yield "then: would apply to every Event; say to which with a match, a filter or a when"
+    if data["then"] == "ask":
+        yield from (f"then: {problem}" for problem in asking_problems(event, has_action="action" in data))
+
+
+def asking_problems(event: str | None, *, has_action: bool) -> Iterator[str]:
+    """Why a Hook cannot ask a person."""
+    if event not in (None, "tool_call"):
+        yield '"ask" is for tool_call Hooks only'
+    if has_action:
+        yield '"ask" takes no action, which would be carried out whatever the person answers'
+
+
+def _where_problems(where: JsonObject) -> Iterator[str]:
+    fields = json_fields(Context)
+    for key in where:
+        field, dot, _ = key.partition(".")
+        if field not in fields:
+            hint = suggestion(field, fields) or f", which has {', '.join(fields)}"
+            yield f"where.{quoted(key)}: is not a field of the Context{hint}"
+        elif dot and field != "extra":
+            yield f"where.{quoted(key)}: only extra has fields of its own"
+    yield from (f"where.{problem}" for problem in filter_problems(where, None))
+
+
 def _misplaced(values: Mapping[str, Any], data: JsonObject) -> Iterator[str]:
     """Problems of `onFail`, `output` and `redact`, which each suit only some Hooks."""
     event = values.get("event")
     output = values.get("output")
     if values.get("on_fail") == "ask":
-        if event not in (None, "tool_call"):
-            yield 'onFail: "ask" is for tool_call Hooks only'
-        if "action" in data:
-            yield 'onFail: "ask" takes no action, which would be carried out whatever the person answers'
+        yield from (f"onFail: {problem}" for problem in asking_problems(event, has_action="action" in data))
     if "onFail" in data and ("redact" in data or output in ("input", "result")):
-        yield "onFail: a Hook that changes the Event takes none, since a change that fails must fail the Event"
+        yield f"onFail: {CHANGES_TAKE_NO_ON_FAIL}"
     if output and event and output not in KINDS[event].outputs:
         suited = ", ".join(name for name, kind in KINDS.items() if output in kind.outputs)
         yield f"output: {quoted(output)} is for Hooks of {suited}"
@@ -80,6 +111,8 @@ def _pattern_problems(patterns: Sequence[str]) -> Iterator[str]:
 
 
 def _hook(ref: str, data: JsonObject) -> Hook | list[str]:
+    if "then" in data:
+        data = {**_DEFAULTS_WITH_THEN, **data}
     values, problems = read_fields(Hook, data, skip=("ref", "action", "options", "scripts", "match"))
     event = values.get("event")
     problems += unknown_fields(data, _HOOK_FIELDS)
@@ -87,6 +120,11 @@ def _hook(ref: str, data: JsonObject) -> Hook | list[str]:
     problems += _misplaced(values, data)
     problems += _pattern_problems(values.get("redact", ()))
     problems += (f"filter.{problem}" for problem in filter_problems(values.get("filter", {}), event))
+    problems += _where_problems(values.get("where", {}))
+    if "then" in data:
+        problems += _then_problems(data, event)
+        values["shell"] = "false"
+        values["on_fail"] = "enforce" if data["then"] == "block" else data["then"]
     if "action" in data:
         values["action"], values["selector"], found = read_action(data["action"], event)
         problems += found

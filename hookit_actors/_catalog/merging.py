@@ -10,7 +10,7 @@ from hookit_actors._catalog.entries import REFERENCE, REPOSITORY, read_entry
 from hookit_actors._catalog.files import StrPath, read_regular_file, read_text
 from hookit_actors._catalog.parsing import MAX_VALUES, TOO_MANY_VALUES, duplicate_keys, parse
 from hookit_actors._model.codec import kind_of
-from hookit_actors._model.entries import Entry, Hook, Preset
+from hookit_actors._model.entries import Entry, Hook, Placement, Preset
 from hookit_actors._model.jsonvalue import Freezer, JsonObject
 from hookit_actors._model.text import Suggester, printable, quoted, shortened, suggestion
 from hookit_actors.errors import CatalogError
@@ -159,7 +159,7 @@ class Merger:
             self._overrule(file, f"{shortened(ref)} is ignored, since {printable(self.reserved[ref])} manages it.")
             return
         if file.folder is not None and isinstance(entry, Hook):
-            entry = attrs.evolve(entry, project=file.folder)
+            entry = attrs.evolve(entry, placement=Placement(project=file.folder))
         if self.origins.get(ref, file.origin) != file.origin:
             self.replaced[ref] = self.origins[ref]
         self.entries[ref] = entry

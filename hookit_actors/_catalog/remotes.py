@@ -11,10 +11,10 @@ import attrs
 
 from hookit_actors._catalog.files import MAX_FILE_BYTES, decode_text
 from hookit_actors._catalog.flat import OLD_LAYOUT, FlatFile, Offer, files_at
+from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable, quoted
 from hookit_actors.errors import CatalogError
 
-STARTER = "hookit/starter"  # the one Source that comes with the package
 STARTER_DIRECTORY = Path(__file__).with_name("starter")
 _GIT_TIMEOUT = 300
 _ON_GITHUB = re.compile(r"[\w-]+/(?!\.+$)[\w.-]+", re.ASCII)

@@ -8,9 +8,10 @@ from typing import Any, Literal, get_args, get_origin
 
 import attrs
 
-from hookit_actors._catalog.entries import NAME, REFERENCE, REPOSITORY
+from hookit_actors._catalog.entries import NAME, NOT_WITH_THEN, REFERENCE, REPOSITORY
 from hookit_actors._model.actions import ACTIONS
 from hookit_actors._model.codec import json_fields, without_none
+from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook, Preset
 from hookit_actors._model.events import HookResultEvent
 from hookit_actors._model.jsonvalue import JsonObject
@@ -28,9 +29,11 @@ _HELP = {
     "description": "What the entry is for. The model reads it when a Hook fails.",
     "event": "The Event that the Hook judges.",
     "filter": "Every key must match. A string is a JavaScript regular expression; a list means any of its members.",
+    "where": "A filter on the Context's fields, such as host, model or subagent.",
     "match": "Holds if some clause holds for one Operation of the call. The matched paths are the commands' arguments.",
     "when": "A command. The Hook applies only if it exits with 0.",
     "shell": "The command that decides: exit 0 passes, anything else fails.",
+    "then": "What happens whenever the Hook applies. It stands in place of shell and onFail.",
     "action": "What to ask of the host when this Hook has a certain result.",
     "default": "Whether the entry is enabled in a session that has made no choice of its own.",
     "timeout": "Seconds for each of the Hook's commands.",
@@ -124,9 +127,18 @@ def _clause(keys: Iterable[str]) -> Schema:
     return {"type": "object", "properties": properties, "minProperties": 1, "additionalProperties": False}
 
 
+def _event_is(name: str) -> Schema:
+    """A Hook that names no Event has `then`, and is for tool_call."""
+    return {"properties": {"event": {"const": name}}} if name == "tool_call" else _has(event={"const": name})
+
+
 def _hook() -> Schema:
     more: dict[str, Schema] = {
         "filter": {"additionalProperties": _one_or_many(_SCALAR)},
+        "where": {
+            "propertyNames": _text("|".join([*json_fields(Context), r"extra\..*"])),
+            "additionalProperties": _one_or_many(_SCALAR),
+        },
         "match": _one_or_many({"$ref": "#/definitions/clause"}, minItems=1),
         "shell": _NOT_BLANK,
         "action": _action(),
@@ -142,21 +154,28 @@ def _hook() -> Schema:
     }
     possible = [
         _given(
-            _has(event={"const": name}),
+            _event_is(name),
             action={"properties": {"outcome": _one_or_many({"enum": ["pass", kind.fails_as]})}},
             output={"enum": list(kind.outputs)} if kind.outputs else False,
         )
         for name, kind in KINDS.items()
     ]
-    asking = _given(_has(onFail={"const": "ask"}), event={"const": "tool_call"}, action=False)
+    asks = {"anyOf": [_has(onFail={"const": "ask"}), _has(then={"const": "ask"})]}
+    asking = _given(asks, event={"const": "tool_call"}, action=False)
+    narrowed = [_has(match=True), _has(filter={"minProperties": 1}), _has(when={"minLength": 1})]
     changing = _given(_has(output={"enum": ["input", "result"]}), onFail=False)
     not_with_redact = dict.fromkeys(("shell", "actor", "output", "onFail"), False)
     return _object(Hook, more) | {
-        "anyOf": [{"required": [key]} for key in ("shell", "action", "actor", "redact")],
+        "required": ["description"],
+        "anyOf": [
+            {"required": ["then"]},
+            *({"required": ["event", key]} for key in ("shell", "action", "actor", "redact")),
+        ],
         "dependencies": {
+            "then": {"properties": dict.fromkeys(NOT_WITH_THEN, False), "anyOf": narrowed},
             "with": ["actor"],
             "actor": {"properties": {"shell": False}},
-            "retries": {"properties": {"event": {"const": "agent_end"}}},
+            "retries": _event_is("agent_end"),
             "output": {"anyOf": [{"required": ["shell"]}, {"required": ["actor"]}]},
             "match": {"properties": {"event": {"enum": ["tool_call", "tool_result"]}}},
             "redact": {"properties": {"event": {"const": "tool_result"}, **not_with_redact}},

@@ -15,7 +15,8 @@ from hookit_actors._catalog.flat import Offer, files_at
 from hookit_actors._catalog.in_force import load_in_force
 from hookit_actors._catalog.installing import name_of, source_of
 from hookit_actors._catalog.merging import Merger
-from hookit_actors._catalog.remotes import STARTER, STARTER_DIRECTORY
+from hookit_actors._catalog.remotes import STARTER_DIRECTORY
+from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable
 
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]

@@ -17,6 +17,7 @@ from hookit_actors._cli.case_folder import lay_out
 from hookit_actors._cli.cases import Case
 from hookit_actors._cli.expectations import differences
 from hookit_actors._cli.trial import Trial
+from hookit_actors._model.entries import with_placement
 from hookit_actors._model.text import printable
 
 
@@ -78,7 +79,7 @@ class CaseRunner(contextlib.ExitStack):
     def _trial_in_case_folder(self) -> Trial:
         """That folder is the project for every Hook, those of project files too."""
         entries = {
-            ref: attrs.evolve(entry, project=None) if isinstance(entry, Hook) else entry
+            ref: with_placement(entry, project=None) if isinstance(entry, Hook) else entry
             for ref, entry in self._catalog.entries.items()
         }
         catalog = attrs.evolve(self._catalog, entries=immutabledict(entries))

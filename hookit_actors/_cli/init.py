@@ -12,10 +12,11 @@ from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.files import is_missing
 from hookit_actors._catalog.installing import Plan
 from hookit_actors._catalog.layers import in_force_from_elsewhere
-from hookit_actors._catalog.remotes import STARTER, STARTER_DIRECTORY
+from hookit_actors._catalog.remotes import STARTER_DIRECTORY
 from hookit_actors._cli import options
 from hookit_actors._cli.cases import CASES_DIRECTORY
 from hookit_actors._cli.terminal import complain, say, say_entries
+from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable
 
 _HOME_AS_PROJECT = (

@@ -1,6 +1,6 @@
 """The entries of a Catalog."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
@@ -12,6 +12,9 @@ from hookit_actors._model.kinds import EventName, OnFail, OutcomeName, Output
 
 if TYPE_CHECKING:
     from hookit_actors._operations.match import Match
+
+STARTER = "hookit/starter"  # the one Source that comes with the package
+Then = Literal["block", "ask", "warn", "log"]
 
 
 @attrs.frozen
@@ -26,18 +29,41 @@ class Selector:
 
 
 @attrs.frozen(kw_only=True)
+class Placement:
+    """What a Hook gets from the files around it, and not from its own entry."""
+
+    project: str | None = None
+    """For a project file's Hook, the folder that holds its `.pi`. Other Hooks have the session's project."""
+
+    excepted: tuple[str, ...] = ()
+    """A path list, from `except` in `overrides`. The Hook's `match` does not see the paths that it selects."""
+
+    roots: tuple[str, ...] = ()
+    """More folders that count as inside the project. Each is absolute, or starts at `~` or at the Hook's project."""
+
+    is_unapproved: bool = False
+    """Whether its file awaits approval. It then has a data-only session's cost limits, and its roots widen only its
+    own `match`."""
+
+
+@attrs.frozen(kw_only=True)
 class Hook:
-    """A Hook as its Catalog gives it, with the defaults filled in. `shell` is None if an actor or `redact` acts."""
+    """A Hook as it is in force, with the defaults filled in and its named lists written out.
+
+    `shell` is None if an actor or `redact` acts. A Hook with `then` has the shell `false` and the matching `on_fail`.
+    """
 
     ref: str
     description: str
     event: EventName
     filter: JsonObject = EMPTY
+    where: JsonObject = EMPTY  # a filter on the Context
     match: Any = None  # a clause or a tuple of clauses
     when: str | None = None
     shell: str | None = attrs.field(
         default=None, metadata=rule(str.strip, 'must not be empty; write "true" for a Hook that always passes')
     )
+    then: Then | None = None
     action: Action | None = None
     default: bool = False
     timeout: float = attrs.field(
@@ -55,8 +81,9 @@ class Hook:
     redact: tuple[str, ...] = attrs.field(default=(), metadata=rule(bool, "must list at least one pattern"))
     scripts: JsonObject = EMPTY
     _selector: Selector | None = attrs.field(default=None, repr=False)
-    _project: str | None = attrs.field(default=None, repr=False)
+    _placement: Placement = attrs.field(default=Placement(), repr=False)
     _conditions: tuple[Condition, ...] = attrs.field(init=False, repr=False, eq=False)
+    _where_conditions: tuple[Condition, ...] = attrs.field(init=False, repr=False, eq=False)
     _match: "Match | None" = attrs.field(init=False, repr=False, eq=False)
 
     @_match.default
@@ -68,8 +95,12 @@ class Hook:
         return compile_match(self.match)
 
     @_conditions.default
-    def _compile(self) -> tuple[Condition, ...]:
+    def _compile_filter(self) -> tuple[Condition, ...]:
         return compile_filter(self.filter, self.event)
+
+    @_where_conditions.default
+    def _compile_where(self) -> tuple[Condition, ...]:
+        return compile_filter(self.where, "")
 
     def may_match_tool(self, name: str) -> bool:
         """False only if the filter's `toolName` is sure to miss this name. Never slow."""
@@ -94,6 +125,11 @@ def conditions(hook: Hook) -> tuple[Condition, ...]:
     return hook._conditions
 
 
+def where_conditions(hook: Hook) -> tuple[Condition, ...]:
+    """The compiled `where`. Its keys are the Context's fields by their names in JSON."""
+    return hook._where_conditions
+
+
 def compiled_match(hook: Hook) -> "Match | None":
     return hook._match
 
@@ -102,9 +138,22 @@ def selector(hook: Hook) -> Selector | None:
     return hook._selector
 
 
+def placement(hook: Hook) -> Placement:
+    return hook._placement
+
+
+def with_placement(hook: Hook, **changes: Any) -> Hook:
+    """A copy of the Hook with these fields of its Placement changed."""
+    return attrs.evolve(hook, placement=attrs.evolve(hook._placement, **changes))
+
+
 def own_project(hook: Hook) -> str | None:
-    """For a project file's Hook, the folder that holds its `.pi`. Other Hooks have the session's project."""
-    return hook._project
+    return hook._placement.project
+
+
+def is_starter(hook: Hook) -> bool:
+    """Whether it is a starter Hook, or a file's own version of one."""
+    return hook.ref.startswith(f"{STARTER}/")
 
 
 def runs_commands(hook: Hook) -> bool:

@@ -31,6 +31,9 @@ ENTRIES = [
     hook(None, "tool_result", redact=["x"], match={"result": "x", "reads": "x", "deletes": "x"}),
     hook(event="tool_result", output="result", scripts={"x": ["line"]}),
     hook(event="user_prompt", onFail="warn", output="context"),
+    {"description": "", "then": "ask", "match": {"runs": "x"}, "where": {"host": "x", "extra.user": [1, None]}},
+    {"description": "", "then": "block", "when": "x", "action": {"type": "interrupt", "outcome": "block"}},
+    {"description": "", "then": "warn", "event": "agent_end", "filter": {"x": 1}, "retries": 1},
 ]
 # No string is a broken pattern, and no Preset names itself: a schema cannot tell those.
 VALUES = [

@@ -8,7 +8,7 @@ from immutabledict import immutabledict
 
 from hookit_actors import Catalog, Hook, HookResult, Outcome
 from hookit_actors._catalog.in_force import InForce
-from hookit_actors._model.entries import runs_commands
+from hookit_actors._model.entries import runs_commands, with_placement
 
 Verdict = Literal["block", "ask", "warn", "log", "consult", "pass"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -43,7 +43,7 @@ class Rules:
         self.other_hooks = [hook for hook in (*required, *own) if hook.event != "tool_call"]
         required_catalog = in_force.required and _without_commands(in_force.required, required)
         self.here = Catalogs(_without_commands(in_force.catalog, own), required_catalog)
-        untied = [attrs.evolve(hook, project=None) for hook in own]
+        untied = [with_placement(hook, project=None) for hook in own]
         self.elsewhere = Catalogs(_without_commands(in_force.catalog, untied), required_catalog)
         """For a session in another checkout, which then is the project for the Hooks of project files too."""
 

@@ -14,7 +14,8 @@ from hookit_actors._catalog.in_force import load_in_force
 from hookit_actors._catalog.installing import Plan, is_repository, source_of
 from hookit_actors._catalog.parsing import parse
 from hookit_actors._catalog.proposals import Proposal
-from hookit_actors._catalog.remotes import STARTER, Remote
+from hookit_actors._catalog.remotes import Remote
+from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable, quoted
 from hookit_actors.hosts.pi._listing import summary
 from hookit_actors.hosts.pi._session import in_pis_terms
