@@ -3,7 +3,6 @@
 `hookit.schema.json` beside this file is the output of `hookit schema`.
 """
 
-from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 import attrs
@@ -16,8 +15,7 @@ from hookit_actors._model.entries import Hook, Preset
 from hookit_actors._model.events import HookResultEvent
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.kinds import KINDS, OutcomeName
-from hookit_actors._operations.clause import PATH_KEYS
-from hookit_actors._operations.validation import KEYS
+from hookit_actors._operations.clause import KEYS, Syntax
 
 Schema = dict[str, Any]
 _TYPES: dict[Any, str] = {str: "string", bool: "boolean", int: "integer", float: "number", JsonObject: "object"}
@@ -49,19 +47,6 @@ _HELP = {
     "preset": "The Hooks that this Preset enables: local/name or owner/repo/name.",
     "outcome": "The outcomes of this Hook for which the Action is requested.",
     "code": "The exit codes for which the Action is requested; null is a command that could not finish.",
-}
-_CLAUSE_HELP = {
-    "runs": "The program and its first operands, each a glob: git push.",
-    "flags": "An option that it has: -f, --force, -X=DELETE, or several together: -d -f.",
-    "args": "A glob for an operand after the words of runs.",
-    "text": "A JavaScript regular expression, searched in its words and its input, or in the text that is written.",
-    "reads": "Globs for a path that it reads. An entry with ! takes paths out again.",
-    "writes": "Globs for a path that it writes or deletes. An entry with ! takes paths out again.",
-    "deletes": "Globs for a path that it deletes. An entry with ! takes paths out again.",
-    "fedBy": "What its input or one of its words comes from, written as runs is.",
-    "unknown": "Its program or an operand cannot be known without running something.",
-    "result": "A JavaScript regular expression, searched in a tool's result.",
-    "unless": "A clause that must not hold for the same Operation.",
 }
 
 
@@ -120,10 +105,17 @@ def _action() -> Schema:
     }
 
 
-def _clause(keys: Iterable[str]) -> Schema:
-    special = {"unknown": {"const": True}, "unless": _one_or_many({"$ref": "#/definitions/exemption"}, minItems=1)}
+def _clause(*, in_unless: bool) -> Schema:
     strings = _one_or_many({"type": "string"}, minItems=1)
-    properties = {key: {"description": _CLAUSE_HELP[key], **special.get(key, strings)} for key in keys}
+    others: dict[Syntax, Schema] = {
+        Syntax.TRUE: {"const": True},
+        Syntax.CLAUSES: _one_or_many({"$ref": "#/definitions/exemption"}, minItems=1),
+    }
+    properties = {
+        name: {"description": key.help, **others.get(key.syntax, strings)}
+        for name, key in KEYS.items()
+        if key.can_exempt or not in_unless
+    }
     return {"type": "object", "properties": properties, "minProperties": 1, "additionalProperties": False}
 
 
@@ -210,8 +202,8 @@ def schema() -> Schema:
                 },
             },
             "hook": _hook(),
-            "clause": _clause(KEYS),
-            "exemption": _clause([key for key in KEYS if key not in PATH_KEYS]),
+            "clause": _clause(in_unless=False),
+            "exemption": _clause(in_unless=True),
             "preset": _object(Preset, {"preset": members}),
         },
     }

@@ -4,13 +4,12 @@ import functools
 import json
 import pickle
 import time
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from hookit_actors._operations.bash.limits import ScriptTooComplex
-from hookit_actors._operations.clause import Clause
+from hookit_actors._operations.call_view import CallView
 from hookit_actors._operations.disk import Disk
-from hookit_actors._operations.match import Matched, Matcher, match_from_json
+from hookit_actors._operations.match import Matched, match_from_json
 from hookit_actors._operations.operation import Operation, Surroundings
 from hookit_actors._operations.reading import read_operations
 from hookit_actors._pattern.pattern import Pattern
@@ -57,7 +56,8 @@ class MatchTask(NamedTuple):
             if query.source:
                 match = match_from_json(query.source)
                 if self.is_thorough:
-                    _prepare_patterns(match.clauses)
+                    for pattern in match.patterns:
+                        pattern.prepare()
 
     def run(self) -> tuple[QueryAnswer | None, ...]:
         call = _Call(self)
@@ -88,7 +88,7 @@ class _Call:
         self._input = json.loads(task.input_json)
         self._disk = Disk()
         self._read = functools.cache(self._read_afresh)
-        self._matcher = functools.cache(self._new_matcher)
+        self._view = functools.cache(self._new_view)
         self._pickled = functools.cache(lambda sees_disk: pickle.dumps(self._read(sees_disk)))
 
     def answer(self, query: Query) -> QueryAnswer | None:
@@ -98,7 +98,7 @@ class _Call:
         answer = QueryAnswer()
         if query.source:
             try:
-                answer = QueryAnswer(self._matcher(query.project, query.sees_disk).apply(match_from_json(query.source)))
+                answer = QueryAnswer(match_from_json(query.source).apply(self._view(query.project, query.sees_disk)))
             except Unsure:
                 return None
             except ScriptTooComplex as error:
@@ -116,10 +116,10 @@ class _Call:
         except ScriptTooComplex as error:
             return error
 
-    def _new_matcher(self, project: str, sees_disk: bool) -> Matcher:
+    def _new_view(self, project: str, sees_disk: bool) -> CallView:
         operations = self._read(sees_disk)
         assert isinstance(operations, tuple)
-        return Matcher(
+        return CallView(
             operations,
             self._task.surroundings._replace(project=project),
             disk=self._disk if sees_disk else None,
@@ -131,10 +131,3 @@ class _Call:
 @functools.cache
 def _load_programs() -> None:
     read_operations("bash", {"command": "ls"}, Surroundings(cwd="/", home="", tmpdir="/tmp", project="/"))
-
-
-def _prepare_patterns(clauses: Iterable[Clause]) -> None:
-    for clause in clauses:
-        for pattern in (*clause.text, *clause.result):
-            pattern.prepare()
-        _prepare_patterns(clause.unless)

@@ -13,9 +13,9 @@ from hookit_actors._model.entries import Hook, compiled_match, own_project
 from hookit_actors._model.events import ToolCall, ToolResult
 from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.cached_disk import NotCached
-from hookit_actors._operations.clause import traits_of
+from hookit_actors._operations.call_view import CallView, traits_of
 from hookit_actors._operations.disk import Disk, with_disk
-from hookit_actors._operations.match import Match, Matched, Matcher
+from hookit_actors._operations.match import Match, Matched
 from hookit_actors._operations.operation import Operation, Surroundings
 from hookit_actors._operations.paths import normal
 from hookit_actors._operations.reading import read_operations
@@ -82,10 +82,10 @@ class BriefMatcher:
         self._event = event
         self._disk = disk
         self._surroundings = surroundings_of(evaluation.request)
-        self._matchers: dict[_View, Matcher | None] = {}
+        self._matchers: dict[_View, CallView | None] = {}
         self._is_out_of_time: Callable[[], bool] = lambda: False
         self.reading = evaluation.brief_reading or BriefReading(_read_briefly(event, self._surroundings))
-        self._programs = {operation.program for operation in self.reading.operations or ()}
+        self._traits = self.words() or set()
         self._size = sum(map(_size_of, self.reading.operations or ()))
 
     def words(self) -> set[str] | None:
@@ -98,14 +98,14 @@ class BriefMatcher:
         operations = self.reading.operations
         if operations is None:
             return None
-        if match.programs is not None and match.programs.isdisjoint(self._programs):
+        if match.needed_traits is not None and match.needed_traits.isdisjoint(self._traits):
             return _MISSED
         if len(match.source) > _BRIEF_MATCH or len(match.source) * self._size > _BRIEF_WORK:
             return None
         self._is_out_of_time = is_out_of_time
         view = _View(_project(hook, self._request), match.has_paths and sees_disk(hook, self._request))
         answer = self._apply(match, operations, view)
-        if answer is None and view.has_disk and not match.needs_disk(operations):
+        if answer is None and view.has_disk and not match.needs_disk(CallView(operations, self._surroundings)):
             return self._apply(match, operations, view._replace(has_disk=False))
         return answer
 
@@ -115,12 +115,12 @@ class BriefMatcher:
                 self._matchers[view] = None  # in case making it raises, which need not be tried again
                 self._matchers[view] = self._new_matcher(operations, view)
             matcher = self._matchers[view]
-            return matcher.apply(match) if matcher else None
+            return match.apply(matcher) if matcher else None
         except (Unsure, NotCached, ScriptTooComplex):
             return None
 
-    def _new_matcher(self, operations: tuple[Operation, ...], view: _View) -> Matcher:
-        return Matcher(
+    def _new_matcher(self, operations: tuple[Operation, ...], view: _View) -> CallView:
+        return CallView(
             with_disk(operations, self._disk) if view.has_disk else operations,
             self._surroundings._replace(project=view.project),
             disk=self._disk if view.has_disk else None,

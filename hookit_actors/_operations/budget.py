@@ -11,7 +11,7 @@ _BRIEF_WORDS = 1_000
 _BRIEF_CHARACTERS = 50_000
 
 
-class Budget:
+class ReadingBudget:
     """Counts what a reading makes, since loops, braces and variables can make a short script very long."""
 
     def __init__(self, *, brief: bool) -> None:

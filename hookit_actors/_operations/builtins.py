@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from hookit_actors._operations.arguments import Arguments
-from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.operation import UNKNOWN
 from hookit_actors._operations.paths import absolute, normal
 from hookit_actors._operations.shell import Shell, Value, joined, literal
@@ -95,7 +95,7 @@ STATE_CHANGES: dict[str, Callable[[list[Value], Shell], None]] = {
 
 
 def printed(
-    program: str, words: list[Value], arguments: Arguments, stdin: Value | None, budget: Budget
+    program: str, words: list[Value], arguments: Arguments, stdin: Value | None, budget: ReadingBudget
 ) -> Value | None:
     """What a command writes to its standard output, if that can be known."""
     if program == "echo":
@@ -110,7 +110,7 @@ def printed(
     return None
 
 
-def _formatted(words: list[Value], budget: Budget) -> Value | None:
+def _formatted(words: list[Value], budget: ReadingBudget) -> Value | None:
     if not words:
         return None
     template, *values = words

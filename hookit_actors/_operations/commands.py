@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hookit_actors._operations.arguments import Arguments, read_arguments
 from hookit_actors._operations.bash.limits import MAX_DEPTH, ScriptTooComplex
-from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.builtins import STATE_CHANGES, printed
 from hookit_actors._operations.launchers import parallel_scripts, read_find, scripts_in_code, xargs_command
 from hookit_actors._operations.operation import UNKNOWN, Access, Details, Operation, Surroundings, shown
@@ -55,12 +55,12 @@ class CommandReader:
     """Collects the Operations of one script."""
 
     def __init__(
-        self, surroundings: Surroundings, budget: Budget, read_script: Callable[[str, Shell, Position], None]
+        self, surroundings: Surroundings, budget: ReadingBudget, read_script: Callable[[str, Shell, Position], None]
     ) -> None:
         self.operations: list[Operation] = []
         self._budget = budget
         self._read_script = read_script
-        self._folders = {"/", "/tmp", *surroundings}
+        self._folders = {"/", "/tmp", surroundings.cwd, surroundings.home, surroundings.tmpdir, surroundings.project}
         self._traps: list[_Trap] = []
 
     def read(self, command: ExpandedCommand, shell: Shell, position: Position) -> None:

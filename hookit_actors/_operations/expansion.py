@@ -13,7 +13,7 @@ from hookit_actors._operations.bash.tree import (
     Text,
     Word,
 )
-from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.globs import escaped
 from hookit_actors._operations.operation import UNKNOWN
 from hookit_actors._operations.shell import Shell, Value, joined, literal, unknown
@@ -37,7 +37,7 @@ def plain_text(word: Word) -> str | None:
     return None
 
 
-def expand(word: Word, shell: Shell, budget: Budget) -> list[Value]:
+def expand(word: Word, shell: Shell, budget: ReadingBudget) -> list[Value]:
     """The words that a command gets for this one."""
     alternatives = expand_braces(word)
     if alternatives is None:
@@ -51,7 +51,7 @@ def expand(word: Word, shell: Shell, budget: Budget) -> list[Value]:
     return values
 
 
-def expand_whole(word: Word, shell: Shell, budget: Budget) -> Value:
+def expand_whole(word: Word, shell: Shell, budget: ReadingBudget) -> Value:
     """The value of an assignment or a heredoc, where braces, blanks and wildcards mean nothing."""
     pieces = _Expansion(shell, budget, splits=False).pieces(word)
     return _concatenated([piece or literal(" ") for piece in pieces])
@@ -81,7 +81,7 @@ def _unquoted(text: str, feeders: tuple[range, ...] = ()) -> Value:
 
 
 class _Expansion:
-    def __init__(self, shell: Shell, budget: Budget, *, splits: bool) -> None:
+    def __init__(self, shell: Shell, budget: ReadingBudget, *, splits: bool) -> None:
         self._shell = shell
         self._budget = budget
         self._splits = splits

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 
 from hookit_actors._operations.arguments import Arguments, Use
-from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.operation import UNKNOWN, Operand, Option
 from hookit_actors._operations.paths import unnamed_inside
 from hookit_actors._operations.programs import program_grammar
@@ -33,7 +33,7 @@ def scripts_in_code(code: Value) -> list[Value]:
     return [literal(script) for script in scripts]
 
 
-def read_find(words: list[Value], budget: Budget) -> tuple[Arguments, list[list[Value]]]:
+def read_find(words: list[Value], budget: ReadingBudget) -> tuple[Arguments, list[list[Value]]]:
     """The arguments of `find`, and the commands that it runs."""
     grammar = program_grammar("find")
     leading = list(itertools.takewhile(lambda word: word.text in _FIND_LEADING, words))
@@ -81,7 +81,7 @@ def _action(expression: Iterator[Value]) -> list[Value]:
     return template
 
 
-def xargs_command(arguments: Arguments, budget: Budget) -> list[Value]:
+def xargs_command(arguments: Arguments, budget: ReadingBudget) -> list[Value]:
     template = arguments.values("command")
     if not template:
         return []
@@ -91,7 +91,7 @@ def xargs_command(arguments: Arguments, budget: Budget) -> list[Value]:
     return _filled(template, placeholders[-1].text or "{}", _FED, budget)
 
 
-def parallel_scripts(arguments: Arguments, budget: Budget) -> list[Value]:
+def parallel_scripts(arguments: Arguments, budget: ReadingBudget) -> list[Value]:
     """The scripts that `parallel` runs: one for each item after `:::`, or one for whatever it is fed."""
     words = arguments.values("command")
     template = list(itertools.takewhile(lambda word: word.text not in _PARALLEL_LISTS, words))
@@ -117,7 +117,7 @@ def parallel_scripts(arguments: Arguments, budget: Budget) -> list[Value]:
     return scripts
 
 
-def _filled(template: list[Value], placeholder: str, item: Value, budget: Budget) -> list[Value]:
+def _filled(template: list[Value], placeholder: str, item: Value, budget: ReadingBudget) -> list[Value]:
     words = []
     for word in template:
         budget.spend(words=1, characters=len(word.marked) + word.marked.count(placeholder) * len(item.marked))

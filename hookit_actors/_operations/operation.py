@@ -23,6 +23,7 @@ class Surroundings(NamedTuple):
     home: str
     tmpdir: str
     project: str
+    roots: tuple[str, ...] = ()  # more folders that count as the project
 
 
 class Access(NamedTuple):

@@ -1,4 +1,4 @@
-"""A path list: the value of `reads`, `writes` or `deletes` in a `match`."""
+"""A path list: the value of a path key in a `match`, or of an override's `except`."""
 
 import functools
 import itertools
@@ -99,8 +99,8 @@ def _as_written(paths: PathList, surroundings: Surroundings) -> _Written:
     for entry in reversed(paths.entries):
         if entry.start is None:
             placed.append(_PlacedEntry(None, entry))
-        else:
-            start = _absolute(entry.start, surroundings)
+            continue
+        for start in _absolute(entry.start, surroundings):
             starts[start] = None
             placed.append(_PlacedEntry(_as_folder(start), entry))
     return _Written(tuple(placed), tuple(starts))
@@ -110,13 +110,16 @@ def _as_folder(path: str) -> str:
     return path.rstrip("/") + "/"
 
 
-def _absolute(start: str, surroundings: Surroundings) -> str:
+def _absolute(start: str, surroundings: Surroundings) -> list[str]:
+    """Return the paths that an entry's start stands for. One that starts at the project has one in each root too."""
     first, _, rest = start.partition("/")
     if first == "~":
-        return normal(f"{surroundings.home or UNKNOWN}/{rest}")
+        return [normal(f"{surroundings.home or UNKNOWN}/{rest}")]
     if first == TMPDIR:
-        return normal(f"{surroundings.tmpdir}/{rest}")
-    return normal(f"{surroundings.project}/{start}" if first else start)
+        return [normal(f"{surroundings.tmpdir}/{rest}")]
+    if not first:
+        return [normal(start)]
+    return [normal(f"{folder}/{start}") for folder in (surroundings.project, *surroundings.roots)]
 
 
 def _sort_of(entry: str) -> tuple[bool, bool]:

@@ -7,7 +7,7 @@ from typing import Any
 from hookit_actors._operations.bash import expand_braces
 from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.bash.tree import Text, Word
-from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.disk import Disk, with_disk
 from hookit_actors._operations.operation import UNKNOWN, Access, AccessKind, Details, Operation, Surroundings
 from hookit_actors._operations.patches import added_text, patch_accesses
@@ -40,7 +40,7 @@ def read_operations(
     Raises ScriptTooComplex past a limit. A `brief` reading has far lower limits, so that it holds up nobody, and
     gives the same Operations if it gives any.
     """
-    budget = Budget(brief=brief)
+    budget = ReadingBudget(brief=brief)
     tool = tool_name.lower()
     scripts = list({script: None for key in _SCRIPT_KEYS if (script := _script(tool, tool_input.get(key)))})
     try:
@@ -60,7 +60,7 @@ def _script(tool: str, value: Any) -> str | None:
 
 
 def _file_operations(
-    tool: str, tool_input: Mapping[str, Any], surroundings: Surroundings, budget: Budget
+    tool: str, tool_input: Mapping[str, Any], surroundings: Surroundings, budget: ReadingBudget
 ) -> list[Operation]:
     if tool in _LISTING_TOOLS:
         return [Operation()]
@@ -106,7 +106,7 @@ def _spellings(kind: AccessKind, path: str, surroundings: Surroundings, *, recur
     return accesses
 
 
-def _searched(glob: str, folder: str, budget: Budget) -> list[Access]:
+def _searched(glob: str, folder: str, budget: ReadingBudget) -> list[Access]:
     budget.spend(characters=len(glob))
     word = Word((Text(glob, quoted=False),), glob)
     accesses = []
@@ -116,7 +116,7 @@ def _searched(glob: str, folder: str, budget: Budget) -> list[Access]:
     return accesses
 
 
-def _new_texts(tool_input: Mapping[str, Any], budget: Budget) -> Iterator[str]:
+def _new_texts(tool_input: Mapping[str, Any], budget: ReadingBudget) -> Iterator[str]:
     """Every string in a writing tool's input, except its path and the text that it replaces."""
     pending: list[Any] = [tool_input]
     while pending:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hookit_actors._operations.bash import parse, substitutions, tree
-from hookit_actors._operations.budget import Budget
+from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.builtins import DECLARATIONS
 from hookit_actors._operations.commands import CommandReader, ExpandedCommand, Position
 from hookit_actors._operations.expansion import expand, expand_whole, plain_text
@@ -20,7 +20,7 @@ class _Redirections(NamedTuple):
     position: Position
 
 
-def read_scripts(scripts: list[str], surroundings: Surroundings, budget: Budget) -> list[Operation]:
+def read_scripts(scripts: list[str], surroundings: Surroundings, budget: ReadingBudget) -> list[Operation]:
     """The Operations of some scripts, each of which has a shell of its own."""
     reader = _ScriptReader(surroundings, budget)
     for script in scripts:
@@ -39,7 +39,7 @@ def _with_input(position: Position, source: Value, *, is_text: bool) -> Position
 
 
 class _ScriptReader:
-    def __init__(self, surroundings: Surroundings, budget: Budget) -> None:
+    def __init__(self, surroundings: Surroundings, budget: ReadingBudget) -> None:
         self.commands = CommandReader(surroundings, budget, self.read_text)
         self._budget = budget
         self._subshell = self.commands.subshell

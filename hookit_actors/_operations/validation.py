@@ -1,13 +1,12 @@
 """What can be wrong with a `match`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
-from hookit_actors._operations.clause import PATH_KEYS, members
+from hookit_actors._operations.clause import KEYS, Syntax, members
 from hookit_actors._operations.path_list import TMPDIR
 from hookit_actors._pattern.pattern import compile_pattern
 
-KEYS = ("runs", "flags", "args", "text", "reads", "writes", "deletes", "fedBy", "unknown", "result", "unless")
 _EVENTS = ("tool_call", "tool_result")
 _MAX_UNLESS_DEPTH = 8
 
@@ -25,6 +24,11 @@ def match_problems(match: Any, event: str | None, wording: Wording) -> Iterator[
     if event is not None and event not in _EVENTS:
         yield f"is only for {' and '.join(_EVENTS)}, not {event}"
     yield from _Validation(event, wording).clauses(match, depth=0)
+
+
+def path_list_problems(paths: Any, wording: Wording) -> Iterator[str]:
+    """Every problem of a path list that stands outside a clause, as that of `except` does."""
+    yield from _Validation(None, wording).strings(Syntax.PATHS, members(paths))
 
 
 class _Validation:
@@ -49,58 +53,80 @@ class _Validation:
             for key, value in clause.items():
                 yield from (f"{self._quoted(key)}: {problem}" for problem in self._key(key, value, depth))
 
-    def _key(self, key: str, value: Any, depth: int) -> Iterator[str]:
-        if key not in KEYS:
-            yield "is not a key of a clause" + (self._suggestion(key, KEYS) or f", which has {', '.join(KEYS)}")
-        elif key == "unless" and depth == _MAX_UNLESS_DEPTH:
-            yield f"is nested more than {_MAX_UNLESS_DEPTH} deep"
-        elif key == "unless":
-            yield from self.clauses(value, depth + 1)
-        elif key == "unknown":
-            if value is not True:
-                yield 'must be true (for the opposite, use "unless": {"unknown": true})'
-        elif key in PATH_KEYS and depth:
-            yield 'cannot be in "unless"; take paths out of the clause\'s own list with "!"'
-        elif key == "result" and self._event == "tool_call":
+    def _key(self, name: str, value: Any, depth: int) -> Iterator[str]:
+        key = KEYS.get(name)
+        if key is None:
+            yield "is not a key of a clause" + (self._suggestion(name, KEYS) or f", which has {', '.join(KEYS)}")
+        elif depth and not key.can_exempt:
+            yield f'cannot be in "unless"; take {key.syntax.name.lower()} out of the clause\'s own list with "!"'
+        elif key.needs_result and self._event == "tool_call":
             yield "is only for tool_result, since a call has no result yet"
+        elif key.syntax is Syntax.CLAUSES and depth == _MAX_UNLESS_DEPTH:
+            yield f"is nested more than {_MAX_UNLESS_DEPTH} deep"
+        elif key.syntax is Syntax.CLAUSES:
+            yield from self.clauses(value, depth + 1)
+        elif key.syntax is Syntax.TRUE:
+            if value is not True:
+                yield f'must be true (for the opposite, use "unless": {{"{name}": true}})'
         else:
-            yield from self._strings(key, members(value))
+            yield from self.strings(key.syntax, members(value))
 
-    def _strings(self, key: str, values: tuple[Any, ...]) -> Iterator[str]:
+    def strings(self, syntax: Syntax, values: tuple[Any, ...]) -> Iterator[str]:
         if not values:
             yield "is an empty list, and needs at least one value"
         for value in values:
             if not isinstance(value, str):
                 yield f"takes a string or a list of strings, not {self._kind_of(value)}"
-            elif problem := _string_problem(key, value):
+            elif problem := _string_problem(syntax, value):
                 yield f"{self._quoted(value)} {problem}"
-        if key in PATH_KEYS and values and all(isinstance(value, str) and value.startswith("!") for value in values):
+        only_takes_out = values and all(isinstance(value, str) and value.startswith("!") for value in values)
+        if only_takes_out and syntax is Syntax.PATHS:
             yield 'only takes paths out, so it selects none; put an entry such as "/**" first'
 
 
-def _string_problem(key: str, value: str) -> str | None:
-    if key in ("text", "result"):
-        try:
-            compile_pattern(value)
-        except ValueError as error:
-            return f"is not a JavaScript regular expression: {error}"
-        return None
-    if key == "args":
-        return None
+def _string_problem(syntax: Syntax, value: str) -> str | None:
+    match syntax:
+        case Syntax.GLOBS | Syntax.TRUE | Syntax.CLAUSES:
+            return None
+        case Syntax.PATTERNS:
+            return _pattern_problem(value)
+        case _ if not value.strip() or value == "!":
+            return "is empty"
+        case Syntax.COMMANDS:
+            return _command_problem(value)
+        case Syntax.OPTIONS:
+            return _option_problem(value)
+        case Syntax.PATHS:
+            return _path_problem(value)
+        case _:
+            assert_never(syntax)
+
+
+def _pattern_problem(value: str) -> str | None:
+    try:
+        compile_pattern(value)
+    except ValueError as error:
+        return f"is not a JavaScript regular expression: {error}"
+    return None
+
+
+def _command_problem(value: str) -> str | None:
     words = value.split()
-    if not words or value == "!":
-        return "is empty"
-    if key == "flags":
-        are_options = all(word.startswith("-") and word != "-" for word in words)
-        return None if are_options else 'is not an option: each starts with "-", and a value follows "="'
-    if key in PATH_KEYS:
-        start = value.removeprefix("!").partition("/")[0]
-        is_unknown_start = start.startswith(("~", "$")) and start not in ("~", TMPDIR) and "/" in value
-        return (
-            f'cannot start there: an entry starts at "/", "~", "{TMPDIR}" or the project' if is_unknown_start else None
-        )
     if "/" in words[0]:
         return "has a path, but a program is known by its last name alone"
     if any(word.startswith("-") for word in words):
         return 'has an option, which belongs in "flags"'
+    return None
+
+
+def _option_problem(value: str) -> str | None:
+    if all(word.startswith("-") and word != "-" for word in value.split()):
+        return None
+    return 'is not an option: each starts with "-", and a value follows "="'
+
+
+def _path_problem(value: str) -> str | None:
+    start, slash, _ = value.removeprefix("!").partition("/")
+    if slash and start.startswith(("~", "$")) and start not in ("~", TMPDIR):
+        return f'cannot start there: an entry starts at "/", "~", "{TMPDIR}" or the project'
     return None

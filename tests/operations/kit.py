@@ -1,6 +1,7 @@
 """Reading and matching calls directly, with no Engine. The commands are only ever data."""
 
-from hookit_actors._operations.match import Matcher, compile_match
+from hookit_actors._operations.call_view import CallView
+from hookit_actors._operations.match import compile_match
 from hookit_actors._operations.operation import Surroundings
 from hookit_actors._operations.reading import read_operations
 
@@ -13,9 +14,9 @@ def read(call, surroundings=HERE, **options):
     return read_operations(tool, tool_input, surroundings, **options)
 
 
-def matched(match, call, surroundings=HERE, disk=None, **options):
+def matched(match, call, surroundings=HERE, disk=None, excepted=(), **options):
     operations = read(call, surroundings, disk=disk)
-    return Matcher(operations, surroundings, disk=disk, **options).apply(compile_match(match))
+    return compile_match(match, excepted).apply(CallView(operations, surroundings, disk=disk, **options))
 
 
 def misjudged(match, hits, misses, **options):

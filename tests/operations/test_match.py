@@ -4,8 +4,9 @@ import pickle
 
 import pytest
 
+from hookit_actors._operations.call_view import CallView, traits_of
 from hookit_actors._operations.match import compile_match
-from tests.operations.kit import matched, misjudged, read
+from tests.operations.kit import HERE, matched, misjudged, read
 
 CASES = {
     "options are skipped": (
@@ -77,6 +78,7 @@ CASES = {
         ["cat a/.env", "cat .env.example .env", "cat $D/.env", "cat .env.$STAGE"],
         ["cat .env.example", "cat .env/a", "grep -r a .", "cat $F", "rm .env"],
     ),
+    "touches": ({"touches": ".env"}, ["cat .env", "echo a > .env", "rm .env", ("read", {"path": ".env"})], ["ls .env"]),
     "outside the project": (
         {"writes": ["/**", "!.", "!./**"]},
         ["rm -rf /", "rm -rf ..", "touch ../shop2/a", "touch /etc/$A", "touch ~you/a"],
@@ -119,13 +121,55 @@ def test_every_pattern_goes_through_the_given_search():
     assert sorted(searched) == [("x", "a 1"), ("z", "text")]
 
 
-def test_a_match_says_which_programs_and_whether_it_needs_the_disk():
-    by_program = compile_match([{"runs": ["git push", "rm"], "deletes": "a"}, {"runs": "mv"}])
-    assert by_program.programs == {"git", "rm", "mv"}
-    assert compile_match([{"runs": "rm"}, {"runs": "python*"}]).programs is None
+@pytest.mark.parametrize(
+    ("match", "traits"),
+    [
+        ([{"runs": ["git push", "rm"], "deletes": "a"}, {"runs": "Rscript"}], {"push", "rm", "rscript"}),
+        ({"runs": "*", "writes": "a"}, {"writes", "deletes"}),
+        ({"flags": ["-d -f", "-X=DELETE"]}, {"-d", "-x"}),
+        ([{"runs": "rm"}, {"runs": "python*"}], None),
+        ({"text": "a", "unless": {"runs": "rm"}}, None),
+    ],
+)
+def test_a_match_names_the_rarest_traits_that_it_needs(match, traits):
+    assert compile_match(match).needed_traits == traits
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_call_that_matches_has_a_needed_trait(name):
+    match, hits, _ = CASES[name]
+    needed = compile_match(match).needed_traits
+    assert all(needed is None or any(needed & traits_of(operation) for operation in read(call)) for call in hits)
+
+
+def test_a_match_says_whether_it_needs_the_disk():
+    match = compile_match([{"runs": ["git push", "rm"], "deletes": "a"}, {"runs": "mv"}])
     scripts = ["rm b", "rm", "mv a b", "cat a"]
-    assert [by_program.needs_disk(read(script)) for script in scripts] == [True, False, False, False]
-    assert pickle.loads(pickle.dumps(by_program)) == by_program
+    assert [match.needs_disk(CallView(read(script), HERE)) for script in scripts] == [True, False, False, False]
+
+
+def test_a_match_can_be_pickled():
+    match = compile_match({"deletes": "a"}, ["b/a"])
+    assert pickle.loads(pickle.dumps(match)) == match != compile_match({"deletes": "a"})
+
+
+def test_excepted_paths_are_not_seen():
+    match = [{"touches": ".env*"}, {"deletes": "./web/**"}]
+    excepted = ["web/.env.*", "!web/.env.production"]
+    hits = ["cat .env.test", "cat web/.env.production", "cat web/.env.test .env", "cp .env web/.env.test", "rm -r web"]
+    misses = ["cat web/.env.test", "cd web && rm .env.test", ("write", {"path": "web/.env.test"})]
+    assert misjudged(match, hits, misses, excepted=excepted) == []
+    assert matched(match, "cat web/.env.test .env", excepted=excepted).paths == ("/home/me/shop/.env",)
+
+
+def test_an_entry_that_starts_at_the_project_applies_in_each_root():
+    with_root = HERE._replace(roots=("/home/me/lib",))
+    outside = {"writes": ["/**", "!.", "!./**"]}
+    assert (
+        misjudged(outside, ["touch ../lib2/a", "rm -r ~"], ["touch ../lib/a", "touch a"], surroundings=with_root) == []
+    )
+    hits = ["rm -r ../lib", "rm ../lib/.git/HEAD", "rm -r .git"]
+    assert misjudged({"deletes": "./.git/**"}, hits, ["rm ../lib/a"], surroundings=with_root) == []
 
 
 def test_globs_do_not_backtrack():

@@ -11,12 +11,11 @@ from hookit_actors._cli.checks.filters import FILE_TOOLS, matching_tools
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.text import quoted
 from hookit_actors._operations.bash import nodes, simple_commands, tree
-from hookit_actors._operations.clause import PATH_KEYS, members
+from hookit_actors._operations.clause import KEYS, Syntax, members
 from hookit_actors._operations.programs import UNDESCRIBED, program_grammar, subcommand_grammar
 from hookit_actors._operations.programs.description import Grammar
 
-PATTERN_KEYS = ("text", "result")
-_COMMAND_KEYS = ("runs", "flags", "fedBy")
+_ONLY_FOR_COMMANDS = (Syntax.COMMANDS, Syntax.OPTIONS)
 _LIKE_A_PATTERN = re.compile(r"^!?\^|.\$$|\\[.bsdw]|\(.*\|.*\)|\w\|\w")
 _BRACES = re.compile(r"\{[\w.*/-]*,[\w.*/,-]*\}")
 _JOINED_FLAGS = re.compile(r"(?:^| )-[\w-]+[,|/]")
@@ -31,17 +30,18 @@ class Value:
     place: str
     """Where it is, such as `match.unless.flags`."""
 
-    key: str
+    syntax: Syntax
     text: str
 
 
 def values(match: Any, place: str = "match") -> Iterator[Value]:
     for clause in members(match):
         for key, given in clause.items():
-            if key == "unless":
+            syntax = KEYS[key].syntax
+            if syntax is Syntax.CLAUSES:
                 yield from values(given, f"{place}.{key}")
             else:
-                yield from (Value(f"{place}.{key}", key, text) for text in members(given) if isinstance(text, str))
+                yield from (Value(f"{place}.{key}", syntax, text) for text in members(given) if isinstance(text, str))
 
 
 def dead_match(hook: Hook, written: JsonObject, *, has_other_tools: bool) -> Iterator[str]:
@@ -55,26 +55,26 @@ def dead_match(hook: Hook, written: JsonObject, *, has_other_tools: bool) -> Ite
     if has_other_tools or not tools or not all(tool in FILE_TOOLS for tool in tools):
         return
     for clause in members(written.get("match", ())):
-        if keys := [key for key in _COMMAND_KEYS if key in clause]:
+        if keys := [name for name, key in KEYS.items() if name in clause and key.syntax in _ONLY_FOR_COMMANDS]:
             yield f"match.{keys[0]}: is for commands, but the filter lets only {' and '.join(tools)} through"
 
 
 def _value_problem(value: Value) -> str | None:
-    if value.key in PATTERN_KEYS:
+    if value.syntax is Syntax.PATTERNS:
         return None
-    if value.key == "flags":
+    if value.syntax is Syntax.OPTIONS:
         return "is no option; give a list for alternatives" if _JOINED_FLAGS.search(value.text) else None
     if _BRACES.search(value.text):
         return "has braces, which a glob takes as they are; give a list for alternatives"
-    if value.key in _COMMAND_KEYS and _OPERATORS.intersection(value.text.split()):
+    if value.syntax is Syntax.COMMANDS and _OPERATORS.intersection(value.text.split()):
         return 'is not one command; give each its own clause, or for a pipe use "fedBy"'
-    if value.key in _COMMAND_KEYS and "," in value.text:
+    if value.syntax is Syntax.COMMANDS and "," in value.text:
         return "has a comma; give a list for alternatives"
     if _LIKE_A_PATTERN.search(value.text):
         return "looks like a regular expression, but is read as a glob; give a list for alternatives"
-    if value.key == "args" and re.match(r"--?[a-zA-Z]", value.text):
+    if value.syntax is Syntax.GLOBS and re.match(r"--?[a-zA-Z]", value.text):
         return 'looks like an option, which is no operand; it goes in "flags"'
-    if value.key in PATH_KEYS and value.text.endswith("/") and value.text.strip("!/"):
+    if value.syntax is Syntax.PATHS and value.text.endswith("/") and value.text.strip("!/"):
         return f"names a folder and not what is in it; write {quoted(value.text + '**')}"
     return None
 
@@ -107,7 +107,7 @@ def _is_bundle(flag: str, grammar: Grammar) -> bool:
 
 def lacks_arguments(script: tree.Script, written: JsonObject) -> bool:
     """Whether a command of a Hook with `match` uses "$@", though no clause gives it paths."""
-    if "match" not in written or any(value.key in PATH_KEYS for value in values(written["match"])):
+    if "match" not in written or any(value.syntax is Syntax.PATHS for value in values(written["match"])):
         return False
     sets_its_own = any(command.words[0].literal == "set" for command in simple_commands(script) if command.words)
     if sets_its_own or any(isinstance(node, tree.Function) for node in nodes(script)):

@@ -16,7 +16,7 @@ from hookit_actors._model.entries import BUILT_IN, conditions, own_project
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.text import quoted
 from hookit_actors._operations.bash import ScriptTooComplex, parse, tree
-from hookit_actors._operations.clause import members
+from hookit_actors._operations.clause import Syntax, members
 from hookit_actors._pattern.pattern import Pattern, compile_pattern
 
 
@@ -110,7 +110,7 @@ def _patterns(hook: Hook, written: JsonObject) -> dict[str, list[Pattern]]:
     """Every regular expression of the Hook, by where it stands."""
     by_place = {f"filter.{quoted(condition.key)}": list(condition.patterns) for condition in conditions(hook)}
     for value in clauses.values(written.get("match", ())):
-        if value.key in clauses.PATTERN_KEYS:
+        if value.syntax is Syntax.PATTERNS:
             by_place.setdefault(value.place, []).append(compile_pattern(value.text))
     by_place["redact"] = [compile_pattern(source) for source in members(written.get("redact", ()))]
     return by_place

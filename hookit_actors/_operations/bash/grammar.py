@@ -3,7 +3,7 @@
 import re
 
 from hookit_actors._operations.bash.heredocs import PendingHeredoc, read_heredoc
-from hookit_actors._operations.bash.limits import Budget, ScriptTooComplex
+from hookit_actors._operations.bash.limits import ParseBudget, ScriptTooComplex
 from hookit_actors._operations.bash.recovery import split_broken
 from hookit_actors._operations.bash.scanner import END, OPERATORS, BashSyntaxError
 from hookit_actors._operations.bash.simple import SimpleCommandParser
@@ -48,7 +48,7 @@ def parse(script: str, depth: int = 0) -> Script:
     """
     text = script.replace("\0", "")  # Bash skips them when it reads a script.
     try:
-        return Parser(text, Budget(len(text), depth)).script()
+        return Parser(text, ParseBudget(len(text), depth)).script()
     except RecursionError:
         # The limit on nesting fits Python's own, unless the caller has used up much of that.
         raise ScriptTooComplex("the script is nested too deep for the stack that is left") from None
@@ -57,7 +57,7 @@ def parse(script: str, depth: int = 0) -> Script:
 class Parser(SimpleCommandParser):
     """Reads a script by recursive descent."""
 
-    def __init__(self, text: str, budget: Budget) -> None:
+    def __init__(self, text: str, budget: ParseBudget) -> None:
         super().__init__(text, budget)
         # What closes the innermost substitution, or "" outside any.
         self._substitution_closer = ""

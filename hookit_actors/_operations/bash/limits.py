@@ -12,7 +12,7 @@ class ScriptTooComplex(Exception):
     """The script is past a limit, so nothing can be said of what it runs. The message names the limit."""
 
 
-class Budget:
+class ParseBudget:
     """What one script has used of the limits. The parsers of its backticks and heredocs share it."""
 
     def __init__(self, length: int, depth: int) -> None:

@@ -5,7 +5,7 @@ Quotes, comments and heredocs protect nothing here, since after an error nobody 
 
 import re
 
-from hookit_actors._operations.bash.limits import Budget
+from hookit_actors._operations.bash.limits import ParseBudget
 from hookit_actors._operations.bash.scanner import CONTINUATION
 from hookit_actors._operations.bash.tree import (
     Assignment,
@@ -35,7 +35,7 @@ _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(\+?)=(.*)")
 _KEYWORDS = frozenset({"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "coproc"})
 
 
-def split_broken(text: str, budget: Budget) -> Script:
+def split_broken(text: str, budget: ParseBudget) -> Script:
     """Splits text at operators into broken commands, and those at blanks into words."""
     script: list[Command] = []
     pipeline: list[Command] = []

@@ -2,7 +2,7 @@
 
 import re
 
-from hookit_actors._operations.bash.limits import Budget
+from hookit_actors._operations.bash.limits import ParseBudget
 
 # Bash drops a backslash and a newline before it looks for tokens, so they may stand even inside `&&` or `if`.
 CONTINUATION = "\\\n"
@@ -38,7 +38,7 @@ class BashSyntaxError(Exception):
 class Scanner:
     """Moves through one text, token by token."""
 
-    def __init__(self, text: str, budget: Budget) -> None:
+    def __init__(self, text: str, budget: ParseBudget) -> None:
         self.text = text
         self.position = 0
         self.budget = budget

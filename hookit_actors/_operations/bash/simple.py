@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from hookit_actors._operations.bash.heredocs import PendingHeredoc
-from hookit_actors._operations.bash.limits import Budget
+from hookit_actors._operations.bash.limits import ParseBudget
 from hookit_actors._operations.bash.scanner import CONTINUATION, GAP, NAME, OPERATORS, REDIRECTIONS, BashSyntaxError
 from hookit_actors._operations.bash.tree import (
     Array,
@@ -32,7 +32,7 @@ _DECLARATIONS = frozenset({"alias", "declare", "eval", "export", "let", "local",
 class SimpleCommandParser(WordParser):
     """Reads simple commands, and keeps the heredocs that they open until a subclass meets the next newline."""
 
-    def __init__(self, text: str, budget: Budget) -> None:
+    def __init__(self, text: str, budget: ParseBudget) -> None:
         super().__init__(text, budget)
         self.pending_heredocs: list[PendingHeredoc] = []
 

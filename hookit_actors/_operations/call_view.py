@@ -1,0 +1,79 @@
+"""One call, as the Hooks of one project see it."""
+
+import bisect
+import dataclasses
+from collections.abc import Callable
+
+from hookit_actors._operations.disk import Disk
+from hookit_actors._operations.operation import Operation, Surroundings
+from hookit_actors._operations.path_list import PathList, PathSelector
+from hookit_actors._pattern.pattern import Pattern
+
+Search = Callable[[Pattern, str], bool]
+
+UNKNOWN_TRAIT = "<unknown>"
+
+
+def traits_of(operation: Operation) -> set[str]:
+    """Return the words by which a match can be ruled out quickly. See `Match.needed_traits`.
+
+    They are the Operation's program, operands, options and kinds of access. All are case-folded, so that they serve
+    on a volume that ignores case too.
+    """
+    details = operation._details
+    traits = {operation.program.casefold()}
+    traits.update([operand.text.casefold() for operand in details.operands])
+    traits.update([option.name.casefold() for option in details.options])
+    traits.update([access.kind for access in details.accesses])
+    if operation.unknown:
+        traits.add(UNKNOWN_TRAIT)
+    return traits
+
+
+class CallView:
+    """What `Match.apply` looks at. It caches its answers, so one view serves all the matches of an Event.
+
+    `disk` is the one that the Operations were read with. `result` is the result's text, for a `tool_result`. Every
+    pattern is searched for through `search`, and whatever that raises is passed on.
+    """
+
+    def __init__(
+        self,
+        operations: tuple[Operation, ...],
+        surroundings: Surroundings,
+        *,
+        disk: Disk | None = None,
+        result: str | None = None,
+        search: Search = Pattern.search,
+    ) -> None:
+        self.operations = operations
+        self.traits: set[str] = set().union(*map(traits_of, operations))
+        self.paths = PathSelector(surroundings, disk)
+        self.search = search
+        self._result = result
+        self._in_result: dict[Pattern, bool] = {}
+        self._feeder_indexes: dict[Callable[[Operation], bool], list[int]] = {}
+
+    def is_in_result(self, pattern: Pattern) -> bool:
+        if pattern not in self._in_result:
+            self._in_result[pattern] = self._result is not None and self.search(pattern, self._result)
+        return self._in_result[pattern]
+
+    def is_fed(self, operation: Operation, is_feeder: Callable[[Operation], bool]) -> bool:
+        """Whether the Operation gets the output of another for which `is_feeder` holds."""
+        if not operation._details.feeders:
+            return False
+        if is_feeder not in self._feeder_indexes:
+            self._feeder_indexes[is_feeder] = [index for index, other in enumerate(self.operations) if is_feeder(other)]
+        indexes = self._feeder_indexes[is_feeder]
+        return any(
+            bisect.bisect_left(indexes, feeders.start) < bisect.bisect_left(indexes, feeders.stop)
+            for feeders in operation._details.feeders
+        )
+
+    def without_paths(self, operation: Operation, hidden: PathList) -> Operation:
+        """Return the Operation less its accesses to the paths that a list selects."""
+        details = operation._details
+        # Deleting a folder touches more than the hidden paths inside it, so the folder stays in sight.
+        seen = [each for each in details.accesses if not self.paths.selects(hidden, each._replace(recursive=False))]
+        return dataclasses.replace(operation, _details=details._replace(accesses=tuple(seen)))
