@@ -14,7 +14,7 @@ Warn = Callable[[str, str | None], None]
 """Takes a line for the user, and the id of the session that it is about, if any. It is called on any thread."""
 
 
-class _Warnings(logging.Handler):
+class _WarningForwarder(logging.Handler):
     def __init__(self, warn: Warn) -> None:
         super().__init__(logging.WARNING)
         self._warn = warn
@@ -33,7 +33,7 @@ def open_engine(
 ) -> Iterator[Engine]:
     """The process's one Engine. While it is open, what the package logs as a warning goes to `warn`."""
     logger = logging.getLogger("hookit_actors")
-    handler = _Warnings(warn)
+    handler = _WarningForwarder(warn)
     logger.addHandler(handler)
     try:
         state = agent_directory() / _STATE_FILE

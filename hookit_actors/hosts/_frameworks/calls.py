@@ -14,7 +14,7 @@ Content = str | Sequence[Mapping[str, Any]]
 
 
 @attrs.frozen(kw_only=True)
-class Verdict:
+class CallDecision:
     """What to do with a tool call."""
 
     step: Literal["proceed", "ask", "refuse"]
@@ -28,12 +28,12 @@ class Verdict:
     """The call as Hooks saw it last, which is how it will run."""
 
     @classmethod
-    def refusal(cls, reason: str) -> "Verdict":
+    def refusal(cls, reason: str) -> "CallDecision":
         return cls(step="refuse", reason=reason)
 
 
 @attrs.frozen(kw_only=True)
-class Call:
+class FrameworkCall:
     """A tool call, under the tool's own names."""
 
     tool: str
@@ -47,9 +47,9 @@ class Call:
     cwd_argument: str | None = None
     """The argument that names the directory in which the tool works."""
 
-    def as_run(self, verdict: Verdict) -> "Call":
-        """The call with the arguments that the Verdict gave it."""
-        rewritten = verdict.arguments
+    def as_run(self, decision: CallDecision) -> "FrameworkCall":
+        """The call with the arguments that the decision gave it."""
+        rewritten = decision.arguments
         if rewritten is None:
             return self
         return attrs.evolve(self, arguments=lambda: rewritten)
@@ -70,18 +70,18 @@ class Call:
 class PausedCall:
     """A call that was judged and now waits for a person, with what it takes to go on without judging it again."""
 
-    verdict: Verdict
+    decision: CallDecision
     call_digest: str | None
     hooks_digest: str | None
-    """Of the Enabled Hook Set that gave the Verdict. If it is None, or another set's, the call is judged again."""
+    """Of the Enabled Hook Set that gave the decision. If it is None, or another set's, the call is judged again."""
 
     def to_dict(self) -> dict[str, Any]:
         """The stored form of a call that a person is asked about."""
-        assert self.verdict.event is not None
+        assert self.decision.event is not None
         return {
-            "reason": self.verdict.reason,
-            "arguments": self.verdict.arguments,
-            "event": self.verdict.event.to_dict(),
+            "reason": self.decision.reason,
+            "arguments": self.decision.arguments,
+            "event": self.decision.event.to_dict(),
             "callDigest": self.call_digest,
             "hooksDigest": self.hooks_digest,
         }
@@ -90,12 +90,12 @@ class PausedCall:
     def from_dict(cls, data: Mapping[str, Any]) -> "PausedCall":
         event = ToolCall.from_dict(data["event"])
         assert isinstance(event, ToolCall)
-        verdict = Verdict(step="ask", reason=data["reason"], arguments=data["arguments"], event=event)
-        return cls(verdict=verdict, call_digest=data["callDigest"], hooks_digest=data["hooksDigest"])
+        decision = CallDecision(step="ask", reason=data["reason"], arguments=data["arguments"], event=event)
+        return cls(decision=decision, call_digest=data["callDigest"], hooks_digest=data["hooksDigest"])
 
 
 @attrs.frozen(kw_only=True)
-class Replacement:
+class NewResult:
     """What the model reads in place of a tool's result."""
 
     text: str

@@ -4,20 +4,11 @@ from collections.abc import Callable
 
 import attrs
 
-from hookit_actors import (
-    AddContext,
-    Effect,
-    Interrupt,
-    Message,
-    Outcome,
-    Present,
-    RequestAction,
-    RequestCorrectiveTurn,
-    Shutdown,
-)
+from hookit_actors import AddContext, AgentEnd, Effect, Outcome, Present, RequestAction
+from hookit_actors.hosts._core.timing import Timing, interrupts, moment_of, text_for_model, timing_of
 from hookit_actors.hosts._tools import logger
 
-EffectTest = Callable[[Effect], bool]
+EffectTest = Callable[[Effect, Timing | None], bool]
 
 
 @attrs.define
@@ -31,9 +22,9 @@ class HeldEffects:
             self.outcomes.append(outcome)
 
     def find(self, wanted: EffectTest) -> Effect | None:
-        return next((effect for outcome in self.outcomes for effect in outcome.effects if wanted(effect)), None)
+        return next((effect for outcome in self.outcomes for effect in only(outcome, wanted).effects), None)
 
-    def take(self, wanted: EffectTest = lambda effect: True) -> list[Outcome]:
+    def take(self, wanted: EffectTest = lambda effect, timing: True) -> list[Outcome]:
         taken = [only(outcome, wanted) for outcome in self.outcomes]
         left = [without(outcome, wanted) for outcome in self.outcomes]
         self.outcomes = [outcome for outcome in left if outcome.effects]
@@ -41,55 +32,47 @@ class HeldEffects:
 
     def take_texts(self, wanted: EffectTest) -> list[str]:
         """Take the wanted Effects, as messages for the model."""
-        return [_text(effect) for outcome in self.take(wanted) for effect in outcome.effects]
+        return [text_for_model(effect) for outcome in self.take(wanted) for effect in outcome.effects]
 
 
 def only(outcome: Outcome, wanted: EffectTest) -> Outcome:
-    return attrs.evolve(outcome, effects=tuple(effect for effect in outcome.effects if wanted(effect)))
+    # In a framework the run has already returned its answer at `agent_end`, where an agent is still busy.
+    moment = "idle" if outcome.native.event == AgentEnd.name else moment_of(outcome.native.event)
+    effects = tuple(effect for effect in outcome.effects if wanted(effect, timing_of(effect, moment)))
+    return attrs.evolve(outcome, effects=effects)
 
 
 def without(outcome: Outcome, unwanted: EffectTest) -> Outcome:
-    return only(outcome, lambda effect: not unwanted(effect))
+    return only(outcome, lambda effect, timing: not unwanted(effect, timing))
 
 
-def is_context(effect: Effect) -> bool:
+def is_context(effect: Effect, timing: Timing | None) -> bool:
     return isinstance(effect, AddContext)
 
 
-def joins_next_request(effect: Effect) -> bool:
-    message = _message(effect)
-    return is_context(effect) or (message is not None and message.delivery == "steer")
+def is_interruption(effect: Effect, timing: Timing | None) -> bool:
+    return interrupts(effect)
 
 
-def continues_run(effect: Effect) -> bool:
-    """Whether it gives one more turn to an agent that is about to end. Context alone does not."""
-    message = _message(effect)
-    return isinstance(effect, RequestCorrectiveTurn) or (message is not None and message.delivery != "nextTurn")
+def joins_next_request(effect: Effect, timing: Timing | None) -> bool:
+    return timing in (Timing.NEXT_REQUEST, Timing.STEER)
 
 
-def wakes_agent(effect: Effect) -> bool:
-    """Whether it gives one more turn to an agent that has ended."""
-    message = _message(effect)
-    if message is None:
-        return isinstance(effect, RequestCorrectiveTurn)
-    return bool(message.trigger_turn) or message.send_as == "user"
+def starts_turn(effect: Effect, timing: Timing | None) -> bool:
+    return timing is not None and timing.starts_turn
 
 
-def is_for_model(effect: Effect) -> bool:
-    return is_context(effect) or continues_run(effect)
+def is_for_this_run(effect: Effect, timing: Timing | None) -> bool:
+    """Whether the model reads it in this run. The next prompt starts another run, which only the host can reach."""
+    return timing not in (None, Timing.NEXT_PROMPT)
 
 
-def interrupts(effect: Effect) -> bool:
-    action = effect.action if isinstance(effect, RequestAction) else None
-    return isinstance(action, Interrupt) or (isinstance(action, Shutdown) and bool(action.interrupt))
-
-
-def must_wait(effect: Effect) -> bool:
-    return is_for_model(effect) or interrupts(effect)
+def must_wait(effect: Effect, timing: Timing | None) -> bool:
+    return is_for_this_run(effect, timing) or interrupts(effect)
 
 
 def log_effect(effect: Effect, session_id: str) -> None:
-    """What becomes of an Effect that is for a host which gave no `on_effect`."""
+    """Log an Effect that is for a host which gave no `on_effect`."""
     if isinstance(effect, Present):
         logger.warning("Session %r: %r", session_id, effect.message)
     elif isinstance(effect, RequestAction):
@@ -99,17 +82,3 @@ def log_effect(effect: Effect, session_id: str) -> None:
         logger.warning("Session %r: the run ended before the model read the text of %r", session_id, effect.hook_ref)
     else:
         logger.warning("Session %r: the work fails its checks, but the run cannot take a turn", session_id)
-
-
-def _message(effect: Effect) -> Message | None:
-    if isinstance(effect, RequestAction) and isinstance(effect.action, Message):
-        return effect.action
-    return None
-
-
-def _text(effect: Effect) -> str:
-    if isinstance(effect, AddContext):
-        return effect.text
-    message = effect if isinstance(effect, RequestCorrectiveTurn) else _message(effect)
-    assert message is not None
-    return message.message

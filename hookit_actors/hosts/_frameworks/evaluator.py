@@ -30,7 +30,7 @@ class Evaluator:
     @property
     def interruption(self) -> str | None:
         """The text that says so, if a Hook has asked to stop the run."""
-        effect = self.held.find(effects.interrupts)
+        effect = self.held.find(effects.is_interruption)
         if isinstance(effect, RequestAction):
             return f"The run was interrupted by the Hook {effect.hook_ref}."
         return None

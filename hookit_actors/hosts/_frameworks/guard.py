@@ -87,11 +87,11 @@ class Guard:
         """The agent has answered. Returns messages if it must go on instead."""
         held = self.evaluator.held
         await self._end_turn()
-        if can_go_on and held.find(effects.continues_run) and not self.interruption:
-            return self._take_texts(effects.is_for_model)
+        if can_go_on and held.find(effects.starts_turn) and not self.interruption:
+            return self._take_texts(effects.is_for_this_run)
         await self._end(aborted=bool(self.interruption))
-        if can_go_on and held.find(effects.wakes_agent):
-            return self._take_texts(effects.is_for_model)
+        if can_go_on and held.find(effects.starts_turn):
+            return self._take_texts(effects.is_for_this_run)
         return []
 
     def pause(self, calls: Mapping[str, Sequence[PausedCall]]) -> None:

@@ -1,7 +1,7 @@
 """Asking a person through LangGraph's `interrupt`, in the form that LangChain's own human review uses.
 
 LangGraph resumes a node by running it again from its start, and gives each `interrupt` the answer that it has stored
-for that position. So that the call is not judged again, its Verdict is stored as if it were an earlier answer.
+for that position. So that the call is not judged again, its decision is stored as if it were an earlier answer.
 
 This file alone uses LangGraph's private configuration. The public way to store a step's result, `task`, deadlocks when
 a synchronous run has more parallel calls than threads.
@@ -26,7 +26,7 @@ _ANSWER_SEEN = b"hookit-answer-seen"
 
 
 @attrs.frozen(kw_only=True)
-class Question:
+class StoredQuestion:
     """A call that waits for a person, with the Effects that its Evaluation left for later."""
 
     call: PausedCall
@@ -37,13 +37,13 @@ class Question:
         return _PREFIX + json.dumps(record).encode()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Question":
+    def from_bytes(cls, data: bytes) -> "StoredQuestion":
         record = json.loads(data.removeprefix(_PREFIX))
         return cls(call=PausedCall.from_dict(record["call"]), held=tuple(map(Outcome.from_dict, record["held"])))
 
 
 @attrs.frozen(kw_only=True)
-class Answer:
+class ReviewAnswer:
     approved: bool
     message: str | None = None
     by: str | None = None
@@ -55,32 +55,32 @@ def can_ask() -> bool:
     return bool(configurable.get(_CHECKPOINTER)) and _SCRATCHPAD in configurable
 
 
-def stored_question() -> Question | None:
+def stored_question() -> StoredQuestion | None:
     """What this node asked before it was paused."""
     for answer in _stored_answers() if can_ask() else ():
         if isinstance(answer, bytes) and answer.startswith(_PREFIX):
-            return Question.from_bytes(answer)
+            return StoredQuestion.from_bytes(answer)
     return None
 
 
-def store_question(question: Question) -> None:
+def store_question(question: StoredQuestion) -> None:
     _stored_answers().append(question.to_bytes())
 
 
-def ask(question: Question, tool: str, arguments: Mapping[str, Any]) -> Answer:
+def ask(question: StoredQuestion, tool: str, arguments: Mapping[str, Any]) -> ReviewAnswer:
     """Pause the run with a question that has been stored. Once the run is resumed, return the answer."""
     interrupt(None)  # is given the stored question as its answer, and puts it into the checkpoint
     request = {
-        "action_requests": [{"name": tool, "args": dict(arguments), "description": question.call.verdict.reason}],
+        "action_requests": [{"name": tool, "args": dict(arguments), "description": question.call.decision.reason}],
         "review_configs": [{"action_name": tool, "allowed_decisions": ["approve", "reject"]}],
     }
     match interrupt(request):
         case {"decisions": [{"type": kind, **details}]}:
             message = _text(details.get("message"))
-            return Answer(approved=kind == "approve", message=message, by=_text(details.get("by")))
+            return ReviewAnswer(approved=kind == "approve", message=message, by=_text(details.get("by")))
         case _:
             # An exception would leave this answer in the checkpoint, where it would fail every later attempt too.
-            return Answer(approved=False, message='The answer was not {"decisions": [{"type": "approve"}]}.')
+            return ReviewAnswer(approved=False, message='The answer was not {"decisions": [{"type": "approve"}]}.')
 
 
 def note_answer() -> bool:

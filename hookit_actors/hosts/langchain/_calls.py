@@ -6,7 +6,7 @@ from typing import Any
 from langgraph.errors import GraphBubbleUp, ParentCommand
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
-from hookit_actors.hosts._frameworks.calls import Call, Replacement, Verdict, error_text
+from hookit_actors.hosts._frameworks.calls import CallDecision, FrameworkCall, NewResult, error_text
 from hookit_actors.hosts._frameworks.guard import Guard
 from hookit_actors.hosts.langchain import _asking, _results
 from hookit_actors.hosts.langchain._schemas import as_sent, as_tool_gets
@@ -18,43 +18,43 @@ async def run_guarded(guard: Guard, request: ToolCallRequest, handler: Handler) 
     """Run the call if Hooks allow it, and return the results that the model may read."""
     sent = request.tool_call
     tool = request.tool
-    call = Call(
+    call = FrameworkCall(
         tool=tool.name if tool else sent["name"],
         id=sent["id"],
         arguments=lambda: as_tool_gets(tool, sent["args"]),
         rewrite=lambda arguments: as_tool_gets(tool, as_sent(tool, arguments)),
     )
-    verdict = await _decide(guard, call)
-    if verdict.step != "proceed":
-        return [_results.error_message(sent, verdict.reason)]
-    if verdict.arguments is not None:
-        request = request.override(tool_call={**sent, "args": as_sent(tool, verdict.arguments)})
-    return await _run(guard, call.as_run(verdict), request, handler)
+    decision = await _decide(guard, call)
+    if decision.step != "proceed":
+        return [_results.error_message(sent, decision.reason)]
+    if decision.arguments is not None:
+        request = request.override(tool_call={**sent, "args": as_sent(tool, decision.arguments)})
+    return await _run(guard, call.as_run(decision), request, handler)
 
 
-async def _decide(guard: Guard, call: Call) -> Verdict:
+async def _decide(guard: Guard, call: FrameworkCall) -> CallDecision:
     """Judge the call, and ask a person if a Hook wants that."""
     question = _asking.stored_question()
     if question is None:
-        verdict = await guard.judge.call(call, can_ask=_asking.can_ask())
-        if verdict.step != "ask":
-            return verdict
-        paused = guard.judge.pause(call, verdict)
-        question = _asking.Question(call=paused, held=tuple(guard.evaluator.held.take()))
+        decision = await guard.judge.call(call, can_ask=_asking.can_ask())
+        if decision.step != "ask":
+            return decision
+        paused = guard.judge.pause(call, decision)
+        question = _asking.StoredQuestion(call=paused, held=tuple(guard.evaluator.held.take()))
         _asking.store_question(question)
 
-    verdict = question.call.verdict
-    answer = _asking.ask(question, call.tool, call.as_run(verdict).arguments())
+    decision = question.call.decision
+    answer = _asking.ask(question, call.tool, call.as_run(decision).arguments())
     if _asking.note_answer():
         guard.evaluator.held.outcomes.extend(question.held)
-        guard.judge.record_answer(verdict, approved=answer.approved, by=answer.by)
+        guard.judge.record_answer(decision, approved=answer.approved, by=answer.by)
     if answer.approved:
         return await guard.judge.resume(call, question.call)
-    lines = ["A person was asked about this call, and did not approve it.", answer.message, verdict.reason]
-    return Verdict.refusal("\n".join(filter(None, lines)))
+    lines = ["A person was asked about this call, and did not approve it.", answer.message, decision.reason]
+    return CallDecision.refusal("\n".join(filter(None, lines)))
 
 
-async def _run(guard: Guard, call: Call, request: ToolCallRequest, handler: Handler) -> list[Any]:
+async def _run(guard: Guard, call: FrameworkCall, request: ToolCallRequest, handler: Handler) -> list[Any]:
     sent = request.tool_call
     try:
         result = await handler(request)
@@ -76,5 +76,5 @@ async def _run(guard: Guard, call: Call, request: ToolCallRequest, handler: Hand
     return results
 
 
-async def _judge_results(guard: Guard, call: Call, results: list[Any]) -> Replacement | None:
+async def _judge_results(guard: Guard, call: FrameworkCall, results: list[Any]) -> NewResult | None:
     return await guard.judge.result(call, lambda: _results.content(results), is_error=_results.is_error(results))

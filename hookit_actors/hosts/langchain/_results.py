@@ -8,7 +8,7 @@ from langchain_core.messages import ToolCall, ToolMessage, convert_to_messages
 from langgraph.types import Command, Send
 
 from hookit_actors.hosts._arguments import as_declared
-from hookit_actors.hosts._frameworks.calls import Replacement, text_block
+from hookit_actors.hosts._frameworks.calls import NewResult, text_block
 
 
 def is_error(results: list[Any]) -> bool:
@@ -24,7 +24,7 @@ def error_message(call: ToolCall, text: str) -> ToolMessage:
     return ToolMessage(text, name=call["name"], tool_call_id=call["id"], status="error")
 
 
-def replaced(call: ToolCall, results: list[Any], replacement: Replacement) -> ToolMessage:
+def replaced(call: ToolCall, results: list[Any], replacement: NewResult) -> ToolMessage:
     """One message in place of all the results. Artifacts and state updates go too, since they may hold raw copies."""
     if replacement.withheld:
         return error_message(call, replacement.text)

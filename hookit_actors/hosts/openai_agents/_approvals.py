@@ -1,7 +1,7 @@
 """Asking a person through the SDK's approvals.
 
 The SDK decides whether to pause before it lets anything refuse a call. So where a Hook may ask, the call is judged from
-`needs_approval`, and its Verdict is kept until the call runs, in this run or in the one that resumes it.
+`needs_approval`, and its decision is kept until the call runs, in this run or in the one that resumes it.
 """
 
 import json
@@ -10,7 +10,7 @@ from contextvars import ContextVar
 
 from agents import ToolApprovalItem
 
-from hookit_actors.hosts._frameworks.calls import Call, PausedCall, Verdict
+from hookit_actors.hosts._frameworks.calls import CallDecision, FrameworkCall, PausedCall
 from hookit_actors.hosts._frameworks.guard import Guard
 from hookit_actors.hosts._frameworks.sessions import SessionLike, memory_of
 
@@ -22,11 +22,11 @@ def question_for(session: SessionLike, interruption: ToolApprovalItem) -> str | 
     """What Hooks want a person to read before approving this interruption. None if no Hook of the session asked."""
     lines = []
     for paused in memory_of(session).peek(interruption.call_id or "").calls:
-        verdict = paused.verdict
-        if verdict.step == "ask":
-            lines.append(verdict.reason)
-            if verdict.arguments is not None:
-                lines.append(f"It will run with these arguments: {json.dumps(verdict.arguments)}")
+        decision = paused.decision
+        if decision.step == "ask":
+            lines.append(decision.reason)
+            if decision.arguments is not None:
+                lines.append(f"It will run with these arguments: {json.dumps(decision.arguments)}")
     return "\n".join(lines) or None
 
 
@@ -39,7 +39,7 @@ class Approvals:
         self._resumed: set[str] = set()  # these run only if a person has approved them
         self._answered: set[str] = set()
 
-    async def are_needed(self, parts: Sequence[Call], call_id: str) -> bool:
+    async def are_needed(self, parts: Sequence[FrameworkCall], call_id: str) -> bool:
         """Whether a Hook asks about this call."""
         judge = self._guard.judge
         if not CAN_PAUSE.get() or not any(judge.may_ask_about(part.tool) for part in parts):
@@ -48,11 +48,11 @@ class Approvals:
         known = {paused.call_digest for paused in judged}
         for part in parts:
             if part.digest() not in known and self._refusal(call_id) is None:
-                verdict = await judge.call(part, can_ask=True)
-                judged.append(judge.pause(part, verdict))
+                decision = await judge.call(part, can_ask=True)
+                judged.append(judge.pause(part, decision))
         return bool(self._questions(call_id))
 
-    async def verdict(self, call: Call) -> Verdict:
+    async def decision(self, call: FrameworkCall) -> CallDecision:
         """The SDK is about to run the call, so any question about it got a yes. Returns "proceed" or "refuse"."""
         judge = self._guard.judge
         call_id = call.id or ""
@@ -66,9 +66,9 @@ class Approvals:
                     return await judge.resume(call, paused)
         if call_id not in self._resumed:
             return await judge.call(call)
-        verdict = await judge.approved_call(call)
-        judge.record_answer(verdict, approved=True)
-        return verdict
+        decision = await judge.approved_call(call)
+        judge.record_answer(decision, approved=True)
+        return decision
 
     def end_turn(self) -> None:
         """A question whose call has not run by now got a no."""
@@ -88,15 +88,15 @@ class Approvals:
         for call_id, judged in self._guard.resume(call_ids).items():
             self._judged[call_id] = list(judged)
 
-    def _verdicts(self, call_id: str, step: str) -> list[Verdict]:
-        return [paused.verdict for paused in self._judged.get(call_id, ()) if paused.verdict.step == step]
+    def _decisions(self, call_id: str, step: str) -> list[CallDecision]:
+        return [paused.decision for paused in self._judged.get(call_id, ()) if paused.decision.step == step]
 
-    def _refusal(self, call_id: str) -> Verdict | None:
-        return next(iter(self._verdicts(call_id, "refuse")), None)
+    def _refusal(self, call_id: str) -> CallDecision | None:
+        return next(iter(self._decisions(call_id, "refuse")), None)
 
-    def _questions(self, call_id: str) -> list[Verdict]:
+    def _questions(self, call_id: str) -> list[CallDecision]:
         """Nobody is asked about a call of which a part is refused."""
-        return [] if self._refusal(call_id) else self._verdicts(call_id, "ask")
+        return [] if self._refusal(call_id) else self._decisions(call_id, "ask")
 
     def _record_answer(self, call_id: str, *, approved: bool) -> None:
         if call_id not in self._answered:

@@ -8,7 +8,7 @@ import attrs
 from agents import RunContextWrapper
 from agents.util._approvals import evaluate_needs_approval_setting
 
-from hookit_actors.hosts._frameworks.calls import Call, Replacement, error_text
+from hookit_actors.hosts._frameworks.calls import FrameworkCall, NewResult, error_text
 from hookit_actors.hosts.openai_agents._scope import SCOPE
 
 
@@ -31,7 +31,7 @@ class ResultFormat:
 TEXT = ResultFormat(read=lambda result: Output(text=str(result)), write=lambda output: output.text)
 
 
-def needing_approval(own_setting: Any, parts_of: Callable[[Any, str], Sequence[Call]]) -> object:
+def needing_approval(own_setting: Any, parts_of: Callable[[Any, str], Sequence[FrameworkCall]]) -> object:
     """A `needs_approval` that holds if the tool's own does, or if a Hook asks. `parts_of` gets what it is given."""
 
     async def needs_approval(context: RunContextWrapper[Any], subject: Any, call_id: str) -> bool:
@@ -43,11 +43,11 @@ def needing_approval(own_setting: Any, parts_of: Callable[[Any, str], Sequence[C
 
 
 async def execute_guarded(
-    parts: Sequence[Call],
-    execute: Callable[[Sequence[Call]], Any],
+    parts: Sequence[FrameworkCall],
+    execute: Callable[[Sequence[FrameworkCall]], Any],
     *,
     result_format: ResultFormat,
-    result_calls: Callable[[Sequence[Call]], Sequence[Call]] = lambda parts: parts,
+    result_calls: Callable[[Sequence[FrameworkCall]], Sequence[FrameworkCall]] = lambda parts: parts,
 ) -> Any:
     """Each of a call's `parts` must pass. `execute` gets them as they are to run.
 
@@ -55,10 +55,10 @@ async def execute_guarded(
     """
     allowed = []
     for part in parts:
-        verdict = await SCOPE.get().approvals.verdict(part)
-        if verdict.step != "proceed":
-            return result_format.write(Output(text=verdict.reason, is_error=True))
-        allowed.append(part.as_run(verdict))
+        decision = await SCOPE.get().approvals.decision(part)
+        if decision.step != "proceed":
+            return result_format.write(Output(text=decision.reason, is_error=True))
+        allowed.append(part.as_run(decision))
 
     try:
         result = execute(allowed)
@@ -74,7 +74,7 @@ async def execute_guarded(
     return result_format.write(replaced) if replaced else result
 
 
-async def _judge_output(calls: Sequence[Call], original: Output) -> Output | None:
+async def _judge_output(calls: Sequence[FrameworkCall], original: Output) -> Output | None:
     """None if the model may read the output as it is. Each call's Hooks see what the one before left."""
     output = original
     for call in calls:
@@ -86,12 +86,12 @@ async def _judge_output(calls: Sequence[Call], original: Output) -> Output | Non
     return None if output is original else output
 
 
-async def _judge_text(call: Call, output: Output) -> Replacement | None:
+async def _judge_text(call: FrameworkCall, output: Output) -> NewResult | None:
     return await SCOPE.get().guard.judge.result(call, lambda: output.text, is_error=output.is_error)
 
 
 def only_strings(*names: str) -> Callable[[Any], dict[str, Any]]:
-    """A `Call.rewrite` for a tool that takes these strings and nothing else."""
+    """A `FrameworkCall.rewrite` for a tool that takes these strings and nothing else."""
 
     def rewrite(arguments: Any) -> dict[str, Any]:
         if not all(isinstance(arguments[name], str) for name in names):

@@ -9,11 +9,11 @@ from agents.sandbox.capabilities.tools import ExecCommandTool, WriteStdinTool
 
 from hookit_actors import EventError
 from hookit_actors.hosts._arguments import as_declared
-from hookit_actors.hosts._frameworks.calls import Call, Content, text_block
+from hookit_actors.hosts._frameworks.calls import Content, FrameworkCall, text_block
 from hookit_actors.hosts._tools import Arguments
 
 
-def function_call(tool: FunctionTool, call_id: str, text: str, *, can_rewrite: bool) -> Call:
+def function_call(tool: FunctionTool, call_id: str, text: str, *, can_rewrite: bool) -> FrameworkCall:
     """`text` is the arguments as JSON."""
     script_argument = _script_argument(tool)
 
@@ -34,7 +34,7 @@ def function_call(tool: FunctionTool, call_id: str, text: str, *, can_rewrite: b
             changed = {**changed, script_argument: changed["command"]}
         return as_tool_gets(changed)
 
-    return Call(
+    return FrameworkCall(
         tool=tool.name,
         id=call_id,
         arguments=arguments,

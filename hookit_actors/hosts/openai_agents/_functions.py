@@ -26,7 +26,7 @@ from agents.tool import (
 from agents.tool_context import ToolContext
 from agents.util._approvals import evaluate_function_tool_approval
 
-from hookit_actors.hosts._frameworks.calls import Call, Content, error_text
+from hookit_actors.hosts._frameworks.calls import Content, FrameworkCall, error_text
 from hookit_actors.hosts.openai_agents._approvals import CAN_PAUSE
 from hookit_actors.hosts.openai_agents._copies import guarded_copy
 from hookit_actors.hosts.openai_agents._function_calls import changed_output, content, function_call
@@ -72,12 +72,12 @@ class _Seams:
         if _has_begun(context, context.tool_call_id) is False:
             # This is `pre_approval_tool_input_guardrails`. The guardrails run again before the tool does.
             return ToolGuardrailFunctionOutput.allow()
-        verdict = await SCOPE.get().approvals.verdict(self._call(context.tool_call_id, context.tool_arguments))
-        if verdict.step != "proceed":
-            return ToolGuardrailFunctionOutput.reject_content(verdict.reason)
-        if verdict.arguments is None:
+        decision = await SCOPE.get().approvals.decision(self._call(context.tool_call_id, context.tool_arguments))
+        if decision.step != "proceed":
+            return ToolGuardrailFunctionOutput.reject_content(decision.reason)
+        if decision.arguments is None:
             return ToolGuardrailFunctionOutput.allow()
-        context.tool_arguments = json.dumps(verdict.arguments)
+        context.tool_arguments = json.dumps(decision.arguments)
         objection = await _first_objection(self.tool.tool_input_guardrails, data)
         return objection or ToolGuardrailFunctionOutput.allow()
 
@@ -118,7 +118,7 @@ class _Seams:
         objection = await _first_objection(self.tool.tool_output_guardrails, replace(data, output=output))
         return objection or ToolGuardrailFunctionOutput.reject_content(output)
 
-    def _call(self, call_id: str, text: str) -> Call:
+    def _call(self, call_id: str, text: str) -> FrameworkCall:
         return function_call(self.tool, call_id, text, can_rewrite=self.can_rewrite)
 
     def _is_stock_error(self, data: ToolOutputGuardrailData) -> bool:

@@ -17,7 +17,7 @@ from agents import (
     Tool,
 )
 
-from hookit_actors.hosts._frameworks.calls import Call
+from hookit_actors.hosts._frameworks.calls import FrameworkCall
 from hookit_actors.hosts._tools import Arguments
 from hookit_actors.hosts.openai_agents._copies import guarded_copy, lasting_copy
 from hookit_actors.hosts.openai_agents._executors import (
@@ -33,24 +33,26 @@ from hookit_actors.hosts.openai_agents._executors import (
 def guard_shell(tool: ShellTool) -> Tool:
     executor: Any = tool.executor
 
-    def command_call(command: str, call_id: str | None) -> Call:
-        return Call(tool=tool.name, id=call_id, arguments=lambda: {"command": command}, rewrite=only_strings("command"))
+    def command_call(command: str, call_id: str | None) -> FrameworkCall:
+        return FrameworkCall(
+            tool=tool.name, id=call_id, arguments=lambda: {"command": command}, rewrite=only_strings("command")
+        )
 
-    def parts_of(action: ShellActionRequest, call_id: str) -> list[Call]:
+    def parts_of(action: ShellActionRequest, call_id: str) -> list[FrameworkCall]:
         return [command_call(command, call_id) for command in action.commands]  # apart, so that `^` finds each
 
     async def execute(request: ShellCommandRequest) -> Any:
         action = request.data.action
         call_id = request.data.call_id
 
-        def run(parts: Sequence[Call]) -> Any:
+        def run(parts: Sequence[FrameworkCall]) -> Any:
             commands = _commands(parts)
             if commands == action.commands:
                 return executor(request)
             data = dataclasses.replace(request.data, action=dataclasses.replace(action, commands=commands), raw=None)
             return executor(dataclasses.replace(request, data=data))
 
-        def whole(parts: Sequence[Call]) -> list[Call]:
+        def whole(parts: Sequence[FrameworkCall]) -> list[FrameworkCall]:
             return [command_call("\n".join(_commands(parts)), call_id)]
 
         return await execute_guarded(parts_of(action, call_id), run, result_format=_SHELL, result_calls=whole)
@@ -58,7 +60,7 @@ def guard_shell(tool: ShellTool) -> Tool:
     return lasting_copy(tool, executor=execute, needs_approval=needing_approval(tool.needs_approval, parts_of))
 
 
-def _commands(parts: Sequence[Call]) -> list[str]:
+def _commands(parts: Sequence[FrameworkCall]) -> list[str]:
     return [part.arguments()["command"] for part in parts]
 
 
@@ -96,14 +98,14 @@ def guard_local_shell(tool: LocalShellTool) -> Tool:
             }
             return action.model_validate({**action.model_dump(), **changes})
 
-        def run(parts: Sequence[Call]) -> Any:
+        def run(parts: Sequence[FrameworkCall]) -> Any:
             arguments = parts[0].arguments()
             if arguments == _local_arguments(action):
                 return tool.executor(request)
             data = request.data.model_copy(update={"action": with_arguments(arguments)})
             return tool.executor(dataclasses.replace(request, data=data))
 
-        call = Call(
+        call = FrameworkCall(
             tool=tool.name,
             id=request.data.call_id,
             arguments=lambda: _local_arguments(action),

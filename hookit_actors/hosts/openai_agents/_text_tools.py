@@ -9,7 +9,7 @@ from agents import ApplyPatchOperation, ApplyPatchResult, ApplyPatchTool, Custom
 from agents.sandbox.capabilities.tools import SandboxApplyPatchTool
 from agents.tool_context import ToolContext
 
-from hookit_actors.hosts._frameworks.calls import Call
+from hookit_actors.hosts._frameworks.calls import FrameworkCall
 from hookit_actors.hosts._patches import FileChange, read_patch
 from hookit_actors.hosts._tools import Arguments
 from hookit_actors.hosts.openai_agents._copies import guarded_copy, lasting_copy
@@ -24,7 +24,7 @@ from hookit_actors.hosts.openai_agents._executors import (
 
 
 def guard_custom(tool: CustomTool) -> Tool:
-    def parts_of(text: str, call_id: str) -> list[Call]:
+    def parts_of(text: str, call_id: str) -> list[FrameworkCall]:
         changes = _file_changes(tool, text)
         if not changes:
             # A rewrite could turn a patch tool's text into a patch whose files no Hook has seen.
@@ -33,7 +33,7 @@ def guard_custom(tool: CustomTool) -> Tool:
         return [_call(tool, call_id, {"input": text, **input}) for change in changes for input in change.inputs()]
 
     async def on_invoke_tool(context: ToolContext[Any], text: str) -> Any:
-        def run(parts: Sequence[Call]) -> Any:
+        def run(parts: Sequence[FrameworkCall]) -> Any:
             context.tool_arguments = parts[0].arguments()["input"]
             return tool.on_invoke_tool(context, context.tool_arguments)
 
@@ -62,7 +62,7 @@ def guard_apply_patch(tool: ApplyPatchTool) -> Tool:
 class _GuardedEditor:
     tool: ApplyPatchTool
 
-    def parts_of(self, operation: ApplyPatchOperation, call_id: str | None) -> list[Call]:
+    def parts_of(self, operation: ApplyPatchOperation, call_id: str | None) -> list[FrameworkCall]:
         calls = [_call(self.tool, call_id, input) for input in _file_change(operation).inputs()]
         if operation.move_to:
             return calls
@@ -74,7 +74,7 @@ class _GuardedEditor:
         return [attrs.evolve(calls[0], rewrite=rewrite)]
 
     async def apply(self, operation: ApplyPatchOperation) -> Any:
-        def run(parts: Sequence[Call]) -> Any:
+        def run(parts: Sequence[FrameworkCall]) -> Any:
             edit = getattr(self.tool.editor, operation.type)
             return edit(_with_arguments(operation, parts[0].arguments()))
 
@@ -92,8 +92,8 @@ def _file_change(operation: ApplyPatchOperation) -> FileChange:
     return FileChange(type=operation.type, path=operation.path, diff=operation.diff, move_to=operation.move_to)
 
 
-def _call(tool: Tool, call_id: str | None, arguments: Arguments) -> Call:
-    return Call(tool=tool.name, id=call_id, arguments=lambda: arguments)
+def _call(tool: Tool, call_id: str | None, arguments: Arguments) -> FrameworkCall:
+    return FrameworkCall(tool=tool.name, id=call_id, arguments=lambda: arguments)
 
 
 def _read_edit(result: object) -> Output:

@@ -8,7 +8,7 @@ from pydantic_ai import ModelResponse, RunContext, ToolCallPart, ToolDefinition,
 from pydantic_ai.output import OutputContext
 
 from hookit_actors.hosts._arguments import as_validated
-from hookit_actors.hosts._frameworks.calls import Call
+from hookit_actors.hosts._frameworks.calls import FrameworkCall
 from hookit_actors.hosts._tools import Arguments
 
 
@@ -16,8 +16,8 @@ class Blocked(ToolFailed):
     """Hooks refused a call. This is no result of the tool's, so it is not judged as one."""
 
 
-def tool_call(ctx: RunContext[Any], part: ToolCallPart, tool: ToolDefinition, validated: Arguments) -> Call:
-    return Call(
+def tool_call(ctx: RunContext[Any], part: ToolCallPart, tool: ToolDefinition, validated: Arguments) -> FrameworkCall:
+    return FrameworkCall(
         tool=part.tool_name,
         id=part.tool_call_id,
         arguments=lambda: _arguments(tool, part.args_as_dict(), validated),
@@ -34,7 +34,7 @@ def validate(ctx: RunContext[Any], tool_name: str, arguments: Arguments) -> dict
     return validated
 
 
-def output_call(context: OutputContext, output: object) -> Call:
+def output_call(context: OutputContext, output: object) -> FrameworkCall:
     """An output function is a tool too."""
     part = context.tool_call
 
@@ -49,8 +49,8 @@ def output_call(context: OutputContext, output: object) -> Call:
         return named
 
     if part:
-        return Call(tool=part.tool_name, id=part.tool_call_id, arguments=arguments)
-    return Call(tool=context.function_name or "output", arguments=arguments)
+        return FrameworkCall(tool=part.tool_name, id=part.tool_call_id, arguments=arguments)
+    return FrameworkCall(tool=context.function_name or "output", arguments=arguments)
 
 
 def last_response(ctx: RunContext[object]) -> ModelResponse | None:

@@ -22,7 +22,7 @@ from pydantic_ai import (
 )
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
 
-from hookit_actors.hosts._frameworks.calls import Call, Verdict
+from hookit_actors.hosts._frameworks.calls import CallDecision, FrameworkCall
 from hookit_actors.hosts._frameworks.guard import Guard
 from hookit_actors.hosts.pydantic_ai import _results
 from hookit_actors.hosts.pydantic_ai._calls import Blocked, is_edited, tool_call
@@ -40,7 +40,7 @@ class DeferredCalls(AbstractCapability[Any]):
         self._guard = guard
         self._tool_calls = tool_calls
         self._validated: dict[int, dict[str, Any]] = {}  # by the identity of the call's part
-        self._allowed: dict[str, Verdict] = {}  # this turn's, by the call's id
+        self._allowed: dict[str, CallDecision] = {}  # this turn's, by the call's id
 
     def get_ordering(self) -> CapabilityOrdering:
         return CapabilityOrdering(position="outermost")
@@ -77,7 +77,7 @@ class DeferredCalls(AbstractCapability[Any]):
                 await self._admit(ctx, call, tool_def, args)
             else:
                 is_changed = running.call.digest() != tool_call(ctx, call, tool_def, args).digest()
-                self._allow(call, running.call, running.verdict, is_changed=is_changed or is_edited(ctx, call))
+                self._allow(call, running.call, running.decision, is_changed=is_changed or is_edited(ctx, call))
             raise
         finally:
             self._tool_calls.running.pop(id(call), None)
@@ -133,9 +133,9 @@ class DeferredCalls(AbstractCapability[Any]):
     async def _judge_supplied(
         self, sent: ToolCallPart, part: ToolReturnPart, extras: list[UserPromptPart]
     ) -> ToolReturnPart | None:
-        call = Call(tool=sent.tool_name, id=sent.tool_call_id, arguments=sent.args_as_dict)
-        if verdict := self._allowed.get(sent.tool_call_id):
-            call = call.as_run(verdict)
+        call = FrameworkCall(tool=sent.tool_name, id=sent.tool_call_id, arguments=sent.args_as_dict)
+        if decision := self._allowed.get(sent.tool_call_id):
+            call = call.as_run(decision)
         results = [part.content, *(ToolReturn(None, content=extra.content) for extra in extras)]
         is_error = part.outcome != "success"
         replacement = await self._guard.judge.result(call, lambda: _results.content(*results), is_error=is_error)
@@ -148,24 +148,24 @@ class DeferredCalls(AbstractCapability[Any]):
 
     async def _admit(self, ctx: RunContext[Any], part: ToolCallPart, tool: ToolDefinition, args: Any) -> None:
         call = self._tool_calls.call_of(ctx, part, tool, args)
-        verdict = await self._guard.judge.call(call)
-        if verdict.step != "proceed":
-            raise Blocked(verdict.reason) from None
-        self._allow(part, call.as_run(verdict), verdict, is_changed=is_edited(ctx, part))
+        decision = await self._guard.judge.call(call)
+        if decision.step != "proceed":
+            raise Blocked(decision.reason) from None
+        self._allow(part, call.as_run(decision), decision, is_changed=is_edited(ctx, part))
 
-    def _allow(self, part: ToolCallPart, judged: Call, verdict: Verdict, *, is_changed: bool) -> None:
+    def _allow(self, part: ToolCallPart, judged: FrameworkCall, decision: CallDecision, *, is_changed: bool) -> None:
         """The host gets what the model sent. If a person or a capability changed that, it gets what was judged."""
         if is_changed:
-            verdict = attrs.evolve(verdict, arguments=judged.arguments())
-        self._allowed[part.tool_call_id] = verdict
+            decision = attrs.evolve(decision, arguments=judged.arguments())
+        self._allowed[part.tool_call_id] = decision
 
     def _rewrite(self, requests: DeferredToolRequests) -> None:
         """Give the host each call as Hooks have changed it. The history keeps what the model sent."""
         for index, part in enumerate(requests.calls):
-            verdict = self._allowed.get(part.tool_call_id)
-            if verdict is not None and verdict.arguments is not None:
-                requests.calls[index] = replace(part, args=dict(verdict.arguments))
-                requests.validated_args[part.tool_call_id] = dict(verdict.arguments)
+            decision = self._allowed.get(part.tool_call_id)
+            if decision is not None and decision.arguments is not None:
+                requests.calls[index] = replace(part, args=dict(decision.arguments))
+                requests.validated_args[part.tool_call_id] = dict(decision.arguments)
 
 
 def _is_deferral(error: BaseException | None) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_ai import BinaryContent, ModelRetry, TextContent, ToolFailed, ToolReturn, ToolReturnPart
 from pydantic_ai.exceptions import ToolFailedError, ToolRetryError
 
-from hookit_actors.hosts._frameworks.calls import Replacement, error_text, text_block
+from hookit_actors.hosts._frameworks.calls import NewResult, error_text, text_block
 
 
 def content(*results: Any) -> list[Mapping[str, Any]]:
@@ -30,7 +30,7 @@ def changed(text: str, *results: Any) -> object:
     return [text, *media] if media else text
 
 
-def replaced(result: Any, replacement: Replacement) -> object:
+def replaced(result: Any, replacement: NewResult) -> object:
     """What a tool returns in place of `result`. A result that is withheld becomes a failure."""
     if replacement.withheld:
         raise ToolFailed(replacement.text) from None
@@ -40,7 +40,7 @@ def replaced(result: Any, replacement: Replacement) -> object:
     return value
 
 
-def replaced_error(error: Exception, replacement: Replacement) -> Exception:
+def replaced_error(error: Exception, replacement: NewResult) -> Exception:
     """What a tool raises in place of `error`. A request to retry whose text was only changed stays one."""
     if isinstance(error, ModelRetry | ToolRetryError) and not replacement.withheld:
         return ModelRetry(replacement.text)

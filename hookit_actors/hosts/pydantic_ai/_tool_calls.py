@@ -19,20 +19,20 @@ from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
 from pydantic_ai.exceptions import ApprovalRequired, SkipToolExecution, ToolRetryError
 from pydantic_ai.output import OutputContext
 
-from hookit_actors.hosts._frameworks.calls import Call, Replacement, Verdict
+from hookit_actors.hosts._frameworks.calls import CallDecision, FrameworkCall, NewResult
 from hookit_actors.hosts._frameworks.guard import Guard
 from hookit_actors.hosts.pydantic_ai import _results
 from hookit_actors.hosts.pydantic_ai._calls import Blocked, output_call, sent_by_model, tool_call, validate
 from hookit_actors.hosts.pydantic_ai._private import can_pause
-from hookit_actors.hosts.pydantic_ai._questions import Questions
+from hookit_actors.hosts.pydantic_ai._questions import ApprovalQuestions
 
 
 @attrs.frozen(kw_only=True)
 class AllowedCall:
     """A call that Hooks have let through."""
 
-    call: Call
-    verdict: Verdict
+    call: FrameworkCall
+    decision: CallDecision
 
 
 class ToolCalls(AbstractCapability[Any]):
@@ -40,7 +40,7 @@ class ToolCalls(AbstractCapability[Any]):
 
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
-        self.questions = Questions(guard)
+        self.questions = ApprovalQuestions(guard)
         self.running: dict[int, AllowedCall] = {}
         """By the identity of the call's part, since a model may repeat an id. DeferredCalls removes the entries."""
 
@@ -57,7 +57,9 @@ class ToolCalls(AbstractCapability[Any]):
         guards = [capability for capability in capabilities if isinstance(capability, ToolCalls)]
         self.questions.position = next((index for index, each in enumerate(guards) if each is self), 0)
 
-    def call_of(self, ctx: RunContext[Any], part: ToolCallPart, tool: ToolDefinition, args: dict[str, Any]) -> Call:
+    def call_of(
+        self, ctx: RunContext[Any], part: ToolCallPart, tool: ToolDefinition, args: dict[str, Any]
+    ) -> FrameworkCall:
         call = tool_call(ctx, part, tool, args)
         if self.questions.position > 0:
             # An earlier guard has passed this call, and would never see what it was rewritten to.
@@ -68,19 +70,19 @@ class ToolCalls(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: ToolDefinition, args: dict[str, Any]
     ) -> dict[str, Any]:
         judged = self.call_of(ctx, call, tool_def, args)
-        verdict = await self.questions.after_approval(ctx, call, judged)
-        if verdict is None:
+        decision = await self.questions.after_approval(ctx, call, judged)
+        if decision is None:
             # Handlers get one round of questions. After it, only the run's caller can be asked.
             can_ask = not ctx.tool_call_approved or can_pause(ctx)
-            verdict = await self._guard.judge.call(judged, can_ask=can_ask)
-        if verdict.step == "refuse":
-            raise Blocked(verdict.reason)
-        if verdict.step == "ask":
-            raise self.questions.ask(ctx, judged, verdict)
-        self.running[id(call)] = AllowedCall(call=judged.as_run(verdict), verdict=verdict)
-        if verdict.arguments is None:
+            decision = await self._guard.judge.call(judged, can_ask=can_ask)
+        if decision.step == "refuse":
+            raise Blocked(decision.reason)
+        if decision.step == "ask":
+            raise self.questions.ask(ctx, judged, decision)
+        self.running[id(call)] = AllowedCall(call=judged.as_run(decision), decision=decision)
+        if decision.arguments is None:
             return args
-        rewritten = validate(ctx, call.tool_name, verdict.arguments)
+        rewritten = validate(ctx, call.tool_name, decision.arguments)
         await _run_args_validator(ctx, call.tool_name, rewritten)
         return rewritten
 
@@ -93,13 +95,13 @@ class ToolCalls(AbstractCapability[Any]):
             question = self.questions.get(part.tool_call_id)
             if question and not (can_pause(ctx) and sent_by_model(ctx, part.tool_call_id)):
                 self.questions.withdraw(part.tool_call_id)
-                results.approvals[part.tool_call_id] = ToolDenied(question.verdict.reason)
+                results.approvals[part.tool_call_id] = ToolDenied(question.decision.reason)
         return results
 
     async def wrap_tool_execute(
         self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: ToolDefinition, args: dict[str, Any], handler: Any
     ) -> Any:
-        async def judge(result: object, *, is_error: bool) -> Replacement | None:
+        async def judge(result: object, *, is_error: bool) -> NewResult | None:
             allowed = self.running.get(id(call))
             judged = allowed.call if allowed else tool_call(ctx, call, tool_def, args)
             if isinstance(result, ToolReturn):
@@ -129,9 +131,9 @@ class ToolCalls(AbstractCapability[Any]):
         if not output_context.has_function:
             return await handler(output)
         call = output_call(output_context, output)
-        verdict = await self._guard.judge.call(call)
-        if verdict.step != "proceed":
-            raise ModelRetry(verdict.reason)
+        decision = await self._guard.judge.call(call)
+        if decision.step != "proceed":
+            raise ModelRetry(decision.reason)
         try:
             return await handler(output)
         except (ModelRetry, ToolRetryError) as error:

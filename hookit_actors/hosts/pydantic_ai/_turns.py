@@ -25,14 +25,14 @@ from hookit_actors.hosts._frameworks.errors import PromptBlockedError
 from hookit_actors.hosts._frameworks.guard import Guard
 from hookit_actors.hosts.pydantic_ai._deferred import DeferredCalls
 from hookit_actors.hosts.pydantic_ai._native import check_tools
-from hookit_actors.hosts.pydantic_ai._questions import Questions
+from hookit_actors.hosts.pydantic_ai._questions import ApprovalQuestions
 from hookit_actors.hosts.pydantic_ai._results import text_of
 
 
 class Turns(AbstractCapability[Any]):
     """Tells the Guard where the run is, and adds the Hooks' messages to it."""
 
-    def __init__(self, guard: Guard, questions: Questions, deferred_calls: DeferredCalls) -> None:
+    def __init__(self, guard: Guard, questions: ApprovalQuestions, deferred_calls: DeferredCalls) -> None:
         self._guard = guard
         self._questions = questions
         self._deferred_calls = deferred_calls

@@ -12,7 +12,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
-from hookit_actors.hosts.langchain._asking import Question
+from hookit_actors.hosts.langchain._asking import StoredQuestion
 from tests.hosts.frameworks.conversations import THREAD
 from tests.hosts.frameworks.hosts import LangChain
 from tests.hosts.frameworks.kit import CONFIRM_RM, ENV, HIDE, LS, RM, SECRET, context, rewriting
@@ -93,8 +93,8 @@ def test_an_agent_inside_a_graph_asks_through_that_graphs_checkpointer(witness):
 
 def test_a_stored_question_is_read_whole():
     stored = json.loads((ROOT / "tests/formats/langgraph-question.json").read_text())
-    question = Question.from_bytes(b"hookit:" + json.dumps(stored).encode())
-    assert question.call.verdict.arguments == {"command": "rm y"}
+    question = StoredQuestion.from_bytes(b"hookit:" + json.dumps(stored).encode())
+    assert question.call.decision.arguments == {"command": "rm y"}
     assert json.loads(question.to_bytes().removeprefix(b"hookit:")) == stored
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, SecretStr
 
 from hookit_actors import EngineError
 from hookit_actors.hosts import Alias, UnguardedToolError
+from tests.hosts.core.late_messages import LATE_MESSAGES
 from tests.hosts.frameworks.hosts import INTERRUPTED, LangChain, every_mode
 from tests.hosts.frameworks.kit import ENV, FIX_ONCE, LS, NO_RM, NO_SECRETS, RM, SECRET, acting
 from tests.support import alive, hook, pid_in, until
@@ -175,6 +176,19 @@ def test_a_late_message_starts_a_turn_or_goes_to_the_host(play, event, fields, a
     agent, seen = play(["first", "second"], late=late)
     assert agent.run() == answer
     assert (agent.last_read[1:], seen.effects) == ((["one more"], []) if answer == "second" else ([], ["message"]))
+
+
+@pytest.mark.parametrize(("event", "fields", "starts_turn"), LATE_MESSAGES)
+def test_a_late_message_starts_a_turn_as_in_every_host(play, event, fields, starts_turn):
+    agent, seen = play(["first", "second"], late=acting(event, "message", when=ONCE, message="one more", **fields))
+    assert (agent.run(), seen.effects) == (("second", []) if starts_turn else ("first", ["message"]))
+
+
+def test_a_message_that_triggers_no_turn_joins_a_turn_that_comes_anyway(play):
+    note = acting("turn_end", "message", message="a note", delivery="followUp", triggerTurn=False)
+    agent, _ = play([[LS], "done", "too many"], note=note)
+    assert agent.run() == "done"
+    assert agent.requests[1:] == [["go", "ran ls", "a note"]]
 
 
 FOR_THE_HOST = {

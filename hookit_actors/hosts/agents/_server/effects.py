@@ -1,16 +1,8 @@
 """Delivering Effects to an agent, which can only be spoken to in the answer to one of its Events."""
 
-from hookit_actors import (
-    AddContext,
-    Interrupt,
-    Message,
-    Outcome,
-    Present,
-    RequestAction,
-    RequestCorrectiveTurn,
-    Shutdown,
-)
+from hookit_actors import Effect, Interrupt, Outcome, Present, RequestAction
 from hookit_actors._model.text import printable
+from hookit_actors.hosts._core.timing import Timing, interrupts, moment_of, text_for_model, timing_of
 from hookit_actors.hosts.agents._client.answer import Answer, paragraphs
 from hookit_actors.hosts.agents._server.sessions import AgentSession
 
@@ -29,16 +21,16 @@ class Delivery:
         self._next_turn: list[str] = []
 
     def add(self, outcome: Outcome) -> None:
+        moment = moment_of(outcome.native.event)
         for effect in outcome.effects:
-            match effect:
-                case AddContext():
-                    self._context.append(effect.text)
-                case Present():
-                    self._answer.notices.append(effect.message)
-                case RequestCorrectiveTurn():
-                    self._continue_with(effect.message)
-                case RequestAction():
-                    self._act(effect)
+            if timing := timing_of(effect, moment):
+                self._tell_model(effect, timing)
+            elif isinstance(effect, Present):
+                self._answer.notices.append(effect.message)
+            elif isinstance(effect, RequestAction):
+                halted = interrupts(effect) and self.halt(f"Stopped by {effect.hook_ref}.")
+                if not (halted and isinstance(effect.action, Interrupt)):
+                    self._report_undelivered(effect)
 
     def halt(self, reason: str) -> bool:
         """Make the agent stop working. False if it cannot be told so now."""
@@ -79,39 +71,25 @@ class Delivery:
         answer.question = answer.question and _for_a_terminal(answer.question)
         return answer
 
-    def _continue_with(self, text: str) -> None:
-        self._answer.continuation = paragraphs([self._answer.continuation, text])
-
-    def _act(self, effect: RequestAction) -> None:
-        action = effect.action
-        stopped_by = f"Stopped by {effect.hook_ref}."
-        if isinstance(action, Message):
-            done = self._send(action)
-        elif isinstance(action, Interrupt):
-            done = self.halt(stopped_by)
+    def _tell_model(self, effect: Effect, timing: Timing) -> None:
+        text = text_for_model(effect)
+        # An agent can be given another turn only at a stop. At any other Event a turn follows anyway.
+        starts_turn = timing.starts_turn and self._event == "agent_end"
+        is_looping = starts_turn and self._session.continuations >= _MAX_CONTINUATIONS
+        if isinstance(effect, RequestAction) and (is_looping or self._event == "session_end"):
+            self._report_undelivered(effect)
+        elif starts_turn:
+            self._answer.continuation = paragraphs([self._answer.continuation, text])
+        elif timing is Timing.NEXT_PROMPT:
+            self._next_turn.append(text)
         else:
-            done = False
-            if isinstance(action, Shutdown) and action.interrupt:
-                self.halt(stopped_by)
-        if not done:
-            self._answer.notices.append(
-                f"hookit: {self._host.title} cannot carry out the {action.type} Action of {effect.hook_ref} "
-                f"at this {self._event}."
-            )
+            self._context.append(text)
 
-    def _send(self, message: Message) -> bool:
-        at_stop = self._event == "agent_end"
-        if self._event == "session_end":
-            return False
-        if message.delivery == "nextTurn" or (at_stop and message.trigger_turn is False):
-            self._next_turn.append(message.message)
-        elif not at_stop:
-            self._context.append(message.message)
-        elif self._session.continuations < _MAX_CONTINUATIONS:
-            self._continue_with(message.message)
-        else:
-            return False
-        return True
+    def _report_undelivered(self, effect: RequestAction) -> None:
+        self._answer.notices.append(
+            f"hookit: {self._host.title} cannot carry out the {effect.action.type} Action of {effect.hook_ref} "
+            f"at this {self._event}."
+        )
 
 
 def _for_a_terminal(text: str) -> str:
