@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from click import style
 
 from hookit_actors._model.text import printable, shortened
-from hookit_actors.stock._history.cleaning import MAIN_KEYS
+from hookit_actors.stock._cleaning import MAIN_KEYS
 from hookit_actors.stock._history.entries import Entry, HookEntry
 from hookit_actors.stock._history.reader import HookSummary
 

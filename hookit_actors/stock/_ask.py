@@ -9,7 +9,7 @@ from typing import Any
 from hookit_actors import Decision, HookActor, Invocation
 from hookit_actors.stock._options import check
 
-Answer = bool | Future[bool] | Awaitable[bool]
+Approval = bool | Future[bool] | Awaitable[bool]
 
 
 class Ask(HookActor):
@@ -18,7 +18,7 @@ class Ask(HookActor):
     The callback may block, return a Future or be `async def`. Without one, the Hook fails.
     """
 
-    def __init__(self, callback: Callable[[str, Invocation], Answer] | None = None) -> None:
+    def __init__(self, callback: Callable[[str, Invocation], Approval] | None = None) -> None:
         self._callback = callback
 
     def check_options(self, options: Mapping[str, Any]) -> None:

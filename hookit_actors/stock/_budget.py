@@ -3,10 +3,9 @@
 import bisect
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from hookit_actors import Decision, HookActor, Invocation
-from hookit_actors.stock._counts import Counts, Scope
 from hookit_actors.stock._options import Rule, check, whole_number
 
 _RULES: dict[str, Rule] = {
@@ -22,9 +21,6 @@ class Budget(HookActor):
     A count is `{"calls": N}` or, with a window, `{"recent": [{"at": SECONDS, "id": INVOCATION}, …]}`.
     """
 
-    def __init__(self) -> None:
-        self._counts = Counts()
-
     def check_options(self, options: Mapping[str, Any]) -> None:
         check(options, _RULES, required=("max",))
 
@@ -34,13 +30,14 @@ class Budget(HookActor):
         limit = options["max"]
         window = options.get("window")
         scope = _scope(invocation)
-        with self._counts.open(invocation, scope, _key(invocation, window)) as count:
+        with invocation.state(per=scope, key=_key(invocation)) as count:
             if window is None:
                 if count.get("calls", 0) >= limit:
                     return Decision.fail(f"this {scope}'s budget of {int(limit)} calls is used up")
                 count["calls"] = count.get("calls", 0) + 1
                 return Decision.ok()
-            now = time.time() if invocation.has_durable_state else time.monotonic()  # only one means the same tomorrow
+            # A monotonic time means nothing to the next process that reads the state file.
+            now = time.time() if invocation.has_durable_state else time.monotonic()
             recent = count.setdefault("recent", [])
             del recent[: bisect.bisect_right(recent, now - window, key=lambda call: call["at"])]
             if len(recent) >= limit:
@@ -50,10 +47,7 @@ class Budget(HookActor):
             return Decision.ok()
 
     def overruled(self, invocation: Invocation) -> None:
-        scope = _scope(invocation)
-        if not self._counts.is_known(invocation, scope):
-            return
-        with self._counts.open(invocation, scope, _key(invocation, invocation.options.get("window"))) as count:
+        with invocation.state(per=_scope(invocation), key=_key(invocation)) as count:
             if count.get("calls"):
                 count["calls"] -= 1
             recent = count.get("recent", [])
@@ -62,13 +56,11 @@ class Budget(HookActor):
                     del recent[place]
                     break
 
-    def session_closed(self, session_id: str) -> None:
-        self._counts.forget_session(session_id)
 
-
-def _scope(invocation: Invocation) -> Scope:
+def _scope(invocation: Invocation) -> Literal["session", "group"]:
     return "group" if invocation.group is not None and invocation.options.get("per") == "group" else "session"
 
 
-def _key(invocation: Invocation, window: float | None) -> str:
-    return f"{invocation.hook.ref} {window or 0:g}"
+def _key(invocation: Invocation) -> str:
+    """A Hook whose window changes starts a new count."""
+    return f"{invocation.hook.ref} {invocation.options.get('window', 0):g}"

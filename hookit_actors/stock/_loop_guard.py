@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hookit_actors import Decision, HookActor, HookResultEvent, Invocation, ToolCall, ToolResult, UserPrompt
-from hookit_actors.stock._counts import Counts
 from hookit_actors.stock._options import check, whole_number
 
 _DEFAULT_MAX = 3
@@ -38,9 +37,6 @@ def _fingerprint(value: Any) -> str:
 class LoopGuard(HookActor):
     """Allows the same call `max` times in a row, among those that its Hook sees in one session."""
 
-    def __init__(self) -> None:
-        self._streaks = Counts()
-
     def check_options(self, options: Mapping[str, Any]) -> None:
         check(options, {"max": whole_number(1)})
 
@@ -54,12 +50,9 @@ class LoopGuard(HookActor):
             call = _fingerprint(event.prompt)
         else:
             call = _fingerprint(event.name)
-        with self._streaks.open(invocation, "session", invocation.hook.ref) as streak:
+        with invocation.state() as streak:
             count = streak["count"] + 1 if streak.get("call") == call else 1
             streak.update(call=call, count=count)
         if count > invocation.options.get("max", _DEFAULT_MAX):
             return Decision.fail(f"the same call came {count} times in a row; try something else")
         return Decision.ok()
-
-    def session_closed(self, session_id: str) -> None:
-        self._streaks.forget_session(session_id)

@@ -271,3 +271,10 @@ def test_the_benchmark_runs():
     command = [sys.executable, "-m", "benchmarks.backtest", "--tiny"]
     rows = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()[1:]
     assert [row.split()[:2] for row in rows] == [["usual", "200"], ["distinct", "200"]]
+
+
+def test_secrets_are_hidden_with_no_redact_hook(record):
+    approve(all=hook("false"))
+    record("git push https://bob:hunter2@example.org/a.git")
+    for options in ([], ["--all"], ["--json"]):
+        assert "bob:[redacted]@" in said("backtest", *options)

@@ -9,11 +9,15 @@ from hookit_actors._engine.inspection import run_task
 from hookit_actors._evaluation.redaction import Redaction, RedactTask
 from hookit_actors._evaluation.texts import WITHHELD
 from hookit_actors._model.runs import Ending
-from hookit_actors.stock._history.cleaning import redacted_value
+from hookit_actors.stock._cleaning import redacted_value
+from hookit_actors.stock._secrets import hide_secrets
 
 
 class Cleaner:
-    """Applies `redact` patterns under the Engine's time limit. What it cannot clean is withheld."""
+    """Hides secrets of known shapes, and applies `redact` patterns under the Engine's time limit.
+
+    What it cannot clean is withheld.
+    """
 
     def __init__(self, engine: Engine, patterns: Iterable[str]) -> None:
         self._engine = engine
@@ -21,17 +25,16 @@ class Cleaner:
 
     def clean(self, value: Any, key: str | None = None) -> Any:
         """A JSON value, cleaned as the history would clean it. `key` is the one that it stands under."""
-        if not self._patterns:
-            return value
         if isinstance(value, dict):
             return {self.clean(name): self.clean(each, name) for name, each in value.items()}
         if isinstance(value, list):
             return [self.clean(each, key) for each in value]
         text = value if isinstance(value, str) else json.dumps(value)  # A number may be a secret too.
-        cleaned = self._clean_text(text) if key is None else redacted_value(key, text, self._clean_text)
+        cleaned = self._redact(text) if key is None else redacted_value(key, text, self._redact)
+        cleaned = hide_secrets(cleaned)
         return value if cleaned == text else cleaned
 
-    def _clean_text(self, text: str) -> str:
+    def _redact(self, text: str) -> str:
         task = RedactTask(self._patterns, Redaction(text))
         redacted = task.run_if_quick(lambda: False)
         if redacted is None:

@@ -3,12 +3,15 @@
 import json
 import sqlite3
 from pathlib import Path
+from typing import Any
 
 from hookit_actors.stock._history.files import HistoryError
 
-VERSION = 1
+VERSION = 2
+"""Version 1 has the same tables, but its texts were cleaned only by the session's own `redact` patterns."""
+
 _APPLICATION_ID = int.from_bytes(b"HKIT")
-_PATIENCE_SECONDS = 3.0  # Less than an Engine that closes waits for an Observer.
+_LOCK_TIMEOUT_SECONDS = 3.0  # Less than an Engine that closes waits for an Observer.
 
 # The columns are the fields of `Entry` and `HookEntry`. An Evaluation's `revision` becomes the highest whenever it is
 # added or answered, which lets a reader follow both. `origin` tells that reader when a new file has taken the name.
@@ -61,37 +64,45 @@ COMMIT;
 def connect(path: Path) -> sqlite3.Connection:
     """Never creates the file."""
     connection = sqlite3.connect(
-        f"{path.as_uri()}?mode=rw", uri=True, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+        f"{path.as_uri()}?mode=rw",
+        uri=True,
+        timeout=_LOCK_TIMEOUT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
     )
     connection.row_factory = sqlite3.Row
     return connection
 
 
-def has_tables(connection: sqlite3.Connection) -> bool:
-    """False for a database that is still empty. Raises HistoryError for one that we must leave alone."""
+def version_of(connection: sqlite3.Connection) -> int:
+    """The format's version, or 0 for a database that is still empty. Raises HistoryError for one to leave alone."""
     application_id, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if not (application_id or version or tables):
-        return False
+        return 0
     if application_id != _APPLICATION_ID:
         raise HistoryError("it is another program's database")
-    if version != VERSION:
+    if not 1 <= version <= VERSION:
         raise HistoryError(f"it has version {version} of the format, which needs a later hookit-actors")
-    return True
+    return int(version)
 
 
 def create_tables(connection: sqlite3.Connection) -> None:
     connection.executescript(_SCHEMA)
 
 
+def to_json(value: dict[str, Any]) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
 def is_damage(error: Exception) -> bool:
-    return _name_of(error).startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    return isinstance(error, json.JSONDecodeError) or _name_of(error).startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
 def cause_of(error: Exception) -> str:
     """For the user."""
-    if is_damage(error) or isinstance(error, json.JSONDecodeError):
+    if is_damage(error):
         return "it is damaged, or is no history"
     if _name_of(error).startswith("SQLITE_IOERR"):  # SQLite often has no better word for a full disk.
         return "the disk is full or failing"

@@ -21,7 +21,7 @@ from hookit_actors import (
     ToolCall,
     ToolResult,
 )
-from hookit_actors.stock._history.cleaning import WITHHELD, Cleaner, storable
+from hookit_actors.stock._cleaning import WITHHELD, SecretCleaner, storable
 
 STOPS = ("block", "patch", "cancel", "report")
 """The outcomes of a failure that counts. The others are `ask`, `change`, `warn`, `log` and `pass`."""
@@ -82,10 +82,11 @@ def project_key(project: str | os.PathLike[str]) -> str:
     return hashlib.sha256(os.fsencode(os.path.realpath(project))).hexdigest()[:16]
 
 
-def entry_of(record: Record, cleaner: Cleaner) -> Entry:
+def entry_of(record: Record, cleaner: SecretCleaner) -> Entry:
     event = record.event
     outcome = record.outcome
     call = event if isinstance(event, ToolCall | ToolResult) else None
+    tool_name = call.tool_name if call else ""
     changed_input = outcome.native.input
     hooks = (*_originating_hooks(outcome), *_reactive_hooks(outcome))
     cwd = record.cwd or os.getcwd()  # Only a Record that no Engine made has none.
@@ -101,8 +102,8 @@ def entry_of(record: Record, cleaner: Cleaner) -> Entry:
         event=event.name,
         tool_name=cleaner.text(call.tool_name) if call else None,
         tool_call_id=cleaner.optional(call.tool_call_id) if call else None,
-        input=cleaner.input(call.input if call else _own_fields(event)),
-        changed_input=None if changed_input is None else cleaner.input(changed_input),
+        input=cleaner.input(tool_name, call.input if call else _own_fields(event)),
+        changed_input=None if changed_input is None else cleaner.input(tool_name, changed_input),
         outcome=_event_outcome(outcome, hooks),
         fault=cleaner.optional(_fault(outcome)),
         duration_ms=round(record.duration * 1000, 3),
@@ -110,13 +111,13 @@ def entry_of(record: Record, cleaner: Cleaner) -> Entry:
     )
 
 
-def answer_entry_of(answer: Answer, cleaner: Cleaner) -> AnswerEntry:
+def answer_entry_of(answer: Answer, cleaner: SecretCleaner) -> AnswerEntry:
     return AnswerEntry(
         session=cleaner.text(answer.session_id),
         tool_name=cleaner.text(answer.call.tool_name),
         tool_call_id=cleaner.optional(answer.call.tool_call_id),
         answered_by=cleaner.optional(answer.by),
-        input=cleaner.input(answer.call.input),
+        input=cleaner.input(answer.call.tool_name, answer.call.input),
         approved=answer.approved,
         answered_at=answer.given_at,
     )

@@ -2,6 +2,8 @@
 
 import contextlib
 import fcntl
+import glob
+import itertools
 import os
 import stat
 from collections.abc import Iterator
@@ -32,7 +34,6 @@ class HistoryFiles:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.database = Path(os.path.realpath(os.path.expanduser(path)))  # SQLite follows links too.
-        self.damaged = self._beside("damaged")
         self._journals = (self._beside("wal"), self._beside("shm"))
         self._off = self._beside("off")
         self._lock = self._beside("lock")
@@ -87,19 +88,23 @@ class HistoryFiles:
             with contextlib.suppress(FileNotFoundError):
                 path.chmod(_PRIVATE)
 
-    def set_aside(self, identity: Identity | None) -> bool:
-        """Make way for a new database. False if another process already has."""
+    def set_aside(self, identity: Identity | None) -> Path | None:
+        """Rename a damaged database, and return its new name. None if another process already has."""
         with self.locked():
             if identity is None or self.identity() != identity:
-                return False
+                return None
             self.make_private()
-            self.database.replace(self.damaged)
-            return True
+            names = (self._beside("damaged" if number == 1 else f"damaged-{number}") for number in itertools.count(1))
+            damaged = next(name for name in names if not os.path.lexists(name))
+            with contextlib.suppress(FileNotFoundError):  # The latest entries may be in the journal alone.
+                self._beside("wal").replace(f"{damaged}-wal")
+            return self.database.replace(damaged)
 
     def clear(self) -> None:
         """Deleting the files also works on a full disk and on a damaged database. Writers then start a new one."""
         with self.locked():
-            for path in (self.database, *self._journals, self.damaged):
+            damaged = self.database.parent.glob(f"{glob.escape(self.database.name)}-damaged*")
+            for path in (self.database, *self._journals, *damaged):
                 path.unlink(missing_ok=True)
 
     def _beside(self, suffix: str) -> Path:

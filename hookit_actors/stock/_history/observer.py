@@ -5,13 +5,14 @@ import logging
 import os
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hookit_actors import Answer, Observer, Record
-from hookit_actors.stock._history.allowances import Allowances
-from hookit_actors.stock._history.cleaning import WITHHELD, Cleaner
+from hookit_actors.stock._cleaning import WITHHELD, SecretCleaner
 from hookit_actors.stock._history.entries import AnswerEntry, Entry, answer_entry_of, entry_of
 from hookit_actors.stock._history.files import HistoryError, HistoryFiles
+from hookit_actors.stock._history.time_shares import TimeShares
 
 if TYPE_CHECKING:
     from hookit_actors.stock._history.writer import Writer
@@ -36,7 +37,7 @@ class History(Observer):
         self._files = HistoryFiles(path)
         self._max_age = max_age
         self._max_bytes = max_bytes
-        self._allowances = Allowances()
+        self._time_shares = TimeShares()
         self._writer: Writer | None = None
         self._session_id: str | None = None  # of the latest Record, whose user gets a notice
         self._has_told_of_failure = False
@@ -62,14 +63,14 @@ class History(Observer):
             self._writer.close()
 
     @contextlib.contextmanager
-    def _cleaner(self, news: Record | Answer, *, waiting_since: float) -> Iterator[Cleaner]:
+    def _cleaner(self, news: Record | Answer, *, waiting_since: float) -> Iterator[SecretCleaner]:
         """While Records pile up, the texts of a group that has had its share of time are withheld unread."""
         owner = ("session", news.session_id) if news.group is None else ("group", news.group)
         is_behind = time.time() - waiting_since > _BEHIND_SECONDS
-        must_withhold = is_behind and self._allowances.is_used_up(owner)
-        cleaner = Cleaner((lambda _text: None) if must_withhold else news.redact)
+        must_withhold = is_behind and self._time_shares.is_used_up(owner)
+        cleaner = SecretCleaner((lambda _text: None) if must_withhold else news.redact)
         yield cleaner
-        self._allowances.charge(owner, cleaner.seconds_spent)
+        self._time_shares.charge(owner, cleaner.seconds_spent)
 
     def _add(self, entry: Entry | AnswerEntry, session_id: str) -> None:
         self._session_id = session_id
@@ -86,8 +87,8 @@ class History(Observer):
 
         return Writer(self._files, max_age=self._max_age, max_bytes=self._max_bytes, on_damage=self._tell_of_damage)
 
-    def _tell_of_damage(self) -> None:
-        self._tell(f"The history was damaged, so a new one begins. The old one is now {self._files.damaged}.")
+    def _tell_of_damage(self, damaged: Path) -> None:
+        self._tell(f"The history was damaged, so a new one begins. The old one is now {damaged}.")
 
     def _tell(self, notice: str) -> None:
         logging.getLogger("hookit_actors").warning("%s", notice, extra={"session_id": self._session_id})

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from hookit_actors.stock._history import database
 from hookit_actors.stock._history.entries import STOPS, Entry, HookEntry
 from hookit_actors.stock._history.files import HistoryError, HistoryFiles
+from hookit_actors.stock._history.upgrade import cleaned_row, upgrade
 
 _PAGE = 200  # Entries are read a page at a time, since a query left open would make the journal grow.
 _POLL_SECONDS = 0.2
@@ -85,7 +86,7 @@ class HookSummary(NamedTuple):
     longest_ms: float
 
 
-class Project(NamedTuple):
+class RecordedProject(NamedTuple):
     key: str
     path: str
 
@@ -95,6 +96,7 @@ class Reader:
 
     def __init__(self, files: HistoryFiles) -> None:
         self._files = files
+        self._has_tried_upgrade = False
 
     def entries(self, query: Query) -> Iterator[Entry]:
         """The oldest first."""
@@ -124,8 +126,8 @@ class Reader:
         """Passes always count. The Hook that fired most is first."""
         return [HookSummary(**row) for row in self._rows(_SUMMARY, query)]
 
-    def projects(self) -> list[Project]:
-        return [Project(*row) for row in self._rows("SELECT DISTINCT project_key, project FROM evaluations")]
+    def projects(self) -> list[RecordedProject]:
+        return [RecordedProject(*row) for row in self._rows("SELECT DISTINCT project_key, project FROM evaluations")]
 
     def hook_refs(self) -> list[str]:
         return [row["ref"] for row in self._rows("SELECT DISTINCT ref FROM hooks")]
@@ -153,6 +155,8 @@ class Reader:
             if connection is None:
                 return []
             rows = connection.execute(statement, _parameters(query) | more).fetchall()
+            if database.version_of(connection) < database.VERSION:
+                rows = [cleaned_row(row) for row in rows]
             return [_Stored(row["id"], row["revision"], _entry(connection, row)) for row in rows]
 
     def _rows(self, statement: str, query: Query | None = None) -> list[sqlite3.Row]:
@@ -164,6 +168,7 @@ class Reader:
     @contextlib.contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection | None]:
         path = self._files.database
+        self._try_upgrade()
         try:
             with self._files.kept_in_place():
                 if self._files.identity() is None:
@@ -171,9 +176,22 @@ class Reader:
                     return
                 with contextlib.closing(database.connect(path)) as connection:
                     connection.execute("BEGIN")
-                    yield connection if database.has_tables(connection) else None
+                    yield connection if database.version_of(connection) else None
         except (sqlite3.Error, json.JSONDecodeError, HistoryError) as error:
             raise HistoryError(f"{path}: cannot be read: {database.cause_of(error)}") from error
+
+    def _try_upgrade(self) -> None:
+        """A file that cannot be written stays as it is, and its entries are cleaned as they are read."""
+        if self._has_tried_upgrade:
+            return
+        self._has_tried_upgrade = True
+        with contextlib.suppress(sqlite3.Error, json.JSONDecodeError, HistoryError, OSError):
+            with self._opened() as connection:
+                if connection is None or database.version_of(connection) == database.VERSION:
+                    return
+            with self._files.locked(), contextlib.closing(database.connect(self._files.database)) as connection:
+                if 0 < database.version_of(connection) < database.VERSION:
+                    upgrade(connection)
 
 
 class _Stored(NamedTuple):
@@ -187,7 +205,7 @@ def _parameters(query: Query) -> dict[str, Any]:
     return query._asdict() | lists
 
 
-def _entry(connection: sqlite3.Connection, row: sqlite3.Row) -> Entry:
+def _entry(connection: sqlite3.Connection, row: sqlite3.Row | dict[str, Any]) -> Entry:
     hook_rows = connection.execute("SELECT * FROM hooks WHERE evaluation = ? ORDER BY position", (row["id"],))
     values = {name: row[name] for name in Entry._fields if name != "hooks"}
     values["hooks"] = tuple(HookEntry(*(each[name] for name in HookEntry._fields)) for each in hook_rows)

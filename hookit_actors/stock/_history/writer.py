@@ -4,11 +4,13 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
 
+from hookit_actors.stock._clock import expiry_time
 from hookit_actors.stock._history import database
 from hookit_actors.stock._history.entries import AnswerEntry, Entry, HookEntry
 from hookit_actors.stock._history.files import HistoryError, HistoryFiles, Identity
+from hookit_actors.stock._history.upgrade import upgrade
 
 # With a write-ahead log, a reader holds up no writer, and a commit need not wait for the disk to be safe from a crash.
 _SETTINGS = """
@@ -42,7 +44,8 @@ WHERE id = (
     LIMIT 1
 )
 """
-_DROP_OLDEST = "DELETE FROM evaluations WHERE id IN (SELECT id FROM evaluations ORDER BY time LIMIT 10)"
+_LATEST_BEFORE = "SELECT max(time) FROM evaluations WHERE time < ?"
+_DROP_OLDEST = "DELETE FROM evaluations WHERE id IN (SELECT id FROM evaluations ORDER BY id LIMIT 10)"
 _SIZE = """
 SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size
 """
@@ -51,7 +54,9 @@ SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_
 class Writer:
     """Opens the file when it first needs it. Its methods raise HistoryError if they could not write."""
 
-    def __init__(self, files: HistoryFiles, *, max_age: float, max_bytes: int, on_damage: Callable[[], object]) -> None:
+    def __init__(
+        self, files: HistoryFiles, *, max_age: float, max_bytes: int, on_damage: Callable[[Path], object]
+    ) -> None:
         self._files = files
         self._max_age = max_age
         self._max_bytes = max_bytes
@@ -63,7 +68,7 @@ class Writer:
     def add(self, entry: Entry | AnswerEntry) -> None:
         try:
             self._add_despite_damage(entry)
-        except (sqlite3.Error, OSError, HistoryError) as error:
+        except (sqlite3.Error, OSError, HistoryError, json.JSONDecodeError) as error:
             self._is_failing = True
             self.close()
             raise HistoryError(database.cause_of(error)) from error
@@ -79,12 +84,12 @@ class Writer:
     def _add_despite_damage(self, entry: Entry | AnswerEntry) -> None:
         try:
             self._add(entry)
-        except sqlite3.Error as error:
+        except (sqlite3.Error, json.JSONDecodeError) as error:
             if not database.is_damage(error):
                 raise
             self.close()
-            if self._files.set_aside(self._identity):
-                self._on_damage()
+            if damaged := self._files.set_aside(self._identity):
+                self._on_damage(damaged)
             self._add(entry)
 
     def _add(self, entry: Entry | AnswerEntry) -> None:
@@ -94,11 +99,16 @@ class Writer:
             if isinstance(entry, Entry):
                 _add_entry(connection, entry)
             else:
-                connection.execute(_ADD_ANSWER, entry._asdict() | {"input": _json(entry.input)})
+                connection.execute(_ADD_ANSWER, entry._asdict() | {"input": database.to_json(entry.input)})
             self._keep_in_bounds(connection)
 
     def _keep_in_bounds(self, connection: sqlite3.Connection) -> None:
-        connection.execute("DELETE FROM evaluations WHERE time < ?", (time.time() - self._max_age,))
+        def latest_before(moment: float) -> float | None:
+            latest: float | None = connection.execute(_LATEST_BEFORE, (moment,)).fetchone()[0]
+            return latest
+
+        expiry = expiry_time(time.time(), self._max_age, latest_before)
+        connection.execute("DELETE FROM evaluations WHERE time < ?", (expiry,))
         while _size(connection) > self._max_bytes:
             if not connection.execute(_DROP_OLDEST).rowcount:
                 return
@@ -115,10 +125,12 @@ class Writer:
             connection = self._connection = database.connect(self._files.database)
             if self._is_failing:  # A process that is stopped may hold the lock for hours, while Records pile up.
                 connection.execute("PRAGMA busy_timeout = 0")
-            has_tables = database.has_tables(connection)
+            version = database.version_of(connection)
             self._files.make_private()
-            if not has_tables:
+            if version == 0:
                 database.create_tables(connection)
+            elif version < database.VERSION:
+                upgrade(connection)
             connection.executescript(_SETTINGS)
             _size(connection)  # The first read opens the journal by its name, which must still be this database's.
         return connection
@@ -126,8 +138,8 @@ class Writer:
 
 def _add_entry(connection: sqlite3.Connection, entry: Entry) -> None:
     values = entry._asdict()
-    values["input"] = _json(entry.input)
-    values["changed_input"] = None if entry.changed_input is None else _json(entry.changed_input)
+    values["input"] = database.to_json(entry.input)
+    values["changed_input"] = None if entry.changed_input is None else database.to_json(entry.changed_input)
     entry_id = connection.execute(_ADD_ENTRY, values).lastrowid
     connection.executemany(_ADD_HOOK, [(entry_id, position, *hook) for position, hook in enumerate(entry.hooks)])
 
@@ -136,7 +148,3 @@ def _size(connection: sqlite3.Connection) -> int:
     """The file's bytes once the transaction has ended."""
     size: int = connection.execute(_SIZE).fetchone()[0]
     return size
-
-
-def _json(value: dict[str, Any]) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -204,7 +204,7 @@ def test_a_damaged_file_is_set_aside_with_one_notice(path, history, caplog, dama
     with recorded(path, a=hook("false", filter={"command": "rm"}), b=hook()) as session:
         assert [session.evaluate(bash(command)).passed for command in ("rm", "ls")] == [False, True]
     assert commands(path) == ["rm", "ls"]
-    assert HistoryFiles(path).damaged.read_bytes() == damaged
+    assert path.with_name(f"{path.name}-damaged").read_bytes() == damaged
     (notice,) = caplog.records
     assert f"{path}-damaged" in notice.getMessage()
     assert notice.session_id == "s"
@@ -212,7 +212,7 @@ def test_a_damaged_file_is_set_aside_with_one_notice(path, history, caplog, dama
 
 @pytest.mark.parametrize(
     ("is_ours", "statement", "cause"),
-    [(False, "CREATE TABLE notes (text)", "another program's"), (True, "PRAGMA user_version = 2", "version 2")],
+    [(False, "CREATE TABLE notes (text)", "another program's"), (True, "PRAGMA user_version = 3", "version 3")],
 )
 def test_a_database_that_we_do_not_know_is_left_alone(path, history, caplog, is_ours, statement, cause):
     if is_ours:
@@ -237,7 +237,7 @@ def test_what_is_no_file_is_left_alone(path, history, caplog, make):
 
 
 def test_a_lock_that_is_never_released_is_waited_for_only_once(path, history, caplog, monkeypatch):
-    monkeypatch.setattr(database, "_PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(database, "_LOCK_TIMEOUT_SECONDS", 0.5)
     history.observe(blocked("before"))
     with contextlib.closing(sqlite3.connect(path)) as stopped:
         stopped.execute("BEGIN IMMEDIATE")
@@ -247,3 +247,24 @@ def test_a_lock_that_is_never_released_is_waited_for_only_once(path, history, ca
     assert commands(path) == ["before", "after"]
     (notice,) = caplog.messages
     assert "locked" in notice
+
+
+def test_a_clock_that_jumps_ahead_drops_nothing_until_the_new_time_has_held(path, history, monkeypatch):
+    start = time.time()
+    history.observe(blocked("before"))
+    for hours, kept in [(0, 2), (5, 3), (30, 3)]:
+        monkeypatch.setattr("time.time", lambda hours=hours: start + (365 * 24 + hours) * 3600)
+        history.observe(blocked("ahead"))
+        assert len(commands(path)) == kept
+    assert "before" not in commands(path)
+
+
+def test_each_damaged_file_is_kept_until_the_history_is_cleared(path, history):
+    for command in ("first", "second", "third"):
+        history.observe(blocked(command))
+        history.close()
+        path.write_bytes(b"?" * 16 + path.read_bytes()[16:])
+    assert b"first" in path.with_name(f"{path.name}-damaged").read_bytes()
+    assert b"second" in path.with_name(f"{path.name}-damaged-2").read_bytes()
+    HistoryFiles(path).clear()
+    assert on_disk(path) == b""

@@ -1,4 +1,4 @@
-"""Making other people's text fit to keep: first redacted, and only then cut."""
+"""Making a call fit to store: its secrets are taken out, and only then is it cut."""
 
 import json
 import math
@@ -6,16 +6,18 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from hookit_actors.stock._file_text import without_file_text
+from hookit_actors.stock._secrets import REDACTED, hide_secrets, is_secret_name
+
 MAIN_KEYS = ("command", "cmd", "path", "file_path", "prompt")
 """The keys of an input that say best what it is about."""
 
 WITHHELD = "[withheld]"
-_REDACTED = "[redacted]"
 _CUT = "…"
 _TEXT_CHARACTERS = 1000
 _INPUT_CHARACTERS = 4000
 _INPUT_VALUES = 50
-_PATIENCE_SECONDS = 2.0
+_TIMEOUT_SECONDS = 2.0
 
 
 def storable(text: str) -> str:
@@ -24,35 +26,40 @@ def storable(text: str) -> str:
 
 
 def redacted_value(key: str, text: str, redact: Callable[[str], str]) -> str:
-    """A value by itself, and then for a pattern that knows a secret by its key, as in `"password": "…"`."""
+    """Redact a value by itself, and then with its key, for a pattern such as `"pin": "…"`."""
+    if text and is_secret_name(key):
+        return REDACTED
     start = f'"{key}": "'
     pair = redact(f'{start}{redact(text)}"')
     if pair.startswith(start):
         return pair.removeprefix(start).removesuffix('"')
-    return WITHHELD if pair == WITHHELD else _REDACTED
+    return WITHHELD if pair == WITHHELD else REDACTED
 
 
-class Cleaner:
-    """Cleans the texts of one Record. Each may take a second, so once its time is up it withholds the rest."""
+class SecretCleaner:
+    """Cleans the texts of one Event with the session's `redact` function, and of secrets of any known shape.
 
-    def __init__(self, redact: Callable[[str], str | None]) -> None:
+    `redact` may take a second for each text, so once the time is up the rest is withheld.
+    """
+
+    def __init__(self, redact: Callable[[str], str | None] = lambda text: text) -> None:
         self.seconds_spent = 0.0
         self._redact = redact
         self._characters_left = 0
         self._values_left = 0
 
     def text(self, text: str) -> str:
-        return _cut(self._redacted(text))
+        return _hidden_and_cut(self._redacted(text))
 
     def optional(self, text: str | None) -> str | None:
         return None if text is None else self.text(text)
 
-    def input(self, given: Mapping[str, Any]) -> dict[str, Any]:
+    def input(self, tool_name: str, given: Mapping[str, Any]) -> dict[str, Any]:
         """Each key and value is redacted as it is: JSON's escapes would hide a secret from a pattern."""
         self._characters_left = _INPUT_CHARACTERS
         self._values_left = _INPUT_VALUES
         main_first = {key: given[key] for key in MAIN_KEYS if key in given}
-        return self._object({**main_first, **given})
+        return self._object(without_file_text(tool_name, {**main_first, **given}))
 
     def _has_room(self) -> bool:
         return self._values_left > 0 and self._characters_left > 0
@@ -67,7 +74,7 @@ class Cleaner:
             cleaned[name] = self._value(value, key)
         return cleaned
 
-    def _list(self, given: tuple[Any, ...], key: str) -> list[Any]:
+    def _list(self, given: list[Any], key: str) -> list[Any]:
         cleaned = []
         for value in given:
             if not self._has_room():
@@ -80,15 +87,15 @@ class Cleaner:
         self._values_left -= 1
         if isinstance(value, Mapping):
             return self._object(value)
-        if isinstance(value, tuple):
+        if isinstance(value, list):
             return self._list(value, key)
         text = value if isinstance(value, str) else json.dumps(value)  # A number may be a secret too.
-        cleaned = self._counted(_cut(redacted_value(key, text, self._redacted)))
+        cleaned = self._counted(_hidden_and_cut(redacted_value(key, text, self._redacted)))
         has_json_form = not isinstance(value, float) or math.isfinite(value)
         return value if cleaned == text and has_json_form else cleaned
 
     def _redacted(self, text: str) -> str:
-        if self.seconds_spent >= _PATIENCE_SECONDS:
+        if self.seconds_spent >= _TIMEOUT_SECONDS:
             return WITHHELD
         started = time.monotonic()
         redacted = self._redact(text)
@@ -100,7 +107,6 @@ class Cleaner:
         return text
 
 
-def _cut(text: str) -> str:
-    if len(text) > _TEXT_CHARACTERS:
-        text = text[:_TEXT_CHARACTERS] + _CUT
-    return storable(text)
+def _hidden_and_cut(text: str) -> str:
+    kept = hide_secrets(text, limit=_TEXT_CHARACTERS)
+    return storable(kept + _CUT if len(text) > _TEXT_CHARACTERS else kept)

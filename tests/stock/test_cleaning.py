@@ -6,8 +6,8 @@ import pytest
 
 from hookit_actors import Context, Engine, ToolCall, UserPrompt
 from hookit_actors.stock import History
-from hookit_actors.stock._history import cleaning
-from hookit_actors.stock._history.allowances import Allowances
+from hookit_actors.stock import _cleaning as cleaning
+from hookit_actors.stock._history.time_shares import TimeShares
 from tests.stock.history.kit import bash, blocked, entries, on_disk, recorded
 from tests.support import catalog, hook, until
 
@@ -94,22 +94,22 @@ def test_a_group_whose_patterns_run_away_stops_holding_up_the_entries_of_another
 
 def test_a_group_earns_its_time_back(monkeypatch):
     monkeypatch.setattr("time.monotonic", lambda: 0)
-    allowances = Allowances()
-    allowances.charge("slow", 6)
-    assert [allowances.is_used_up(owner) for owner in ("slow", "other")] == [True, False]
+    shares = TimeShares()
+    shares.charge("slow", 6)
+    assert [shares.is_used_up(owner) for owner in ("slow", "other")] == [True, False]
     monkeypatch.setattr("time.monotonic", lambda: 11)
-    assert not allowances.is_used_up("slow")
+    assert not shares.is_used_up("slow")
 
 
 def test_once_its_time_is_up_the_rest_is_withheld_unread(monkeypatch):
-    monkeypatch.setattr(cleaning, "_PATIENCE_SECONDS", 0)
-    assert cleaning.Cleaner(pytest.fail).input({"a": "b"}) == {"[withheld]": "[withheld]"}
+    monkeypatch.setattr(cleaning, "_TIMEOUT_SECONDS", 0)
+    assert cleaning.SecretCleaner(pytest.fail).input("tool", {"a": "b"}) == {"[withheld]": "[withheld]"}
 
 
 @pytest.mark.parametrize(
     "bulk",
     [
-        {"content": "x" * 3_000_000},
+        {"note": "x" * 3_000_000},
         {"list": list(range(50_000))},
         {f"key{number}": "x" * 2000 for number in range(1000)},
         {f"{number}{'x' * 2000}": [] for number in range(1000)},
@@ -131,3 +131,16 @@ def test_values_that_sqlite_or_json_would_refuse(path, history):
     (entry,) = entries(path)
     assert entry.tool_name == "t\\udcff"
     assert entry.input == {"\\ud800": "a\0b\\udcff", "n": "NaN", "plain": [None, True, 1.5, {}]}
+
+
+def test_secrets_are_hidden_with_no_redact_hook(path):
+    with recorded(path, a=hook("false")) as session:
+        session.evaluate(ToolCall("write", {"path": ".env", "content": "A=ZZZZ"}))
+        session.evaluate(bash("git push https://bob:ZZZZ@example.org/a.git"))
+        session.evaluate(ToolCall("fetch", {"headers": {"Authorization": "Basic ZZZZ", "Accept": "text"}}))
+    assert [entry.input for entry in entries(path)] == [
+        {"path": ".env", "content": "[6 characters]"},
+        {"command": "git push https://bob:[redacted]@example.org/a.git"},
+        {"headers": {"Authorization": "[redacted]", "Accept": "text"}},
+    ]
+    assert b"ZZZZ" not in on_disk(path)

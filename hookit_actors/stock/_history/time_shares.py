@@ -6,11 +6,11 @@ from collections.abc import Hashable
 
 _ALLOWED_SECONDS = 5.0
 _MOST_OWED_SECONDS = 30.0  # A process that was stopped meanwhile must not owe all that time.
-_SHARE = 0.1  # of the time that passes, is given back
+_SHARE = 0.1  # An owner earns back this part of the time that passes.
 
 
-class Allowances:
-    """How much time each owner's patterns have lately taken."""
+class TimeShares:
+    """How much time the patterns of each owner, a group or a session, have lately taken."""
 
     def __init__(self) -> None:
         self._paid_off_at: OrderedDict[Hashable, float] = OrderedDict()  # the owner that was charged last comes last
