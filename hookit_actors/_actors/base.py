@@ -13,7 +13,7 @@ import pykka
 from hookit_actors._process.fairness import FairQueue
 from hookit_actors._process.threads import start_thread
 
-_CLOSE_PATIENCE = 2.0
+_CLOSE_TIMEOUT_SECONDS = 2.0
 
 
 class FairInbox:
@@ -95,4 +95,4 @@ class OnDemandActor(Actor):
         with self._starting:
             self.is_closed = True
         self.ask_to_stop()
-        self.join(_CLOSE_PATIENCE)
+        self.join(_CLOSE_TIMEOUT_SECONDS)

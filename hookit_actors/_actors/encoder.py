@@ -1,10 +1,7 @@
 """The Encoder stage, which does for the others what would hold them up."""
 
-import contextlib
-from pathlib import Path
-
-from hookit_actors._actors import environment_log
 from hookit_actors._actors.commands import start_encoding
+from hookit_actors._actors.environment_log import EnvironmentLog
 from hookit_actors._actors.messages import Message
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.slices import UnfinishedWork
@@ -16,13 +13,13 @@ from hookit_actors._model.runs import ABORTED
 
 
 class Encoder(Stage):
-    """Writes a large Event's JSON for the commands, a little for each message, and keeps the environment log."""
+    """Writes a large Event's JSON for the commands, a little for each message, and feeds the environment log."""
 
     step = Step.ENCODER
 
-    def __init__(self, pipeline: Pipeline, log_directory: Path | None) -> None:
+    def __init__(self, pipeline: Pipeline, log: EnvironmentLog | None) -> None:
         super().__init__(pipeline)
-        self._log_directory = log_directory
+        self._log = log
         self._unfinished: UnfinishedWork[CommandInput] = UnfinishedWork()
 
     def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation:
@@ -34,10 +31,8 @@ class Encoder(Stage):
         if command_input is None:
             return evaluation  # unchanged, so it comes back here after the others that wait
         # The Hooks of one Phase are logged together, when the first has its turn.
-        if self._log_directory and evaluation.finished == 0:
-            with contextlib.suppress(OSError):  # a logging failure changes nothing
-                invocations = len(evaluation.matched)
-                environment_log.append(self._log_directory, evaluation.event.name, command_input, invocations)
+        if self._log and evaluation.finished == 0:
+            self._log.append(evaluation.event.name, command_input, invocations=len(evaluation.matched))
         return evaluation._replace(command_input=command_input)
 
     def forget(self, message: Message) -> None:

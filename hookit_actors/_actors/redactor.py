@@ -10,16 +10,27 @@ from hookit_actors._evaluation import changes
 from hookit_actors._evaluation.flow import Step
 from hookit_actors._evaluation.redaction import Redacted, Redaction, RedactTask
 from hookit_actors._evaluation.state import Evaluation
+from hookit_actors._evaluation.texts import WITHHELD
 from hookit_actors._model.events import ToolResult
 from hookit_actors._model.runs import ABORTED, PASSED, Ending
 
 
 class Redactor(Stage):
-    """Takes the shell's place for a Hook with `redact`, and records the Hook Result."""
+    """Applies `redact` patterns: in the shell's place for a Hook that has them, and then to what other Hooks showed."""
 
     step = Step.REDACTOR
 
     def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+        if message.evaluation.current:
+            return self._redact_result(message, pending)
+        return self._clean_output(message, pending)
+
+    def recover(self, message: Message, cause: str) -> Evaluation:
+        if message.evaluation.current:
+            return message.evaluation.with_result(Ending.unstarted("error", cause))
+        return message.evaluation.with_cleaned_text(WITHHELD)
+
+    def _redact_result(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
         evaluation = message.evaluation
         if isinstance(message, WorkerAnswered):
             return _conclude(evaluation, message.answer, message.seconds)
@@ -38,8 +49,21 @@ class Redactor(Stage):
         self.hand_to_worker(evaluation, pending, task, "its search")
         return None
 
-    def recover(self, message: Message, cause: str) -> Evaluation:
-        return message.evaluation.with_result(Ending.unstarted("error", cause))
+    def _clean_output(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+        """Redact one Hook's shown output or context. What cannot be redacted is withheld."""
+        evaluation = message.evaluation
+        run = evaluation.runs[evaluation.uncleaned[0]]
+        # A cut may have gone through a secret, whose other half no pattern would find.
+        if run.text_is_cut or isinstance(message, WorkerFailed):
+            return evaluation.with_cleaned_text(WITHHELD)
+        task = RedactTask(evaluation.request.hooks.patterns_for(run.hook), Redaction(run.text))
+        redacted: Redacted | None = (
+            message.answer if isinstance(message, WorkerAnswered) else task.run_if_quick(TimeSlice().is_over)
+        )
+        if redacted:
+            return evaluation.with_cleaned_text(redacted.text or run.text)
+        self.hand_to_worker(evaluation, pending, task, "redacting")
+        return None
 
 
 def _conclude(evaluation: Evaluation, redacted: Redacted, seconds: float) -> Evaluation:

@@ -12,7 +12,7 @@ from hookit_actors._model.state import StateKey
 from hookit_actors._state.file import StateFile
 from hookit_actors.errors import EngineError
 
-_CLOSE_PATIENCE = 5.0
+_CLOSE_TIMEOUT_SECONDS = 5.0
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -78,7 +78,7 @@ class RetryKeeper(Actor):
 
     def close(self) -> None:
         self.ask_to_stop()
-        if self.join(_CLOSE_PATIENCE):
+        if self.join(_CLOSE_TIMEOUT_SECONDS):
             self._writer.close()
             self._reader.close()
 

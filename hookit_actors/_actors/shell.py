@@ -8,6 +8,7 @@ from hookit_actors._actors import commands
 from hookit_actors._actors.messages import ActorFinished, CommandsFinished, Message
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.stage import Stage
+from hookit_actors._evaluation import changes
 from hookit_actors._evaluation.flow import Step
 from hookit_actors._evaluation.state import Evaluation, MatchedHook
 from hookit_actors._model.entries import BUILT_IN, changes_event
@@ -18,7 +19,7 @@ _TOO_MUCH_OUTPUT = Ending(None, "error", "its output is larger than an Event may
 
 
 class Shell(Stage):
-    """Runs the current Hook's shell or consults its HookActor, and records the Hook Result."""
+    """Runs the current Hook's shell or consults its HookActor, makes any change it gives, and records the result."""
 
     step = Step.SHELL
 
@@ -92,5 +93,5 @@ def _shell_ended(evaluation: Evaluation, finished: TimedEnding) -> Evaluation:
 
 def _record(evaluation: Evaluation, finished: TimedEnding) -> Evaluation:
     if finished.ending.offered is not None and changes_event(evaluation.turn.hook):
-        return evaluation.with_change_to_make(finished.ending, finished.seconds)
+        return changes.make(evaluation, finished.ending, finished.seconds)
     return evaluation.with_result(finished.ending, finished.seconds)

@@ -50,7 +50,7 @@ def operations(trial: Trial, traced: TracedOutcome) -> Explanation:
 
 
 def _in_order(trial: Trial, event: str) -> list[Hook]:
-    return [hook for phase in trial.policy.enabled.hooks.phases.get(event, ()) for hook in phase.hooks]
+    return [hook for phase in trial.policy.enabled.phases.get(event, ()) for hook in phase.hooks]
 
 
 def _explain(trial: Trial, hook: Hook, steps: Sequence[TraceStep], outcome: Outcome) -> Explanation:
@@ -93,7 +93,7 @@ def _ending(ending: Ending) -> Explanation:
 
 def _missed_key(trial: Trial, hook: Hook, event: Event) -> Explanation | None:
     """The key that the filter missed on. The Filter stage knows only that one did, and searching has no effects."""
-    fields = matching.candidate(event)
+    fields = matching.fields_of(event)
     answers = {condition: condition.holds(matching.look_up(fields, condition.path)) for condition in conditions(hook)}
     for condition in sorted(answers, key=lambda each: answers[each] is not False):  # the sure misses first
         answer = answers[condition]

@@ -48,7 +48,7 @@ class Trial:
     ) -> None:
         self.catalog = catalog
         self.policy = session_policy(catalog, enabled, required)
-        self.hooks = self.policy.enabled.hooks.hooks
+        self.hooks = self.policy.enabled.hooks
         self.engine = InspectingEngine(actors=actors)
         self._cwd = cwd
         self._project = project

@@ -1,27 +1,33 @@
 """A look behind the Outcome, for the authors' commands."""
 
+import time
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
 from hookit_actors._actors.extensions.operations_reader import read_operations_now
+from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._engine.engine import Engine
 from hookit_actors._engine.local import LocalSession, LocalTransport
 from hookit_actors._engine.options import session_options
 from hookit_actors._engine.policy import Policy
+from hookit_actors._engine.session import Session
 from hookit_actors._engine.transport import EngineOptions
 from hookit_actors._evaluation.command_input import depth_in, inherited
+from hookit_actors._evaluation.selection import HookSelector
 from hookit_actors._evaluation.state import Evaluation, TraceStep
 from hookit_actors._model.context import Context
 from hookit_actors._model.events import Event
 from hookit_actors._model.lane import Lane
 from hookit_actors._model.outcomes import Outcome
 from hookit_actors._model.runs import Ending
+from hookit_actors._operations.disk import Disk
 from hookit_actors._operations.operation import Operation
 from hookit_actors._process.runner import wait_for_task
 from hookit_actors._process.tasks import Task
 from hookit_actors._process.workers import TaskResult
 
 T = TypeVar("T")
+_SELECTING_CPU_SECONDS = 0.005
 
 
 class TracedOutcome(NamedTuple):
@@ -65,6 +71,20 @@ class InspectingEngine(Engine):
         """The next Event of this session starts afresh."""
         if session := self._named.pop(session_id, None):
             self._transport.close_session(session)
+
+
+def may_apply(session: Session, event: Event, context: Context, disk: Disk) -> bool:
+    """False if every enabled Hook is sure to miss the Event. This thread decides it, and may wait for `disk`."""
+    prepared = session._prepare(event, context)
+    assert isinstance(prepared, PendingEvaluation)
+    selector = HookSelector(prepared.initial, disk)
+    deadline = time.thread_time() + _SELECTING_CPU_SECONDS
+    # Only a Hook that applies can change the Event, so until one does, every Phase meets the Event as it is now.
+    hooks = (hook for phase in prepared.initial.phases for hook in selector.candidates(phase))
+    try:
+        return any(selector.select(hook, lambda: time.thread_time() > deadline) for hook in hooks)
+    except Exception:  # An Evaluation meets the same fault, and fails the Hook that has it.
+        return True
 
 
 def run_task(engine: Engine, task: Task[T]) -> TaskResult[T] | Ending:

@@ -1,21 +1,19 @@
 """The Transport of an ordinary Engine: the actors of this process. It starts them, feeds them and shuts them down."""
 
 import atexit
-import functools
 import itertools
 import os
 import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hookit_actors._actors.aggregator import Aggregator
 from hookit_actors._actors.callbacks import Callbacks
-from hookit_actors._actors.cleaner import Cleaner
 from hookit_actors._actors.encoder import Encoder
-from hookit_actors._actors.extensions.host import CLOSE_PATIENCE
+from hookit_actors._actors.environment_log import EnvironmentLog
+from hookit_actors._actors.extensions.host import CLOSE_TIMEOUT_SECONDS
 from hookit_actors._actors.extensions.observer_host import ObserverHost
 from hookit_actors._actors.extensions.text_redactor import redactor_of
 from hookit_actors._actors.filter import Filter
@@ -24,21 +22,18 @@ from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.precondition import Precondition
 from hookit_actors._actors.reaction import Reaction
 from hookit_actors._actors.redactor import Redactor
-from hookit_actors._actors.rewriter import Rewriter
 from hookit_actors._actors.session_state import SessionState
 from hookit_actors._actors.shell import Shell
 from hookit_actors._actors.slices import let_other_threads_run
 from hookit_actors._actors.stage import Pipeline
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._engine.admission import Admission, Limits
-from hookit_actors._engine.indexer import Indexer
 from hookit_actors._engine.pending_table import PendingTable
 from hookit_actors._engine.policy import Policy
 from hookit_actors._engine.registry import Registry
 from hookit_actors._engine.stats import Stats, snapshot
 from hookit_actors._engine.transport import EngineOptions, SessionOptions
 from hookit_actors._evaluation.command_input import depth_in, inherited
-from hookit_actors._evaluation.hook_set import Phase
 from hookit_actors._evaluation.state import Evaluation, Request, SessionInfo
 from hookit_actors._model.context import Context
 from hookit_actors._model.events import Event, ToolCall
@@ -53,8 +48,8 @@ if TYPE_CHECKING:
     from hookit_actors._actors.retry_keeper import RetryKeeper
 
 _OBSERVER_LAG = 64
-_ABORT_PATIENCE = 2.0
-_OTHER_CLOSER_PATIENCE = 30.0
+_ABORT_TIMEOUT_SECONDS = 2.0
+_OTHER_CLOSER_TIMEOUT_SECONDS = 30.0
 
 
 class LocalSession(SessionState):
@@ -91,7 +86,7 @@ class LocalTransport:
         self.ambient = inherited(environment, "the ambient environment (base_env)")
         self._pid = os.getpid()
         self._max_queue_time = options.max_queue_time
-        self._log_directory = _log_directory(environment)
+        self._environment_log = _environment_log(environment)
         self._numbers = itertools.count(1)
         self._sessions: dict[str, LocalSession] = {}
         self._observers: list[ObserverHost] = []
@@ -106,7 +101,6 @@ class LocalTransport:
         self._admission = Admission(self._registry)
         self._pipeline = Pipeline(self.runner, self._registry.hosts, self._table.by_key)
         self._callbacks = Callbacks()
-        self._indexer = Indexer()
         self._retry_keeper: RetryKeeper | None = None
         try:
             self._start_actors(options)
@@ -171,7 +165,7 @@ class LocalTransport:
             approved=approved,
             by=by,
             given_at=time.time(),
-            _redact=redactor_of(policy.enabled.hooks, session.info.lane, self.runner.workers),
+            _redact=redactor_of(policy.enabled, session.info.lane, self.runner.workers),
         )
         self._table.announce(answer)
 
@@ -198,19 +192,15 @@ class LocalTransport:
             session=session.info,
             event=event,
             context=context,
-            hooks=policy.enabled.hooks,
+            hooks=policy.enabled,
             ambient=self.ambient,
             catalog_digest=policy.catalog.digest,
             required_digest=policy.required.digest if policy.required else None,
-            logs_environment=self._log_directory is not None,
+            logs_environment=self._environment_log is not None,
             is_traced=is_traced,
         )
-        if context.aborted and KINDS[event.name].skipped_if_aborted:
-            phases: tuple[Phase, ...] = ()
-        elif is_traced:  # a trace tells of every Hook that misses
-            phases = request.hooks.phases.get(event.name, ())
-        else:
-            phases = policy.enabled.phases_for(event, functools.partial(self._indexer.go_on_with, session.info.lane))
+        is_skipped = context.aborted and KINDS[event.name].skipped_if_aborted
+        phases = () if is_skipped else request.hooks.phases.get(event.name, ())
         return PendingEvaluation(Evaluation(request, event, phases), session, self._max_queue_time, self._table.settle)
 
     def start(self, submission: PendingEvaluation) -> None:
@@ -240,7 +230,7 @@ class LocalTransport:
         if os.getpid() != self._pid:
             return
         # A signal handler may call this on top of code that holds one of these.
-        with released(self._table.lock, self._registry.lock, self.runner.loop.bell_lock):
+        with released(self._table.lock, self._registry.lock, self.runner.loop.wakeup_lock):
             with self._table.lock:
                 self._table.is_closed = True
             try:
@@ -250,9 +240,9 @@ class LocalTransport:
 
     def _start_actors(self, options: EngineOptions) -> None:
         atexit.register(self.close)
-        plain_stages = (Filter, Matcher, Precondition, Shell, Rewriter, Redactor, Cleaner, Aggregator, Reaction)
+        plain_stages = (Filter, Matcher, Precondition, Shell, Redactor, Aggregator, Reaction)
         stages = [stage(self._pipeline) for stage in plain_stages]
-        for stage in (*stages, Encoder(self._pipeline, self._log_directory)):
+        for stage in (*stages, Encoder(self._pipeline, self._environment_log)):
             self._pipeline.stages[stage.step] = stage
             stage.launch()
         if options.state:
@@ -276,13 +266,13 @@ class LocalTransport:
             finally:
                 self._is_shut_down.set()
         elif closer != this_thread and not is_engine_thread():  # the closer may be waiting for this very thread
-            self._is_shut_down.wait(_OTHER_CLOSER_PATIENCE)
+            self._is_shut_down.wait(_OTHER_CLOSER_TIMEOUT_SECONDS)
 
     def _shut_down(self) -> None:
         atexit.unregister(self.close)
         for pending in self._table.all():
             pending.abort(self.runner.loop, end=True)
-        self._table.wait_until_empty(_ABORT_PATIENCE)
+        self._table.wait_until_empty(_ABORT_TIMEOUT_SECONDS)
         for pending in self._table.all():
             pending.fail("the engine is closed")
         for session in list(self._sessions.values()):
@@ -292,10 +282,11 @@ class LocalTransport:
         for observer in self._observers:
             observer.ask_to_stop()
         for stage in self._pipeline.stages.values():
-            stage.join(CLOSE_PATIENCE)
+            stage.join(CLOSE_TIMEOUT_SECONDS)
         self._registry.close()
         self._callbacks.close()
-        self._indexer.close()
+        if self._environment_log:
+            self._environment_log.close()
         if self._retry_keeper:
             self._retry_keeper.close()
         try:
@@ -309,7 +300,7 @@ def _own_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name}
 
 
-def _log_directory(environment: Mapping[str, str]) -> Path | None:
+def _environment_log(environment: Mapping[str, str]) -> EnvironmentLog | None:
     if environment.get("PIHOOKIT_LOG_ENV", "").lower() != "true":
         return None
-    return agent_directory(None, {**os.environ, **environment}) / ".hook-env-log"
+    return EnvironmentLog(agent_directory(None, {**os.environ, **environment}) / ".hook-env-log")

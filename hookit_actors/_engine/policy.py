@@ -6,12 +6,11 @@ from weakref import WeakValueDictionary
 import attrs
 
 from hookit_actors._catalog.catalog import Catalog, Choice, without
-from hookit_actors._engine.hook_index import HookIndex
-from hookit_actors._evaluation.hook_set import arrange
+from hookit_actors._evaluation.hook_set import HookSet, arrange
 from hookit_actors._model.faults import logger
 from hookit_actors._model.text import printable
 
-_indexes: WeakValueDictionary[object, HookIndex] = WeakValueDictionary()
+_hook_sets: WeakValueDictionary[object, HookSet] = WeakValueDictionary()
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -21,7 +20,7 @@ class Policy:
     catalog: Catalog
     choice: Choice  # may name entries that a reload has removed, and that may come back
     required: Catalog | None
-    enabled: HookIndex  # shared by all the sessions whose Catalogs and choice are equal
+    enabled: HookSet  # shared by all the sessions whose Catalogs and choice are equal
 
     @property
     def present_choice(self) -> Choice:
@@ -37,19 +36,19 @@ def make_policy(catalog: Catalog, choice: Choice, required: Catalog | None) -> P
     key = (id(catalog), choice, id(required))
     policy = _policies.get(key)
     if policy is None:
-        policy = Policy(catalog, choice, required, _index_of(catalog, choice, required))
+        policy = Policy(catalog, choice, required, _hook_set_of(catalog, choice, required))
         _policies[key] = policy
     return policy
 
 
-def _index_of(catalog: Catalog, choice: Choice, required: Catalog | None) -> HookIndex:
+def _hook_set_of(catalog: Catalog, choice: Choice, required: Catalog | None) -> HookSet:
     key = (catalog, choice, required)
-    index = _indexes.get(key)
-    if index is None:
+    hook_set = _hook_sets.get(key)
+    if hook_set is None:
         required_hooks = required.enabled_hooks() if required else ()
-        index = HookIndex(arrange(required_hooks, catalog.enabled_hooks(_present(catalog, choice))))
-        _indexes[key] = index
-    return index
+        hook_set = arrange(required_hooks, catalog.enabled_hooks(_present(catalog, choice)))
+        _hook_sets[key] = hook_set
+    return hook_set
 
 
 def with_catalog(policy: Policy, catalog: Catalog) -> Policy:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from hookit_actors._actors.extensions.hook_actor_host import HookActorHost
-from hookit_actors._actors.extensions.host import CLOSE_PATIENCE
+from hookit_actors._actors.extensions.host import CLOSE_TIMEOUT_SECONDS
 from hookit_actors._model.extensions import HookActor
 from hookit_actors._model.text import printable, quoted, suggestion
 from hookit_actors._process.runner import Runner
@@ -75,4 +75,4 @@ class Registry:
         for host in hosts:
             host.ask_to_stop()
         for host in hosts:
-            host.drain(CLOSE_PATIENCE + 0.5)
+            host.drain(CLOSE_TIMEOUT_SECONDS + 0.5)

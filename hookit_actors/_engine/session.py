@@ -64,7 +64,7 @@ class Session:
     @property
     def hooks(self) -> tuple[Hook, ...]:
         """The Enabled Hook Set, required Hooks first."""
-        return self._policy.enabled.hooks.hooks
+        return self._policy.enabled.hooks
 
     def submit(self, event: Event, *, context: GivenContext = None) -> Pending:
         """Start evaluating, with the Hooks that are enabled now."""

@@ -21,9 +21,7 @@ class Step(enum.StrEnum):
     ENCODER = "Encoder"
     PRECONDITION = "Precondition"
     SHELL = "Shell"
-    REWRITER = "Rewriter"
     REDACTOR = "Redactor"
-    CLEANER = "Cleaner"
     AGGREGATOR = "Aggregator"
     REACTION = "Reaction"
     ANSWER = "Answer"  # no stage: the caller gets the Outcome
@@ -45,7 +43,7 @@ def next_step(evaluation: Evaluation) -> Step:
     if evaluation.phases_begun < len(evaluation.phases):
         return Step.FILTER
     if evaluation.uncleaned:
-        return Step.CLEANER
+        return Step.REDACTOR
 
     # The freeze. An `agent_end` that no Hook judged still counts, since it starts the corrective turns afresh.
     if evaluation.verdict is None:
@@ -64,8 +62,6 @@ def _next_for_hook(evaluation: Evaluation, current: MatchedHook) -> Step:
         return Step.ENCODER
     if current.failure:
         return Step.SHELL  # which only records it
-    if current.change:
-        return Step.REWRITER
     if hook.when and not current.precondition_held:
         return Step.PRECONDITION
     return Step.REDACTOR if hook.redact else Step.SHELL

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
-from typing import NamedTuple
 
 import attrs
 from immutabledict import immutabledict
 
-from hookit_actors._evaluation.clues import ClueIndex
+from hookit_actors._evaluation.hook_index import HookIndex, build_index
 from hookit_actors._model.entries import Hook, changes_event
 
 _ACTOR_COST = 20
 _CHARACTERS_PER_COST = 4096
 
 
-class Phase(NamedTuple):
-    """Hooks that are matched together, against the Event as it stands when their Phase begins."""
-
-    hooks: tuple[Hook, ...]
-    clues: ClueIndex | None = None  # for a Phase of many Hooks, once it has been built
+Phase = HookIndex
+"""Hooks that are matched together, against the Event as it stands when their Phase begins."""
 
 
 @attrs.frozen(eq=False)
@@ -74,14 +70,14 @@ def _changes(hooks: Iterable[Hook]) -> Iterator[Phase]:
     """Consecutive Hooks that redact share a Phase, and so search the same text. Each that rewrites has its own."""
     for redacts, neighbours in groupby(filter(changes_event, hooks), lambda hook: bool(hook.redact)):
         if redacts:
-            yield Phase(tuple(neighbours))
+            yield build_index(tuple(neighbours))
         else:
-            yield from (Phase((hook,)) for hook in neighbours)
+            yield from (build_index((hook,)) for hook in neighbours)
 
 
 def _judges(hooks: Iterable[Hook]) -> Iterator[Phase]:
     if judges := tuple(hook for hook in hooks if not changes_event(hook)):
-        yield Phase(judges)
+        yield build_index(judges)
 
 
 def _redact_patterns(hooks: Iterable[Hook]) -> tuple[str, ...]:

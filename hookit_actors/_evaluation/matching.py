@@ -1,4 +1,4 @@
-"""Does a Hook's filter match an Event?"""
+"""Applying a Hook's `filter` to an Event."""
 
 import re
 from collections import ChainMap
@@ -20,7 +20,7 @@ _QUICK_KEYS = 6
 _LARGE_TEXT = 50_000
 
 
-def candidate(event: Event) -> JsonObject:
+def fields_of(event: Event) -> JsonObject:
     """The fields that a filter sees."""
     if isinstance(event, ToolCall | ToolResult):
         if len(event.input) > _COPIED_KEYS:
@@ -43,7 +43,7 @@ def look_up(value: Any, path: tuple[str, ...]) -> Any:
     return value
 
 
-def match(hook: Hook, fields: JsonObject) -> bool | tuple[Search, ...]:
+def apply_filter(hook: Hook, fields: JsonObject) -> bool | tuple[Search, ...]:
     """The answer, or the searches that must all succeed."""
     searches = []
     has_searched_large = False

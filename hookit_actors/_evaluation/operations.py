@@ -21,7 +21,6 @@ from hookit_actors._operations.paths import normal
 from hookit_actors._operations.reading import read_operations
 from hookit_actors._pattern.pattern import Pattern
 
-_MISSED = Matched(holds=False)
 _BRIEF_SCRIPT = 4000  # characters
 _BRIEF_MATCH = 10_000  # characters; its globs are compiled at their first use
 _BRIEF_WORK = 200_000  # a match's characters times the call's words, which comes to a few milliseconds at worst
@@ -85,11 +84,10 @@ class BriefMatcher:
         self._matchers: dict[_View, CallView | None] = {}
         self._is_out_of_time: Callable[[], bool] = lambda: False
         self.reading = evaluation.brief_reading or BriefReading(_read_briefly(event, self._surroundings))
-        self._traits = self.words() or set()
         self._size = sum(map(_size_of, self.reading.operations or ()))
 
-    def words(self) -> set[str] | None:
-        """What a ClueIndex looks up. None if a worker must read the call."""
+    def traits(self) -> set[str] | None:
+        """What a HookIndex looks up. None if a worker must read the call."""
         operations = self.reading.operations
         return None if operations is None else set().union(*map(traits_of, operations))
 
@@ -98,8 +96,6 @@ class BriefMatcher:
         operations = self.reading.operations
         if operations is None:
             return None
-        if match.needed_traits is not None and match.needed_traits.isdisjoint(self._traits):
-            return _MISSED
         if len(match.source) > _BRIEF_MATCH or len(match.source) * self._size > _BRIEF_WORK:
             return None
         self._is_out_of_time = is_out_of_time

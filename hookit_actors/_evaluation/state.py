@@ -61,7 +61,6 @@ class MatchedHook(NamedTuple):
     precondition_held: bool = False
     seconds: float = 0.0  # that its commands have taken
     failure: Ending | None = None  # its filter or match gave no answer, so it fails when its turn comes
-    change: Ending | None = None  # its shell or actor passed, and offered a change that is still to be made
 
 
 class BriefReading(NamedTuple):
@@ -141,10 +140,11 @@ class Evaluation(NamedTuple):
             redaction=None,
         )
 
-    def with_matches(self, found: Sequence[MatchedHook], examined: int) -> "Evaluation":
+    def with_matches(self, found: Sequence[MatchedHook], examined: int, reading: BriefReading | None) -> "Evaluation":
         """More of the candidates have been examined, and these match, or may."""
         undecided = self.undecided + len([each for each in found if each.needs_worker])
-        return self._with_matched((*self.matched, *found), examined, undecided)
+        evaluation = self if reading is self.brief_reading else self._replace(brief_reading=reading)
+        return evaluation._with_matched((*self.matched, *found), examined, undecided)
 
     def with_decided(self, decided: Mapping[str, MatchedHook | None]) -> "Evaluation":
         """A worker has looked at these Hooks, named by their Invocation's id. None is one that does not match."""
@@ -155,10 +155,6 @@ class Evaluation(NamedTuple):
 
     def with_precondition_held(self, seconds: float) -> "Evaluation":
         return self._replace(current=self.turn._replace(precondition_held=True, seconds=seconds))
-
-    def with_change_to_make(self, ending: Ending, seconds: float) -> "Evaluation":
-        """The current Hook passed, and gave a new input or result."""
-        return self._replace(current=self.turn._replace(change=ending, seconds=self.turn.seconds + seconds))
 
     def with_changed_event(self, event: Event) -> "Evaluation":
         return self._replace(event=event, brief_reading=None, input_json=None, command_input=None)

@@ -15,10 +15,10 @@ from hookit_actors._process.child import Backoff, Child
 from hookit_actors._process.jobs import JobOwner, Slots
 from hookit_actors._process.loop import Loop
 
-_SPAWNER_PATIENCE = 10.0  # A spawner that is this late with an answer is stuck.
+_SPAWNER_TIMEOUT_SECONDS = 10.0  # A spawner that is this late with an answer is stuck.
 _CLOSING_SECONDS = 1.0
 _DYING_SECONDS = 0.05
-# A spawner stands still while a shell loads, so a busy Engine has one for each core.
+# `posix_spawn` blocks until the shell has loaded, so one spawner starts one command at a time.
 _MAX_SPAWNERS = min(os.cpu_count() or 1, 8)
 _BUSY_BATCHES = 8
 _IDLE_SECONDS = 30.0
@@ -56,11 +56,11 @@ class _Spawner:
         self.running[slot] = job
         job.started_at = time.monotonic()
         longest = max([command.timeout for command in batch.commands])  # A slow command ends its Batch.
-        job.set_timer(self._loop.call_later(longest + _SPAWNER_PATIENCE, self._lose))
+        job.set_timer(self._loop.call_later(longest + _SPAWNER_TIMEOUT_SECONDS, self._lose))
 
         def abort() -> None:
             self._send(messages.AbortBatch(slot))
-            job.set_timer(self._loop.call_later(_SPAWNER_PATIENCE, self._lose))
+            job.set_timer(self._loop.call_later(_SPAWNER_TIMEOUT_SECONDS, self._lose))
 
         job.stop = abort
 
@@ -134,10 +134,7 @@ class Commands:
     def run(self, owner: JobOwner, batch: Batch, done: Callable[[Endings], object]) -> None:
         """Any thread may call this. `done` is called once, on the Loop."""
         job = BatchJob(owner, batch, done)
-        if self.spawners:
-            self._loop.call(lambda: self.slots.add(job))
-        else:  # Starting the first spawner takes a moment, which a stage does not have.
-            self._loop.call_soon(lambda: self.slots.add(job))
+        self._loop.call_soon(lambda: self.slots.add(job))
 
     def close(self) -> None:
         while self.spawners:

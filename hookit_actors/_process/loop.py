@@ -1,4 +1,4 @@
-"""A minimal reactor. asyncio would double the children's start-up time, and cannot lend itself to another thread."""
+"""A minimal event loop. asyncio would double the time that a helper process takes to start."""
 
 import contextlib
 import heapq
@@ -40,42 +40,29 @@ class _Watch(NamedTuple):
 
 
 class Loop:
-    """Runs callbacks one at a time. `call` and `call_soon` are for any thread, the rest for callbacks only."""
+    """Runs callbacks one at a time. `call_soon` is for any thread, the rest for callbacks only."""
 
     def __init__(self, on_error: Callable[[BaseException], object]) -> None:
         self._on_error = on_error
         with contextlib.ExitStack() as opened:
             self._selector = opened.enter_context(selectors.DefaultSelector())
-            self._alarm, self.bell = map(opened.enter_context, socket.socketpair())
+            self._wakeup_reader, self.wakeup_writer = map(opened.enter_context, socket.socketpair())
             self._opened = opened.pop_all()
-        self._alarm.setblocking(False)
-        self.bell.setblocking(False)
-        self._turn = threading.Lock()  # held by whoever runs callbacks
-        self.bell_lock = threading.RLock()  # re-entrant, since a signal handler may ring too
+        self._wakeup_reader.setblocking(False)
+        self.wakeup_writer.setblocking(False)
+        self.wakeup_lock = threading.RLock()  # re-entrant, since a signal handler may wake the loop too
         self._keys: dict[int, selectors.SelectorKey] = {}
         self._ready: deque[Callback] = deque()
         self._timers: list[_Scheduled] = []
         self._order = itertools.count()
         self._sweep_at = 64
-        self._asleep_until = 0.0
         self._running = True
-        self.on_bell: Callback = lambda: None
-        self.watch(self._alarm.fileno(), read=self._answer_bell)
+        self.on_wakeup: Callback = lambda: None
+        self.watch(self._wakeup_reader.fileno(), read=self._read_wakeup)
 
     def call_soon(self, callback: Callback) -> None:
         self._ready.append(callback)
-        self._ring()
-
-    def call(self, callback: Callback) -> None:
-        """Like `call_soon`, but spares a thread switch by running the callback here if the loop is idle."""
-        if self._ready or not self._turn.acquire(blocking=False):
-            self.call_soon(callback)
-            return
-        try:
-            if self._running:
-                self._run(callback)
-        finally:
-            self._turn.release()
+        self._wake()
 
     def call_later(self, delay: float, callback: Callback) -> Timer:
         if len(self._timers) >= self._sweep_at:
@@ -84,9 +71,6 @@ class Loop:
         timer = Timer(callback)
         due = time.monotonic() + delay
         heapq.heappush(self._timers, _Scheduled(due, next(self._order), timer))
-        if due < self._asleep_until:
-            self._asleep_until = due
-            self._ring()
         return timer
 
     def watch(self, fd: int, *, read: Callback | None = None, write: Callback | None = None) -> None:
@@ -100,36 +84,27 @@ class Loop:
         self._running = False
 
     def run(self) -> None:
-        with self._turn:
-            while self._running:
-                for key, events in self._sleep():
-                    if events & selectors.EVENT_READ and self._keys.get(key.fd) is key:
-                        self._run(key.data.read)
-                    if events & selectors.EVENT_WRITE and self._keys.get(key.fd) is key:
-                        self._run(key.data.write)
-                for _ in range(len(self._ready)):
-                    self._run(self._ready.popleft())
-                self._run_timers()
+        while self._running:
+            for key, events in self._sleep():
+                if events & selectors.EVENT_READ and self._keys.get(key.fd) is key:
+                    self._run(key.data.read)
+                if events & selectors.EVENT_WRITE and self._keys.get(key.fd) is key:
+                    self._run(key.data.write)
+            for _ in range(len(self._ready)):
+                self._run(self._ready.popleft())
+            self._run_timers()
         self.close()
 
     def close(self) -> None:
         """`run` does this as it ends."""
-        with self.bell_lock:
+        with self.wakeup_lock:
             self._opened.close()
 
     def _sleep(self) -> list[tuple[selectors.SelectorKey, int]]:
-        now = time.monotonic()
-        delay = min(self._timers[0].due - now, _LONGEST_SLEEP) if self._timers else None
-        self._asleep_until = float("inf") if delay is None else now + delay
-        self._turn.release()
-        try:
-            return self._selector.select(0 if self._ready else delay)
-        finally:
-            self._turn.acquire()
-            self._asleep_until = 0.0
+        delay = min(self._timers[0].due - time.monotonic(), _LONGEST_SLEEP) if self._timers else None
+        return self._selector.select(0 if self._ready else delay)
 
     def _run_timers(self) -> None:
-        # A cancelled timer stays until it is due, so that the next one rarely has to wake the loop.
         now = time.monotonic()
         if self._timers and self._timers[0].due <= now:
             while self._timers and (self._timers[0].due <= now or not self._timers[0].timer.callback):
@@ -142,10 +117,10 @@ class Loop:
         except BaseException as error:
             self._on_error(error)
 
-    def _ring(self) -> None:
-        with self.bell_lock, contextlib.suppress(OSError):  # full: it is ringing already; closed: nobody listens
-            self.bell.send(b"\0", NO_SIGPIPE)
+    def _wake(self) -> None:
+        with self.wakeup_lock, contextlib.suppress(OSError):  # if full it will wake; if closed it has ended
+            self.wakeup_writer.send(b"\0", NO_SIGPIPE)
 
-    def _answer_bell(self) -> None:
-        self._alarm.recv(4096)
-        self.on_bell()
+    def _read_wakeup(self) -> None:
+        self._wakeup_reader.recv(4096)
+        self.on_wakeup()

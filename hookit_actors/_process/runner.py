@@ -16,11 +16,11 @@ from hookit_actors._process.threads import start_thread
 from hookit_actors._process.workers import TaskResult, Workers
 
 T = TypeVar("T")
-_TASK_PATIENCE = 60.0
+_TASK_TIMEOUT_SECONDS = 60.0
 _MAX_COMMANDS = 512
 _DESCRIPTORS_PER_COMMAND = 3
 _SPARE_COMMANDS = 16  # their descriptors are the spawner's own
-_CLOSE_PATIENCE = 5.0
+_CLOSE_TIMEOUT_SECONDS = 5.0
 
 
 def default_max_commands() -> int:
@@ -49,7 +49,7 @@ class Runner:
     def close(self) -> None:
         for step in (self.commands.close, self.workers.close, self.loop.stop):
             self.loop.call_soon(step)
-        self._thread.join(_CLOSE_PATIENCE)
+        self._thread.join(_CLOSE_TIMEOUT_SECONDS)
 
 
 def wait_for_task(workers: Workers, task: Task[T], lane: Lane) -> TaskResult[T] | Ending:
@@ -57,6 +57,6 @@ def wait_for_task(workers: Workers, task: Task[T], lane: Lane) -> TaskResult[T] 
     results: SimpleQueue[TaskResult[T] | Ending] = SimpleQueue()
     workers.run(JobOwner(lane, math.inf), task, results.put)
     try:
-        return results.get(timeout=_TASK_PATIENCE)
+        return results.get(timeout=_TASK_TIMEOUT_SECONDS)
     except Empty:  # the Engine has closed meanwhile
         return Ending.unstarted("timeout", "got no answer")

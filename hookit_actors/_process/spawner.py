@@ -57,8 +57,8 @@ class _Spawner:
         self._running: dict[int, RunningShell] = {}  # by pid
         self._start_timer = Timer()
         self._spare_timer = Timer()
-        self.loop.on_bell = self._reap
-        signal.set_wakeup_fd(self.loop.bell.fileno(), warn_on_full_buffer=False)
+        self.loop.on_wakeup = self._reap
+        signal.set_wakeup_fd(self.loop.wakeup_writer.fileno(), warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
 
     # The host.

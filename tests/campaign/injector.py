@@ -237,7 +237,7 @@ class Injector:
         )
         child._BOOT = f"{start}\n{install}\n{last_line}\n"
         # A hang would otherwise take up to 40 s to be noticed.
-        commands._SPAWNER_PATIENCE = 1.0
+        commands._SPAWNER_TIMEOUT_SECONDS = 1.0
         workers._PREPARE_SECONDS = 3.0
         workers._TRANSFER_SECONDS = 1.0
 

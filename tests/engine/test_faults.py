@@ -83,7 +83,7 @@ def test_each_stage_crashes_at_each_step(engine, tmp_path, monkeypatch, stage):
 
 
 def test_a_fault_in_one_filter_fails_that_hook_alone(session_of, monkeypatch):
-    break_when(monkeypatch, matching, "match", lambda hook, _: hook.ref == "local/a" and SystemExit)
+    break_when(monkeypatch, matching, "apply_filter", lambda hook, _: hook.ref == "local/a" and SystemExit)
     assert codes(session_of(a=hook(), b=hook("exit 3")).evaluate(CALL)) == ["error", 3]
 
 
@@ -106,7 +106,7 @@ def test_a_fault_at_agent_end_asks_for_no_turn_and_starts_afresh(engine, session
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_lost_spawner_fails_and_kills_its_commands_and_is_replaced(engine, session_of, tmp_path, monkeypatch, blow):
-    monkeypatch.setattr(commands, "_SPAWNER_PATIENCE", 2)
+    monkeypatch.setattr(commands, "_SPAWNER_TIMEOUT_SECONDS", 2)
     pending = session_of(a=hook("echo $$ >> pid; exec sleep 60", timeout=60), b=hook("exit 3")).submit(CALL)
     pid = pid_in(tmp_path / "pid")
     os.kill(psutil.Process(pid).ppid(), blow)

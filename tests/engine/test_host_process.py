@@ -226,7 +226,7 @@ def test_a_signal_handler_may_close_the_engine_at_any_line(tmp_path):
             closed.append(True)
         closed = []
         # An Evaluation that was interrupted on its way to the first stage uses up all of this.
-        sys.modules["hookit_actors._engine.local"]._ABORT_PATIENCE = 0.05
+        sys.modules["hookit_actors._engine.local"]._ABORT_TIMEOUT_SECONDS = 0.05
         for engine, submitted in at_every_line(set_up, work, close):
             engine.close()
             assert not any(pending.result(0) for pending in submitted)

@@ -21,7 +21,7 @@ from hookit_actors._process.jobs import QUEUED_TOO_LONG, Job, Slots
 from hookit_actors._process.loop import Loop
 from hookit_actors.errors import HookitError
 
-_CANCEL_PATIENCE = 0.1
+_CANCEL_TIMEOUT_SECONDS = 0.1
 _ABORTED_WHILE_DECIDING = attrs.evolve(ABORTED, started=True)
 
 
@@ -132,7 +132,7 @@ class Consultations:
             consultation.finish(ending)
             return
         # The caller should find the Future cancelled, but does not wait long for that.
-        consultation.set_timer(self._loop.call_later(_CANCEL_PATIENCE, lambda: consultation.finish(ending)))
+        consultation.set_timer(self._loop.call_later(_CANCEL_TIMEOUT_SECONDS, lambda: consultation.finish(ending)))
         self._tell_host(Cancel(consultation, ending))
 
     def _ending(self, consultation: Consultation, answer: object) -> Ending:

@@ -11,7 +11,7 @@ import attrs
 import pykka
 
 from hookit_actors._actors.extensions.consultations import Cancel, Consultation, Consultations, Decide, lane_of
-from hookit_actors._actors.extensions.host import CLOSE_PATIENCE, ExtensionHost
+from hookit_actors._actors.extensions.host import CLOSE_TIMEOUT_SECONDS, ExtensionHost
 from hookit_actors._actors.extensions.operations_reader import OperationsReader
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.session_state import SessionState
@@ -51,7 +51,7 @@ class _ReportNext:
     lane: ClassVar[Lane] = Lane("closed sessions", 0)
 
 
-class _Report(NamedTuple):
+class _ClosingNotice(NamedTuple):
     """A call of `session_closed` that may still be running."""
 
     number: int
@@ -73,7 +73,7 @@ class HookActorHost(ExtensionHost[HookActor]):
         self._state_file = _open_state_file(state) if state else None
         self._group_state: Objects = {}  # where there is no file
         self._unreported: OrderedDict[str, int] = OrderedDict()  # how often each session id has been closed
-        self._report: _Report | None = None
+        self._report: _ClosingNotice | None = None
 
     def build(self) -> None:
         super().build()
@@ -103,7 +103,7 @@ class HookActorHost(ExtensionHost[HookActor]):
         self, pending: PendingEvaluation, invocation: Invocation, done: Callable[[Ending, float], object]
     ) -> None:
         consultation = Consultation(pending, invocation, done)
-        self._loop.call(lambda: self.consultations.slots.add(consultation))
+        self._loop.call_soon(lambda: self.consultations.slots.add(consultation))
 
     def _note_use_of_operations(self) -> None:
         self.reads_operations = True
@@ -122,14 +122,14 @@ class HookActorHost(ExtensionHost[HookActor]):
             case Decide(consultation):
                 self._report_now(consultation.invocation.session_id)
                 answer = self.call(self._decide, consultation)
-                self._loop.call(lambda: self.consultations.returned(consultation, answer))
+                self._loop.call_soon(lambda: self.consultations.returned(consultation, answer))
             case Cancel(consultation, ending):
                 with contextlib.suppress(BaseException):  # the Future's callbacks run here, and they are user code
                     assert consultation.deferred
                     consultation.deferred.cancel()
-                self._loop.call(lambda: consultation.finish(ending))
+                self._loop.call_soon(lambda: consultation.finish(ending))
             case _Overruled(invocation):
-                self.notify("overruled", invocation, timeout=CLOSE_PATIENCE)
+                self.notify("overruled", invocation, timeout=CLOSE_TIMEOUT_SECONDS)
             case _SessionClosed(session_id):
                 self._unreported[session_id] = self._unreported.get(session_id, 0) + 1
                 self._report_next()
@@ -143,7 +143,7 @@ class HookActorHost(ExtensionHost[HookActor]):
             if isinstance(message, _Overruled):
                 self.on_receive(message)
                 self.calls_finished += 1
-        self._end_report(CLOSE_PATIENCE)
+        self._end_report(CLOSE_TIMEOUT_SECONDS)
         for session_id in list(self._unreported):
             self._report_now(session_id)
         super().on_stop()
@@ -162,11 +162,11 @@ class HookActorHost(ExtensionHost[HookActor]):
         if not self._unreported[session_id]:
             del self._unreported[session_id]
         called = self.call(self.extension.session_closed, session_id)
-        self._report = _Report(self.calls_finished, session_id, called)
+        self._report = _ClosingNotice(self.calls_finished, session_id, called)
         over = _ReportNext(self._report.number)
         if isinstance(called, Future):
             called.add_done_callback(lambda _: self._tell(over))
-            self._loop.call(lambda: self._loop.call_later(CLOSE_PATIENCE, lambda: self._tell(over)))
+            self._loop.call_soon(lambda: self._loop.call_later(CLOSE_TIMEOUT_SECONDS, lambda: self._tell(over)))
         else:
             self._tell(over)
 
@@ -174,9 +174,9 @@ class HookActorHost(ExtensionHost[HookActor]):
         """An id may be used again, and the actor must forget the old session before it meets the new one."""
         was_reporting = self._report is not None and self._report.session_id == session_id
         if was_reporting:
-            self._end_report(CLOSE_PATIENCE)
+            self._end_report(CLOSE_TIMEOUT_SECONDS)
         for _ in range(self._unreported.pop(session_id, 0)):
-            self.notify("session_closed", session_id, timeout=CLOSE_PATIENCE)
+            self.notify("session_closed", session_id, timeout=CLOSE_TIMEOUT_SECONDS)
             self.calls_finished += 1
         if was_reporting:
             self._report_next()

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from hookit_actors._actors.extensions.event_loop import EventLoopThread
 
 T = TypeVar("T")
-CLOSE_PATIENCE = 2.0
-_DRAIN_PATIENCE = 5.0
+CLOSE_TIMEOUT_SECONDS = 2.0
+_DRAIN_TIMEOUT_SECONDS = 5.0
 
 
 class ExtensionHost(Actor, Generic[T]):
@@ -43,7 +43,7 @@ class ExtensionHost(Actor, Generic[T]):
         if error is None:
             return
         self.stop()
-        self.join(CLOSE_PATIENCE)
+        self.join(CLOSE_TIMEOUT_SECONDS)
         if isinstance(error, NoThreadError):
             raise error
         raise EngineError(f"{self.name} cannot be started: {type(error).__name__}: {error}") from error
@@ -91,14 +91,14 @@ class ExtensionHost(Actor, Generic[T]):
 
     def on_stop(self) -> None:
         if not self._built.exception():
-            self.notify("close", timeout=CLOSE_PATIENCE)
+            self.notify("close", timeout=CLOSE_TIMEOUT_SECONDS)
         if self._loop_thread:
-            self._loop_thread.close(CLOSE_PATIENCE)
+            self._loop_thread.close(CLOSE_TIMEOUT_SECONDS)
 
-    def drain(self, patience: float = _DRAIN_PATIENCE) -> bool:
+    def drain(self, timeout: float = _DRAIN_TIMEOUT_SECONDS) -> bool:
         """Wait for it to stop, for as long as it makes progress. False if it is stuck."""
         seen = self.calls_finished
-        while not self.join(patience):
+        while not self.join(timeout):
             if seen == self.calls_finished:
                 return False
             seen = self.calls_finished

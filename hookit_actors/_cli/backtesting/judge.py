@@ -16,7 +16,7 @@ from hookit_actors import Context, Engine, EventError, Pending, Session, ToolCal
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
 from hookit_actors._cli.backtesting.rules import Catalogs, Judgement, Rules
-from hookit_actors._engine.screening import is_sure_to_miss
+from hookit_actors._engine.inspection import may_apply
 from hookit_actors._evaluation.outcome import UNJUDGED
 from hookit_actors._model.events import over_limit
 from hookit_actors._operations.disk import Disk
@@ -121,7 +121,7 @@ class Judge:
         """Most calls concern no Hook. Telling that here, where waiting for the disk harms nobody, is far quicker."""
         if next(self._calls_seen) % _CALLS_FOR_ONE_DISK == 0:
             self._disk = Disk()
-        if is_sure_to_miss(session, event, context=context, disk=self._disk):
+        if not may_apply(session, event, context, self._disk):
             return None
         return session.submit(event, context=context)
 

@@ -3,31 +3,25 @@
 import functools
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Literal
+from typing import Any
 
 import attrs
 
 from hookit_actors import (
-    AgentEnd,
     Catalog,
     Engine,
     Event,
     EventError,
-    Hook,
     Outcome,
     Pending,
     Session,
     ToolCall,
     ToolResult,
 )
-from hookit_actors._engine.screening import is_sure_to_miss
 from hookit_actors._model.codec import converter
 from hookit_actors.hosts.pi._events import labels, read_event
 from hookit_actors.hosts.pi._questions import describe
 from hookit_actors.hosts.pi._session import PiSession
-
-Need = Literal["nothing", "screening", "evaluation"]
-"""What the extension must ask for, for all Events of one name and tool, until the Hooks change."""
 
 
 class Evaluations:
@@ -38,29 +32,10 @@ class Evaluations:
         self._pi = pi
         self._pending: dict[int, Pending] = {}
         self._redacting: Session | None = None
-        self._need = functools.lru_cache(self._find_need)
         self._redact_patterns = functools.cache(self._find_redact_patterns)
 
     def hooks_changed(self) -> None:
-        self._need.cache_clear()
         self._redact_patterns.cache_clear()
-
-    def screen(self, *, event: dict[str, Any]) -> dict[str, Any]:
-        """Whether the Event must be evaluated. Most need not be, which spares Pi the gathering of a Context.
-
-        No Observer misses the others: the history, which is the only one here, keeps no Event that no Hook applied to.
-        """
-        native = read_event(event)
-        need = self._need(native.name, event.get("toolName"))
-        if need != "screening":
-            return {"need": need, "evaluate": True}  # With "nothing", this is the only one of its kind that is sent.
-        assert isinstance(native, ToolCall | ToolResult)
-        return {
-            "need": need,
-            "evaluate": not is_sure_to_miss(self._pi.session, native),
-            "checkDetails": self._checks_details(native.name),
-            "resultPasses": isinstance(native, ToolCall) and self._result_is_sure_to_pass(native),
-        }
 
     def evaluate(self, *, key: int, event: dict[str, Any], context: dict[str, Any], can_ask: bool) -> Future[object]:
         native = read_event(event)
@@ -109,29 +84,8 @@ class Evaluations:
     def _checks_details(self, event_name: str) -> bool:
         return event_name == ToolResult.name and bool(self._redact_patterns())
 
-    def _result_is_sure_to_pass(self, call: ToolCall) -> bool:
-        """Whether any result of this very input may go unsent."""
-        if self._need(ToolResult.name, call.tool_name) != "screening" or self._checks_details(ToolResult.name):
-            return False
-        return is_sure_to_miss(self._pi.session, ToolResult(call.tool_name, call.input, ""), by_input_alone=True)
-
-    def _find_need(self, event_name: str, tool_name: str | None) -> Need:
-        hooks = [hook for hook in self._pi.session.hooks if hook.event == event_name]
-        if event_name not in (ToolCall.name, ToolResult.name):
-            # An `agent_end` that passes starts the corrective turns afresh.
-            return "evaluation" if hooks or event_name == AgentEnd.name else "nothing"
-        assert tool_name is not None
-        admitting = [hook for hook in hooks if hook.may_match_tool(tool_name)]
-        if any(map(_takes_any_input, admitting)):
-            return "evaluation"
-        return "screening" if admitting or self._checks_details(event_name) else "nothing"
-
     def _find_redact_patterns(self) -> list[str]:
         return list(dict.fromkeys(pattern for hook in self._pi.session.hooks for pattern in hook.redact))
-
-
-def _takes_any_input(hook: Hook) -> bool:
-    return not hook.match and hook.filter.keys() <= {"toolName"}
 
 
 def _instructions(event: Event, outcome: Outcome, can_ask: bool) -> dict[str, Any]:

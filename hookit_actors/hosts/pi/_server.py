@@ -28,7 +28,6 @@ def methods(engine: Engine, connection: Connection, questions: Questions) -> dic
         "defaults": then_send_state(pi.follow_defaults),
         "review": pi.review,
         "approve": pi.approve,
-        "screen": evaluations.screen,
         "evaluate": evaluations.evaluate,
         "is_clean": evaluations.is_clean,
         "abort": evaluations.abort,

@@ -170,7 +170,7 @@ class RemoteSession:
         while not reply.done() and not await ready.process.call("abort", submission.number):
             await asyncio.wait([reply], timeout=_ABORT_AGAIN)  # the abort overtook its Event
         outcome: Outcome = await reply
-        if self._has_started_afresh and any(hook.actor for hook in submission.policy.policy.enabled.hooks.hooks):
+        if self._has_started_afresh and any(hook.actor for hook in submission.policy.policy.enabled.hooks):
             self._has_started_afresh = False
             return attrs.evolve(outcome, effects=(_AFRESH, *outcome.effects))
         return outcome

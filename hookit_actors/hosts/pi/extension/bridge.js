@@ -2,7 +2,6 @@
 import { mayBeHooked } from "./catalog-files.js";
 import { Dialogs } from "./dialogs.js";
 import { Lost, PythonProcess } from "./process.js";
-import { Screenings } from "./screenings.js";
 import { announce, showStatus, tell } from "./ui.js";
 
 export const CHOICE_ENTRY = "hookit-config";
@@ -16,8 +15,6 @@ export class Bridge {
   state;
   /** The last state that had a Catalog. It outlasts the engine, so that its events fail closed while that is away. */
   lastLoaded = { entries: [], hookedEvents: [] };
-  /** Replaced whenever the Hooks may have changed. */
-  screenings = new Screenings();
   /** The installed entries that were found to be gone from their repository. */
   vanished = new Set();
   dialogs = new Dialogs();
@@ -78,7 +75,6 @@ export class Bridge {
 
   /** Follow the choice of entries on the branch that the session is now on. */
   restore(ctx) {
-    this.screenings = new Screenings();
     this.#restoring = this.#engine?.post("restore", { stored: storedChoices(ctx) });
   }
 
@@ -138,7 +134,6 @@ export class Bridge {
       case "state":
         announce(ctx, this.state, message.state);
         this.state = message.state;
-        this.screenings = new Screenings();
         if (this.state.loaded) this.lastLoaded = this.state;
         return showStatus(ctx, this.state);
       case "warning":
@@ -155,7 +150,6 @@ export class Bridge {
   #forgetEngine() {
     this.#engine = undefined;
     this.state = undefined;
-    this.screenings = new Screenings();
     this.dialogs.withdrawAll();
   }
 }

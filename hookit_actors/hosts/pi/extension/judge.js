@@ -29,7 +29,6 @@ export class Judge {
     const kind = PI_EVENTS[event.type];
     try {
       const record = this.#reports.begin(event);
-      if (this.#bridge.screenings.passes(event)) return undefined;
       if (kind.onlyIfHooked && !(await this.#bridge.isHooked(ctx, event.type))) return undefined;
 
       const signal = kind.outsideRun ? event.signal : ctx.signal;
@@ -51,9 +50,6 @@ export class Judge {
   async #judge(event, ctx, signal, record) {
     const { refuse, endsTurn } = PI_EVENTS[event.type];
     const payload = payloadOf(event);
-    const screening = await this.#screen(ctx, payload);
-    if (!screening.evaluate) return this.#proceed(event, ctx, screening, signal);
-
     const request = { event: payload, context: contextOf(ctx, signal), can_ask: ctx.hasUI };
     const plan = await this.#bridge.evaluate(ctx, "evaluate", request, signal);
     if (this.#bridge.closed) return refuse?.("The session has ended.");
@@ -75,16 +71,6 @@ export class Judge {
     if (proceeds) return this.#proceed(event, ctx, plan, signal);
     const declined = plan.step === "ask" ? "\nThe user was asked, and did not allow it." : "";
     return refuse?.(tame(plan.reason + declined));
-  }
-
-  /** Whether to evaluate it. Asking takes no context, which costs Pi more the longer the session is. */
-  async #screen(ctx, payload) {
-    const screenings = this.#bridge.screenings; // Taken first, so that an answer from before a change is not kept.
-    if (screenings.needsEvaluation(payload)) return { evaluate: true };
-    const remember = screenings.begin(payload);
-    const screening = await this.#bridge.request(ctx, "screen", { event: payload });
-    remember(screening);
-    return screening;
   }
 
   /** True or false, or undefined if the dialog was taken down first. */

@@ -1,12 +1,17 @@
-"""A screening never says that Hooks miss where an Evaluation finds that one applies."""
+"""`may_apply` never says that Hooks miss where an Evaluation finds that one applies."""
 
 import json
 
-from hookit_actors import Catalog, Event, ToolCall, ToolResult
-from hookit_actors._engine.screening import is_sure_to_miss
+from hookit_actors import Context, Event, ToolCall
+from hookit_actors._engine.inspection import may_apply
+from hookit_actors._operations.disk import Disk
 from tests.support import ROOT, catalog, hook, until
 
 STARTER = ROOT / "hookit_actors/_catalog/starter"
+
+
+def is_sure_to_miss(session, call):
+    return not may_apply(session, call, Context(), Disk())
 
 
 def bash(command):
@@ -14,12 +19,13 @@ def bash(command):
 
 
 def test_it_agrees_with_the_engine_on_the_starters_cases(engine, tmp_path):
-    hooks = {}
-    for file in (STARTER / "hooks").glob("*.json"):
-        for name, entry in json.loads(file.read_text()).items():
-            if entry.get("event") == "tool_call":
-                hooks[name] = hook("false", **{key: entry[key] for key in ("filter", "match") if key in entry})
-    session = engine.session(Catalog.from_dict({"local": hooks}), cwd=tmp_path)
+    entries = {
+        name: hook("false", **{key: entry[key] for key in ("filter", "match") if key in entry})
+        for file in (STARTER / "hooks").glob("*.json")
+        for name, entry in json.loads(file.read_text()).items()
+        if entry.get("event") == "tool_call"
+    }
+    session = engine.session(catalog(**entries), cwd=tmp_path)
     lines = [line for file in (STARTER / "cases").glob("*.jsonl") for line in file.read_text().splitlines()]
     calls = [Event.from_dict(case) for case in map(json.loads, lines) if case["event"] == "tool_call"]
 
@@ -47,15 +53,8 @@ def test_a_search_that_could_be_slow_is_left_to_an_evaluation(engine):
     assert not is_sure_to_miss(session, bash("a" * 50 + "!"))
 
 
-def test_a_symlink_is_left_to_an_evaluation(engine, tmp_path):
+def test_a_symlink_is_followed(engine, tmp_path):
     (tmp_path / "innocent").symlink_to(tmp_path / ".env")
     session = engine.session(catalog(env=hook("false", match={"reads": [".env"]})), cwd=tmp_path)
     assert not is_sure_to_miss(session, bash("cat innocent"))
     assert not session.evaluate(bash("cat innocent")).passed
-
-
-def test_by_input_alone_no_match_is_trusted(engine):
-    session = engine.session(catalog(leak=hook("false", "tool_result", match={"result": "s3cret"})))
-    empty = ToolResult("bash", {"command": "true"}, "")
-    until(lambda: is_sure_to_miss(session, empty))
-    assert not is_sure_to_miss(session, empty, by_input_alone=True)

@@ -1,37 +1,7 @@
-"""What is not sent to the engine, or not gathered, since no Hook applies. And that nothing else is left out."""
-
-import shlex
-import sys
-
-import pytest
+"""Each tool Event is judged as it stands when it happens."""
 
 from tests.hosts.pi.driver import bash
 from tests.support import hook, until
-
-
-@pytest.fixture
-def sent(pi):
-    """Returns the methods by which tool Events have been sent to the engine."""
-    log = pi.home / "requests"
-    python = pi.home / "python"
-    python.write_text(f'#!/bin/bash\nexec {shlex.quote(sys.executable)} "$@" < <(tee {shlex.quote(str(log))})\n')
-    python.chmod(0o755)
-    pi.launch_with(sys.executable, str(python))
-    return lambda: [line.split()[1] for line in log.read_text().splitlines() if '"type":"tool_' in line]
-
-
-def test_a_call_that_patterns_and_matches_miss_takes_one_request_without_context(pi, sent):
-    pi.hooks(
-        pattern=hook("false", filter={"command": "forbidden"}),
-        program=hook("false", match={"runs": "shred"}),
-        result=hook("false", "tool_result", filter={"command": "forbidden"}),
-    )
-    rpc = pi.rpc()
-    rpc.run([bash("echo first")])  # This one may wait for the parser's import, and so be evaluated.
-    before = len(sent())
-    rpc.run([bash("echo one")], [bash("echo two")])
-    assert pi.results()[1:] == ["one\n", "two\n"]
-    assert sent()[before:] == ["screen", "screen"]
 
 
 def test_a_hook_that_applies_runs_once_with_the_whole_context(pi):
@@ -39,15 +9,6 @@ def test_a_hook_that_applies_runs_once_with_the_whole_context(pi):
     pi.hooks(**{event: hook(note, event, filter={"command": "noted"}) for event in ("tool_call", "tool_result")})
     pi.print([bash("true")], [bash("true noted")], [bash("true")])
     assert (pi.project / "seen").read_text() == "tool_call 200000 m\ntool_result 200000 m\n"
-
-
-def test_a_hook_for_every_call_is_screened_only_once(pi, sent):
-    pi.hooks(every=hook("true"))
-    rpc = pi.rpc()
-    rpc.run([bash("true")])
-    before = len(sent())
-    rpc.run([bash("true")])
-    assert sent()[before:] == ["evaluate"]
 
 
 def test_a_result_is_judged_by_the_input_that_another_extension_has_left(pi):

@@ -1,10 +1,11 @@
-"""The ClueIndex only ever leaves out Hooks that would not have matched."""
+"""The HookIndex only ever leaves out Hooks that would not have matched."""
 
 import random
 
 from hookit_actors import ToolCall
-from hookit_actors._evaluation import clues, matching
-from tests.support import catalog, hook, until
+from hookit_actors._evaluation import matching
+from hookit_actors._evaluation.hook_index import HookIndex
+from tests.support import catalog, hook
 
 WORDS = ["git", "push", "rm", "status", "a.txt", "Push", "é😀x", "pushed", "-f"]
 PATTERNS = ["{0}", "{0}\\s+{1}", "{0}|{1}", "(?i:{0})", "({0})?{1}", "(?!{0}){1}", "^{0}$", "{0}|", "[{0}]"]
@@ -34,34 +35,33 @@ def random_call(rng):
 
 
 def test_the_same_hooks_match_with_and_without_it(engine, tmp_path, monkeypatch, seed, long):
-    monkeypatch.setattr("hookit_actors._engine.hook_index._LEARNING_SECONDS", 60)
+    def matching_refs(session, calls):
+        return [[result.hook_ref for result in session.evaluate(call).results] for call in calls]
+
     matched = 0
     for number in range(seed, seed + (200 if long else 8)):
         rng = random.Random(number)
-        entries = catalog(**{f"h{n}": random_hook(rng) for n in range(40)})
+        session = engine.session(catalog(**{f"h{n}": random_hook(rng) for n in range(40)}), cwd=tmp_path)
         calls = [random_call(rng) for _ in range(25)]
-        seen = []
-        for least in (1, 10**9):
-            monkeypatch.setattr(clues, "MIN_HOOKS", least)
-            # Sessions share what was learnt only if their choice of entries is the same.
-            with engine.session(entries, cwd=tmp_path, enabled=None if least == 1 else entries.entries) as session:
-                seen.append([[result.hook_ref for result in session.evaluate(call).results] for call in calls])
-        assert seen[0] == seen[1], number
-        matched += sum(map(len, seen[0]))
+        with_index = matching_refs(session, calls)
+        with monkeypatch.context() as patch:
+            patch.setattr(HookIndex, "candidates", lambda index, *_: index.hooks)
+            assert with_index == matching_refs(session, calls), number
+        matched += sum(map(len, with_index))
     assert matched
 
 
 def test_few_of_thousands_are_tried(session_of, monkeypatch):
     patterns = {f"p{n}": hook("false", filter={"command": f"\\bprogram{n}\\s"}) for n in range(1000)}
     session = session_of(**patterns, **{f"m{n}": hook("false", match={"runs": f"git sub{n}"}) for n in range(1000)})
-    tried, match = [], matching.match
-    monkeypatch.setattr(matching, "match", lambda each, fields: tried.append(each) or match(each, fields))
-    call = ToolCall("bash", {"command": "program777 x; git sub5"})
-
-    def is_indexed():
-        tried.clear()
-        assert [result.hook_ref for result in session.evaluate(call).results] == ["local/p777", "local/m5"]
-        return len(tried) < 2000
-
-    until(is_indexed, 60)
+    tried, apply_filter = [], matching.apply_filter
+    monkeypatch.setattr(matching, "apply_filter", lambda each, *rest: tried.append(each) or apply_filter(each, *rest))
+    outcome = session.evaluate(ToolCall("bash", {"command": "program777 x; git sub5"}))
+    assert [result.hook_ref for result in outcome.results] == ["local/p777", "local/m5"]
     assert len(tried) < 10
+
+
+def test_a_text_too_long_to_look_through_loses_no_hook(session_of):
+    session = session_of(**{f"p{n}": hook("false", filter={"note": f"word{n}!"}) for n in range(100)})
+    outcome = session.evaluate(ToolCall("tool", {"note": "x" * 40_000 + "word7!"}))
+    assert [result.hook_ref for result in outcome.results] == ["local/p7"]
