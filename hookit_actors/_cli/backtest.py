@@ -24,9 +24,10 @@ from hookit_actors._cli.backtesting.rules import Rules
 from hookit_actors._cli.cases import folder_with_cases
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import quoted
-from hookit_actors.hosts._transcripts.finding import find_transcripts, named_transcripts
-from hookit_actors.hosts._transcripts.lines import LinesTranscript
-from hookit_actors.hosts._transcripts.records import Transcript, Unreadable, is_inside
+from hookit_actors.hosts.agents._table import AGENTS, transcript_readers
+from hookit_actors.hosts.agents._transcripts.finding import find_transcripts, named_transcripts
+from hookit_actors.hosts.agents._transcripts.lines import LinesTranscript
+from hookit_actors.hosts.agents._transcripts.records import Transcript, Unreadable, is_inside
 
 _LONG_WORK_BYTES = 2 * 2**20
 _PROGRESS_STEPS = 500
@@ -173,7 +174,7 @@ def _open_findings() -> Iterator[Findings]:
         raise EngineError(f"the findings cannot be kept in the temporary folder: {error}") from error
 
 
-@click.command()
+@click.command(epilog=f"It reads the transcripts of: {', '.join(AGENTS[name] for name in transcript_readers())}.")
 @options.config_option
 @options.source_option
 @options.enable_option
@@ -199,7 +200,7 @@ def backtest(
     """Try Hooks on the tool calls that agents have already made.
 
     Shows for each Hook the calls that it would have stopped, and what differs from the Catalog in force. With no
-    TRANSCRIPT, it finds this project's, of Pi, Claude Code, Codex, Gemini CLI, Copilot CLI and OpenCode.
+    TRANSCRIPT, it finds this project's.
 
     It runs nothing. A Hook that needs its when, shell or actor is reported as "would be consulted".
 

@@ -6,7 +6,7 @@ import attrs
 import click
 
 from hookit_actors._cli import options
-from hookit_actors._cli.setup import agents_argument, chosen_agents
+from hookit_actors._cli.setup import AGENTS_EPILOG, agents_argument, chosen_agents
 from hookit_actors._cli.terminal import say_json
 from hookit_actors._model.text import printable
 from hookit_actors.hosts.agents._setup.doctor import examine
@@ -19,20 +19,19 @@ _MARKS = {
 }
 
 
-@click.command()
+@click.command(epilog=AGENTS_EPILOG)
 @agents_argument
 @options.cwd_option
 @options.json_option
 def doctor(agents: Sequence[str], cwd: str, as_json: bool) -> None:
     """Say whether each agent is really guarded in this folder.
 
-    AGENT is claude, codex, gemini, copilot, opencode or pi. With none, those that are installed are examined. No Hook
-    is run. Exits 1 if an agent is not guarded.
+    With no AGENT, those that are installed are examined. No Hook is run. Exits 1 if an agent is not guarded.
 
     \b
     Examples:
       hookit doctor
-      hookit doctor claude --json
+      hookit doctor pi --json
     """
     reports = []
     for registration in chosen_agents(agents):

@@ -11,16 +11,18 @@ from hookit_actors import HookitError
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable
-from hookit_actors.hosts.agents._setup import REGISTRATIONS
+from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange
 from hookit_actors.hosts.agents._setup.command import CLIENT
 from hookit_actors.hosts.agents._setup.registration import Registration
 from hookit_actors.hosts.agents._setup.settings import JsonSettings
 
+REGISTRATIONS = _table.registrations()
+AGENTS_EPILOG = f"AGENT is one of: {', '.join(REGISTRATIONS)}."
 agents_argument = click.argument("agents", nargs=-1, metavar="[AGENT]...", type=click.Choice(list(REGISTRATIONS)))
 
 
-class _Plan(NamedTuple):
+class _SetupPlan(NamedTuple):
     registration: Registration
     hooks: FileChange
     skill: FileChange | None
@@ -40,7 +42,7 @@ def chosen_agents(names: Sequence[str]) -> list[Registration]:
     return found
 
 
-@click.command()
+@click.command(epilog=AGENTS_EPILOG)
 @agents_argument
 @options.yes_option
 @click.option("--remove", is_flag=True, help="Take hookit out of the agents again.")
@@ -48,13 +50,13 @@ def chosen_agents(names: Sequence[str]) -> list[Registration]:
 def setup(agents: Sequence[str], yes: bool, remove: bool, managed: bool) -> None:
     """Make coding agents obey your Hooks.
 
-    AGENT is claude, codex, gemini, copilot, opencode or pi. With none, those that are installed are set up. The change
-    to each agent's settings is shown first, and all else in them is kept. Exits 1 if an agent could not be set up.
+    With no AGENT, those that are installed are set up. The change to each agent's settings is shown first,
+    and all else in them is kept. Exits 1 if an agent could not be set up.
 
     \b
     Examples:
       hookit setup
-      hookit setup claude codex --yes
+      hookit setup pi --yes
       hookit setup --remove
     """
     registrations = chosen_agents(agents)
@@ -84,7 +86,7 @@ def _those_with_managed_settings(found: list[Registration]) -> list[Registration
     return chosen
 
 
-def _plan(registration: Registration, *, managed: bool, remove: bool) -> _Plan | None:
+def _plan(registration: Registration, *, managed: bool, remove: bool) -> _SetupPlan | None:
     """Work out and show what would change. None if the agent cannot be set up."""
     try:
         hooks = registration.change(managed=managed, remove=remove)
@@ -98,7 +100,7 @@ def _plan(registration: Registration, *, managed: bool, remove: bool) -> _Plan |
     except CannotEdit as error:
         complain("notice", f"{registration.title} gets no skill for writing Hooks: {error}")
         skill = None
-    plan = _Plan(registration, hooks, skill)
+    plan = _SetupPlan(registration, hooks, skill)
     _show(plan, managed=managed, remove=remove)
     return plan
 
@@ -112,7 +114,7 @@ def _say_what_to_do_by_hand(error: CannotEdit) -> None:
         say(line)
 
 
-def _show(plan: _Plan, *, managed: bool, remove: bool) -> None:
+def _show(plan: _SetupPlan, *, managed: bool, remove: bool) -> None:
     if plan.changes:
         click.secho(plan.registration.title, bold=True)
     for change in plan.changes:
@@ -122,7 +124,7 @@ def _show(plan: _Plan, *, managed: bool, remove: bool) -> None:
             click.secho(f"    {'-' if remove else '+'} {printable(line)}", fg="red" if remove else "green")
 
 
-def _apply(plan: _Plan, *, managed: bool, remove: bool) -> bool:
+def _apply(plan: _SetupPlan, *, managed: bool, remove: bool) -> bool:
     title = plan.registration.title
     try:
         if plan.skill and plan.skill.alters:

@@ -8,7 +8,7 @@ from hookit_actors._cli.backtesting.judge import JudgedCall, project_of
 from hookit_actors._cli.backtesting.report import SHORT_ID
 from hookit_actors._cli.backtesting.rules import Judgement
 from hookit_actors._cli.terminal import complain
-from hookit_actors.hosts._transcripts.records import is_inside
+from hookit_actors.hosts.agents._transcripts.records import is_inside
 
 
 def case_of(judged: JudgedCall, cleaner: Cleaner, *, expect: str | None, cwd: str, project: str) -> dict[str, Any]:

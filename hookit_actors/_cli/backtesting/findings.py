@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from hookit_actors._cli.backtesting.judge import IdentifiedCall, JudgedCall
 from hookit_actors._cli.backtesting.rules import HookVerdict, Judgement, Verdict
-from hookit_actors.hosts._transcripts.records import Unreadable
+from hookit_actors.hosts.agents._transcripts.records import Unreadable
 
 _MOST_UNREADABLE_KEPT = 100
 _TABLES = """

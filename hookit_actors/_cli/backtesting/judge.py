@@ -20,7 +20,7 @@ from hookit_actors._engine.inspection import may_apply
 from hookit_actors._evaluation.outcome import UNJUDGED
 from hookit_actors._model.events import over_limit
 from hookit_actors._operations.disk import Disk
-from hookit_actors.hosts._transcripts.records import RecordedCall, Unreadable, is_inside
+from hookit_actors.hosts.agents._transcripts.records import RecordedCall, Unreadable, is_inside
 
 _MOST_CALLS_AHEAD = 512
 _MOST_BYTES_AHEAD = 8 * 2**20

@@ -17,7 +17,7 @@ from hookit_actors._cli.backtesting.rules import VERDICTS, HookVerdict, Rules
 from hookit_actors._cli.render import block
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable, shortened
-from hookit_actors.hosts._transcripts.records import Transcript
+from hookit_actors.hosts.agents._transcripts.records import Transcript
 
 SHORT_ID = 8
 _INDENT = " " * 4

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from hookit_actors import ProjectFile
-from hookit_actors.hosts.agents._setup import REGISTRATIONS
+from hookit_actors.hosts.agents._table import AGENTS
 from tests.cli.kit import FILE, said
 from tests.support import HOOKIT, ROOT, hook, hookit, until, write_catalog
 
@@ -122,7 +122,7 @@ def test_tab(shell):
 
 @pytest.mark.parametrize("command", ["setup", "doctor"])
 def test_agents(command):
-    assert offered(f"{command} ") == list(REGISTRATIONS)
+    assert offered(f"{command} ") == list(AGENTS)
 
 
 def test_references_come_from_the_files_that_the_command_would_use(agent_dir, tmp_path, monkeypatch):

@@ -5,8 +5,8 @@ import os
 import subprocess
 
 from hookit_actors import ProjectFile
-from hookit_actors.hosts.agents._hosts import HOSTS
 from hookit_actors.hosts.agents._setup.command import hook_command
+from hookit_actors.hosts.agents._table import hosts
 from tests.support import hookit, write_catalog
 
 SHELL_TOOLS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "copilot": "bash", "opencode": "bash"}
@@ -46,7 +46,7 @@ class Caller:
 
     def start(self, event, *, agent="claude", session="s", env=None, edit=str, **fields):
         """`edit` may change the registered command."""
-        host = HOSTS[agent]
+        host = hosts()[agent]
         native_event = next(name for name, ours in host.events.items() if ours == event)
         payload = {host.keys.session_id: session, "cwd": str(self.project), "hook_event_name": native_event, **fields}
         stdin = self.project / f"payload-{os.urandom(4).hex()}"
@@ -76,7 +76,7 @@ class Caller:
         return self.finish(self.start(event, **options))
 
     def start_call(self, tool=None, arguments=None, *, agent="claude", event="tool_call", **options):
-        keys = HOSTS[agent].keys
+        keys = hosts()[agent].keys
         call = {
             keys.tool_name: tool or SHELL_TOOLS[agent],
             keys.arguments: {"command": "ls"} if arguments is None else arguments,

@@ -22,7 +22,7 @@ STUCK = hook("echo $$ > pid; exec sleep 60", timeout=60)
 def copy_of_client(folder):
     """As a newer install would have it."""
     target = folder / "hookit_actors/hosts/agents"
-    shutil.copytree(CLIENT.parent / "_client", target / "_client")
+    shutil.copytree(CLIENT.parent, target)
     return shutil.copy(CLIENT, target)
 
 
@@ -293,7 +293,7 @@ def test_the_client_imports_next_to_nothing(caller):
     caller.call(edit=lambda text: text.replace(" -I ", " -X importtime -I ").replace(" ||", f" 2> {log} ||"))
     bare = subprocess.run([sys.executable, "-X", "importtime", "-I", "-S", "-c", ""], capture_output=True, text=True)
     extra = imported(log.read_text()) - imported(bare.stderr)
-    assert extra == {"_socket", "_client", "_client.call", "_client.protocol"}
+    assert extra == {"_socket", "agents", "agents._client", "agents._client.call", "agents._client.protocol"}
 
 
 def test_a_large_result_is_judged_whole(caller):

@@ -8,7 +8,7 @@ import time
 
 from hookit_actors import EventError, HookitError, Outcome, Pending
 from hookit_actors.hosts.agents._client import protocol
-from hookit_actors.hosts.agents._hosts.host import Request
+from hookit_actors.hosts.agents._common.host import Request
 
 _BEAT_SECONDS = 0.2
 _PATIENCE_SECONDS = 30  # For a client that has stopped sending or reading.

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hookit_actors import HookitError
 from hookit_actors.hosts.agents._client import call, protocol
-from hookit_actors.hosts.agents._client.answer import Json
+from hookit_actors.hosts.agents._common.answer import Json
 
 _ANSWER_SECONDS = 5.0
 _EXIT_SECONDS = 10.0

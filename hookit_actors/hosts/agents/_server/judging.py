@@ -1,4 +1,4 @@
-"""From an agent's request to its Answer, the same for every agent."""
+"""From an agent's request to its AgentAnswer, the same for every agent."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -19,9 +19,9 @@ from hookit_actors import (
     UserPrompt,
 )
 from hookit_actors._model.jsonvalue import thaw
-from hookit_actors.hosts.agents._client.answer import Answer, paragraphs
-from hookit_actors.hosts.agents._hosts.host import Request
-from hookit_actors.hosts.agents._server.calls import Call
+from hookit_actors.hosts.agents._common.answer import AgentAnswer, paragraphs
+from hookit_actors.hosts.agents._common.calls import TranslatedCall
+from hookit_actors.hosts.agents._common.host import Request
 from hookit_actors.hosts.agents._server.effects import Delivery
 from hookit_actors.hosts.agents._server.probe import PROBE_ANSWER, PROBE_SESSION
 from hookit_actors.hosts.agents._server.sessions import AgentSession
@@ -33,11 +33,11 @@ _UNREPLACED = (
 )
 
 
-def judge(session: AgentSession, request: Request, *, wait: Callable[[Pending], Outcome]) -> Answer:
+def judge(session: AgentSession, request: Request, *, wait: Callable[[Pending], Outcome]) -> AgentAnswer:
     """Raises if the Catalog is broken or the payload cannot be read. The client then fails closed."""
     is_subagent = session.host.parent_session(request.payload) is not None
     if is_subagent and request.event not in ("tool_call", "tool_result"):
-        return Answer()
+        return AgentAnswer()
     judging = _Judging(session, request, wait)
     _STEPS[request.event](judging)
     return judging.delivery.finish()
@@ -53,7 +53,7 @@ class _Judging:
         self._request = request
         self._payload = request.payload
         self._wait = wait
-        self._answer = Answer()
+        self._answer = AgentAnswer()
         self.delivery = Delivery(session, request.event, self._answer)
 
     def session_start(self) -> None:
@@ -69,7 +69,7 @@ class _Judging:
             self._answer.refusal = self._evaluate(UserPrompt(prompt)).plan().reason
 
     def tool_call(self) -> None:
-        call = Call.read(self._host, self._request)
+        call = TranslatedCall.read(self._host, self._request)
         if self._session.id == PROBE_SESSION:
             self._answer.refusal = PROBE_ANSWER
             return
@@ -99,7 +99,7 @@ class _Judging:
                 self._session.asked[call.key(self._answer.input)] = asked
 
     def tool_result(self) -> None:
-        call = Call.read(self._host, self._request)
+        call = TranslatedCall.read(self._host, self._request)
         result = self._host.read_result(self._payload)
         with self._session.lock:
             approved = self._session.asked.pop(call.key(), [])
@@ -117,7 +117,7 @@ class _Judging:
                 content = self._answer.result = thaw(plan.result.content)
         if refusals:
             self._answer.withhold(paragraphs(list(dict.fromkeys(refusals))))
-        if self._answer.result is not None and not self._host.can_replace_result(self._payload):
+        if self._answer.result is not None and not self._host.replies.can_replace_result(self._payload):
             self._keep_back_a_result()
         # This comes last, so that the end of the turn learns of a failure whose judging was cut short.
         if result.is_error and call.id and "turn_end" in self._host.events.values():

@@ -12,11 +12,10 @@ import traceback
 
 from hookit_actors import CatalogError, EventError, HookitError
 from hookit_actors.hosts._core.engine import open_engine
+from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._client import protocol
-from hookit_actors.hosts.agents._client.replies import is_for_another_agent, write_reply
 from hookit_actors.hosts.agents._client.starting import SocketLock
-from hookit_actors.hosts.agents._hosts import HOSTS
-from hookit_actors.hosts.agents._hosts.host import Request
+from hookit_actors.hosts.agents._common.host import Request
 from hookit_actors.hosts.agents._server.connection import Connection
 from hookit_actors.hosts.agents._server.judging import judge
 from hookit_actors.hosts.agents._server.sessions import Sessions
@@ -129,18 +128,19 @@ class Server:
                 connection.fail(_reason(error))
 
     def _answer(self, connection: Connection, agent: str, request: Request) -> None:
-        if is_for_another_agent(agent, request.payload, request.environment):
-            connection.answer(b"")
+        if _table.caller_of(agent, request.payload, request.environment) != agent:
+            connection.answer(b"")  # The caller's own entry judges the Event.
             return
+        host = _table.hosts()[agent]
         try:
-            with self._sessions.use(self._engine, HOSTS[agent], request) as session:
+            with self._sessions.use(self._engine, host, request) as session:
                 if request.event == "session_end":  # Agents wait only a second for this one, and use no answer.
                     connection.answer(b"")
                     answer = judge(session, request, wait=lambda pending: pending.result())
                     self._sessions.tell_next(answer.notices)
                     return
                 answer = judge(session, request, wait=connection.wait_for)
-            connection.answer(write_reply(agent, request.event, request.payload, answer))
+            connection.answer(host.replies.encode(request.event, request.payload, answer))
         finally:
             self._last_event = time.monotonic()
 

@@ -11,8 +11,8 @@ import attrs
 
 from hookit_actors import Engine, Session, ToolCall
 from hookit_actors.hosts._core.guarded import GuardedSession
-from hookit_actors.hosts.agents._client.answer import Json
-from hookit_actors.hosts.agents._hosts.host import Host, Request
+from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.host import Host, Request
 from hookit_actors.hosts.agents._server.probe import PROBE_SESSION
 
 _MAX_UNTOLD = 10
@@ -89,7 +89,7 @@ class Sessions:
     def use(self, engine: Engine, host: Host, request: Request) -> Iterator[AgentSession]:
         parent = host.parent_session(request.payload)
         id = parent or request.payload[host.keys.session_id]
-        directory = os.path.abspath(os.path.join(request.cwd, host.directory(request)))
+        directory = os.path.abspath(os.path.join(request.cwd, host.session_directory(request)))
         key = f"{host.name}:{id}:{directory}"
         with self._lock:
             earlier = self._open.get(key)

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from hookit_actors.hosts._environment import split_at_python_version
+from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._client.call import DEADLINE_SECONDS
-from hookit_actors.hosts.agents._client.replies import write_reply
 from hookit_actors.hosts.agents._client.unanswered import answer_without_server
 
 CLIENT = Path(__file__).absolute().parents[1] / "client.py"
@@ -15,35 +15,28 @@ TIMEOUT_SECONDS = DEADLINE_SECONDS + 60
 
 _OURS = re.compile(r"hookit_actors/hosts/agents/client\.py'? (\w+) (\w+)(\) &&| \|\|)")
 _GONE = "its client is gone or was killed. If that goes on, the user must install it again and run `hookit setup`."
-_REFUSED_BY_EXIT_CODE = {
-    "claude": ("tool_call", "user_prompt", "session_before_compact"),
-    "codex": ("tool_call", "user_prompt", "tool_result"),
-    "gemini": ("tool_call", "user_prompt", "tool_result"),
-    "copilot": ("tool_call",),
-}
-# Here the agent goes on with the original if it cannot parse the reply, and no exit code would stop it.
-_PRINTED_ONLY_WHOLE = {"claude": ("tool_result", "turn_end"), "copilot": ("tool_result", "user_prompt")}
 
 
 def hook_command(agent: str, event: str, *, native_event: str) -> str:
     """What follows `||` answers if the client cannot.
 
-    Claude Code and Copilot run it with sh or bash. The other agents' commands mean the same in zsh and fish too.
+    It means the same in sh, bash, zsh and fish, except for `printed_only_whole`, which needs one of the first three.
     """
     command = client_command(agent, event)
-    if event in _PRINTED_ONLY_WHOLE.get(agent, ()):
+    if event in _table.replies()[agent].printed_only_whole:
         command = f'reply=$({command}) && printf %s "$reply"'
     return f"{command} || {_fallback(agent, event, native_event)}"
 
 
 def _fallback(agent: str, event: str, native_event: str) -> str:
+    replies = _table.replies()[agent]
     payload = {"hook_event_name": native_event}
     answer = answer_without_server(agent, event, payload, _GONE)
-    reply = write_reply(agent, event, payload, answer).decode().strip()
-    if answer.refusal and event in _REFUSED_BY_EXIT_CODE.get(agent, ()):
+    reply = replies.encode(event, payload, answer).decode().strip()
+    if answer.refusal and event in replies.refused_by_exit_code:
         # A client that was killed may have printed part of a reply, and agents let a call pass if they cannot parse it.
-        # Copilot still takes the reason from stdout. The `!` joins two steps without braces, which fish does not have.
-        reason = shlex.quote(reply) if agent == "copilot" else f"{shlex.quote(answer.refusal)} >&2"
+        # The `!` joins two steps without braces, which fish does not have.
+        reason = shlex.quote(reply) if replies.reads_reason_from_stdout else f"{shlex.quote(answer.refusal)} >&2"
         return f"! echo {reason} || exit 2"
     return f"echo {shlex.quote(reply)}" if reply else "true"
 

@@ -8,7 +8,7 @@ from hookit_actors import CatalogError, Hook
 from hookit_actors._catalog.in_force import InForce, load_in_force
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
-from hookit_actors.hosts.agents._hosts import HOSTS
+from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
 
 _ALWAYS_MADE = {"turn_end", "agent_settled", "hook_result"}  # By the server or the Engine, if not by the agent.
@@ -43,7 +43,7 @@ def _is_about_approval(notice: str, in_force: InForce) -> bool:
 
 
 def _never_run(registration: Registration, hooks: list[Hook]) -> Iterator[Finding]:
-    host = HOSTS.get(registration.name)
+    host = _table.hosts().get(registration.name)
     for hook in hooks if host else ():
         if host and hook.event not in {*host.events.values(), *_ALWAYS_MADE}:
             yield Finding("catalog", "note", f"{hook.ref} never runs, since {host.title} has no {hook.event}.")

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from hookit_actors._model.text import quoted
-from hookit_actors.hosts.agents._hosts.host import Host
+from hookit_actors.hosts.agents._common.host import Host
 from hookit_actors.hosts.agents._server.probe import PROBE_ANSWER, PROBE_SESSION
 from hookit_actors.hosts.agents._setup.registration import Finding
 
@@ -21,7 +21,9 @@ def probe(host: Host, command: str, cwd: Path) -> Finding:
         host.keys.arguments: {"command": "true"},
         "cwd": str(cwd),
     }
-    environment = {**os.environ, "CLAUDE_PROJECT_DIR": str(cwd)}
+    environment = dict(os.environ)
+    if host.directory_variable:
+        environment[host.directory_variable] = str(cwd)
     advice = f"Run `hookit setup {host.name}`."
     try:
         done = subprocess.run(

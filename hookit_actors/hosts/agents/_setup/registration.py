@@ -12,6 +12,7 @@ import attrs
 
 from hookit_actors.hosts.agents._setup import changes
 from hookit_actors.hosts.agents._setup.changes import FileChange, own_file
+from hookit_actors.hosts.agents._table import AGENTS
 
 _SKILL = Path(__file__).absolute().parents[3] / "skills" / "hookit" / "SKILL.md"
 _SKILL_MARK = "<!-- Installed by `hookit setup`, which replaces or removes this file. -->"
@@ -41,7 +42,15 @@ class Registration(abc.ABC):
     name: ClassVar[str]
     """Also the name of the agent's program."""
 
-    title: ClassVar[str]
+    protected_files: ClassVar[tuple[str, ...]]
+    """The files by which the agent could switch our entries off. A test holds the starter Hooks to this list.
+
+    A relative path is in the project, and `any` stands for every name in its folder.
+    """
+
+    @property
+    def title(self) -> str:
+        return AGENTS[self.name]
 
     @abc.abstractmethod
     def folder(self) -> Path:

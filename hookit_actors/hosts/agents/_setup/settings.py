@@ -10,11 +10,11 @@ from typing import Any, ClassVar
 from hookit_actors import CatalogError
 from hookit_actors._catalog.files import is_missing, read_regular_file
 from hookit_actors._catalog.parsing import duplicate_keys, parse
-from hookit_actors.hosts.agents._client.answer import Json
-from hookit_actors.hosts.agents._hosts.host import Host
+from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.host import Host
 from hookit_actors.hosts.agents._setup import json_text
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange, read_file
-from hookit_actors.hosts.agents._setup.command import client_command, event_of, hook_command
+from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS, client_command, event_of, hook_command
 from hookit_actors.hosts.agents._setup.probe import probe
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
 
@@ -49,7 +49,7 @@ class JsonSettings(Registration):
         return {"hooks": [self.handler(hook_command(self.name, event, native_event=native_event), event)]}
 
     def added(self, settings: Json, *, managed: bool) -> Json:
-        """The settings with our entries. An entry keeps its place in its list, which Codex's trust goes by."""
+        """The settings with our entries. An entry keeps its place in its list, which an agent's trust may go by."""
         new = copy.deepcopy(settings)
         hooks = new.setdefault("hooks", {})
         for native_event in self.host.events:
@@ -193,12 +193,22 @@ class JsonSettings(Registration):
         return {**entry, "hooks": others} if others else None
 
 
+def strict_handler(command: str, event: str) -> Json:
+    """Return a handler for an agent that can itself fail closed when the command fails."""
+    handler: Json = {"type": "command", "command": command}
+    if event != "session_end":  # The server answers that one at once, and an agent may object to a long wait there.
+        handler["timeout"] = TIMEOUT_SECONDS
+    if event in ("tool_call", "tool_result", "user_prompt"):
+        handler["onFailure"] = "block"
+    return handler
+
+
 def _is_blank(text: str) -> bool:
     return not text.removeprefix(_BYTE_ORDER_MARK).strip()
 
 
 def _handlers(entry: Any) -> list[Any]:
-    """Copilot lists handlers as they are, and the others in groups."""
+    """Some agents list handlers as they are, and others in groups."""
     group = member(entry, "hooks")
     return group if isinstance(group, list) else [entry]
 

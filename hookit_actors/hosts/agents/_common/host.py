@@ -1,0 +1,94 @@
+"""What the server must know about an agent. The defaults are what most agents do."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple
+
+import attrs
+
+from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.replies import Replies
+from hookit_actors.hosts.agents._common.tools import Tool
+from hookit_actors.hosts.agents._table import AGENTS
+
+
+class Request(NamedTuple):
+    """One Event as the client hands it over."""
+
+    event: str
+    """Our name for it."""
+
+    payload: Json
+    cwd: str
+    """Where the agent started the client."""
+
+    environment: Mapping[str, str]
+    parent_pid: int
+    """The shell that started the client."""
+
+
+class ToolOutput(NamedTuple):
+    """What the model would read of a tool's result."""
+
+    content: Any
+    """A text, or a list of blocks."""
+
+    is_error: bool = False
+
+
+class PayloadKeys(NamedTuple):
+    session_id: str = "session_id"
+    transcript: str = "transcript_path"
+    tool_name: str = "tool_name"
+    arguments: str = "tool_input"
+    call_id: str = "tool_use_id"
+
+
+def _cwd_in_payload(request: Request) -> str:
+    return str(request.payload.get("cwd") or request.cwd)
+
+
+@attrs.frozen(kw_only=True)
+class Host:
+    name: str
+    replies: Replies
+
+    events: Mapping[str, str]
+    """Our name for each Event that is registered with the agent."""
+
+    tools: Mapping[str, Tool]
+    """The tools that Pi has too, by the agent's names."""
+
+    takes_context_at: Collection[str]
+    """The Events whose answer can carry text for the model. At the others, it waits for the next of these."""
+
+    can_halt_at: Collection[str] = ()
+    """The Events whose answer can make the agent stop working."""
+
+    keys: PayloadKeys = attrs.field(factory=PayloadKeys)
+
+    directory: Callable[[Request], str] = _cwd_in_payload
+    """The session's directory, which decides the files in force. No call of the model's may be able to move it."""
+
+    directory_variable: str | None = None
+    """A variable in which the agent names that directory. It counts before `directory`."""
+
+    find_tool: Callable[[Request], Tool | None] = lambda request: None
+    """For tools that cannot be told by their name alone."""
+
+    decode_arguments: Callable[[Any], Any] = lambda arguments: arguments
+    read_result: Callable[[Json], ToolOutput]
+    can_ask: Callable[[Request, Tool], bool] = lambda request, tool: False
+
+    failed_calls: Callable[[Json], Collection[str]] = lambda payload: ()
+    """At the end of a turn, the ids of its calls that ran and failed."""
+
+    parent_session: Callable[[Json], str | None] = lambda payload: None
+    """Where subagents have sessions of their own, the one that this subagent works for."""
+
+    @property
+    def title(self) -> str:
+        return AGENTS[self.name]
+
+    def session_directory(self, request: Request) -> str:
+        named = self.directory_variable and request.environment.get(self.directory_variable)
+        return named or self.directory(request)

@@ -1,0 +1,106 @@
+"""Gemini CLI's settings."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._gemini.host import HOST
+from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
+from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
+from hookit_actors.hosts.agents._setup.settings import JsonSettings, deciding_file, member, setting, switched_off
+
+_HOOK_NAME = "hookit"
+# In GitHub Actions, Gemini CLI keeps most of its variables from hooks, unless their settings ask for them.
+_NEEDED_VARIABLES = ("PI_CODING_AGENT_DIR", "HOOKIT_MANAGED_DIR", "HOOKIT_DEPTH")
+# How `--remove` knows that this setting was not the administrator's own.
+_PINNED_BY_US = "`hookit setup` also set hooksConfig.enabled, so that no project can switch hooks off"
+
+
+class Gemini(JsonSettings):
+    host = HOST
+    name = host.name
+    protected_files = (
+        "~/.gemini/settings.json",
+        "~/.gemini/trustedFolders.json",
+        ".gemini/settings.json",
+        "/etc/gemini-cli/settings.json",
+        "/Library/Application Support/GeminiCli/settings.json",
+    )
+
+    def folder(self) -> Path:
+        return folder_in("GEMINI_CLI_HOME", "~") / ".gemini"
+
+    def file(self, *, managed: bool) -> Path:
+        if not managed:
+            return self.folder() / "settings.json"
+        default = system_path("gemini-cli", on_macos="/Library/Application Support/GeminiCli") / "settings.json"
+        return folder_in("GEMINI_CLI_SYSTEM_SETTINGS_PATH", str(default))
+
+    def handler(self, command: str, event: str) -> Json:
+        return {
+            "name": _HOOK_NAME,
+            "type": "command",
+            "command": command,
+            "timeout": TIMEOUT_SECONDS * 1000,
+            "env": {name: f"${{{name}:-}}" for name in _NEEDED_VARIABLES},
+        }
+
+    def added(self, settings: Json, *, managed: bool) -> Json:
+        new = super().added(settings, managed=managed)
+        is_unset = member(settings, "hooksConfig", "enabled") is None
+        if managed and (is_unset or _is_pinned_by_us(settings)):
+            new["hooksConfig"] = {**(new.get("hooksConfig") or {}), "enabled": True}
+            ours = new["hooks"]["BeforeTool"].index(self.entry("BeforeTool"))
+            new["hooks"]["BeforeTool"][ours]["hooks"][0]["description"] = _PINNED_BY_US
+        return new
+
+    def removed(self, settings: Json, *, managed: bool) -> Json:
+        new = super().removed(settings, managed=managed)
+        if _is_pinned_by_us(settings) and member(new, "hooksConfig", "enabled") is True:
+            del new["hooksConfig"]["enabled"]
+            if not new["hooksConfig"]:
+                del new["hooksConfig"]
+        return new
+
+    def describe(self, *, managed: bool) -> list[str]:
+        lines = super().describe(managed=managed)
+        return [*lines, "hooksConfig.enabled, unless the file has its own"] if managed else lines
+
+    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+        files = [self.file(managed=False), place.cwd / ".gemini/settings.json", self.file(managed=True)]
+        if (path := deciding_file(files, "hooksConfig", "enabled")) and not setting(path, "hooksConfig", "enabled"):
+            yield switched_off(path, '"hooksConfig": {"enabled": false}')
+        for path in files:
+            disabled = setting(path, "hooksConfig", "disabled")
+            if isinstance(disabled, list) and _HOOK_NAME in disabled:
+                yield switched_off(path, f'"{_HOOK_NAME}" in hooksConfig.disabled')
+        if self._trusts(place.cwd):
+            yield Finding("trusted", "ok", "Gemini CLI trusts this folder")
+        else:
+            message = (
+                "Gemini CLI runs no hooks in a folder that it does not trust. Start it here, and trust the folder."
+            )
+            yield Finding("trusted", "problem", message)
+
+    def _trusts(self, cwd: Path) -> bool:
+        verdict = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
+        if verdict in ("true", "false"):
+            return verdict == "true"
+        keys = ("security", "folderTrust", "enabled")
+        path = deciding_file([self.file(managed=False), self.file(managed=True)], *keys)
+        if path and not setting(path, *keys):
+            return True
+        rules = setting(folder_in("GEMINI_CLI_TRUSTED_FOLDERS_PATH", str(self.folder() / "trustedFolders.json"))) or {}
+        for folder in sorted(rules, key=len, reverse=True):
+            covered = Path(folder).parent if rules[folder] == "TRUST_PARENT" else Path(folder)
+            if cwd.is_relative_to(os.path.realpath(covered)):
+                return rules[folder] in ("TRUST_FOLDER", "TRUST_PARENT")
+        return False
+
+
+def _is_pinned_by_us(settings: Json) -> bool:
+    return _PINNED_BY_US in str(member(settings, "hooks", "BeforeTool"))
+
+
+REGISTRATION = Gemini()

@@ -1,0 +1,72 @@
+"""The table of agents. Help texts, completion, `setup`, `doctor` and `backtest` all follow from it.
+
+The agent NAME has the folder `_NAME`, with these modules. Each is imported only by the command that needs it.
+
+| Module          | Defines        | Which says                                                    |
+|-----------------|----------------|---------------------------------------------------------------|
+| `host.py`       | `HOST`         | how to read its Events and tools, and what it can do          |
+| `replies.py`    | `REPLIES`      | how to answer it. The client uses this too, to fail closed    |
+| `setup.py`      | `REGISTRATION` | how to register with it, and which of its files to protect    |
+| `transcript.py` | `READER`       | how to read its past sessions                                 |
+
+An agent lacks the modules that do not apply to it. The client imports this file, so it imports only the standard
+library.
+"""
+
+import functools
+import importlib
+import importlib.util
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._common.answer import Json
+    from ._common.host import Host
+    from ._common.replies import Replies
+    from ._setup.registration import Registration
+    from ._transcripts.database import DatabaseTranscript
+    from ._transcripts.lines import LineReader
+
+AGENTS = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "gemini": "Gemini CLI",
+    "copilot": "Copilot CLI",
+    "opencode": "OpenCode",
+    "pi": "Pi",
+}
+"""Each agent's name and title. Users' settings, Catalogs and the history hold the names, so they never change."""
+
+
+def hosts() -> "Mapping[str, Host]":
+    return _load("host", "HOST")
+
+
+def replies() -> "Mapping[str, Replies]":
+    return _load("replies", "REPLIES")
+
+
+def registrations() -> "Mapping[str, Registration]":
+    return _load("setup", "REGISTRATION")
+
+
+def transcript_readers() -> "Mapping[str, type[LineReader] | type[DatabaseTranscript]]":
+    return _load("transcript", "READER")
+
+
+def caller_of(entry_owner: str, payload: "Json", environment: Mapping[str, str]) -> str:
+    """Return the agent that sent this payload through an entry that was registered with `entry_owner`.
+
+    That is the owner itself, unless other agents also run the entries in its settings.
+    """
+    if not replies()[entry_owner].lends_entries:
+        return entry_owner
+    borrowers = (name for name, each in replies().items() if each.is_borrowing_entry(payload, environment))
+    return next(borrowers, entry_owner)
+
+
+@functools.cache
+def _load(module: str, attribute: str) -> dict[str, Any]:
+    paths = {name: f"{__package__}._{name}.{module}" for name in AGENTS}
+    present = {name: path for name, path in paths.items() if importlib.util.find_spec(path)}
+    return {name: getattr(importlib.import_module(path), attribute) for name, path in present.items()}
