@@ -5,12 +5,14 @@ import inspect
 import os
 import time
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any
 
 import attrs
 
+from hookit_actors._catalog.files import StrPath
 from hookit_actors._evaluation.decisions import ending_of
 from hookit_actors._evaluation.outcome import assemble
 from hookit_actors._evaluation.verdict import aggregate, conclude
@@ -39,8 +41,11 @@ def make_invocation(
     context: Context | None = None,
     earlier: Iterable[HookResult] = (),
     output: Output | None = None,
+    cwd: StrPath = ".",
+    env: Mapping[str, str] | None = None,
+    state_file: StrPath | None = None,
 ) -> Invocation:
-    """An Invocation of a Hook with these options and this `output`."""
+    """An Invocation of a Hook with these options and this `output`. `cwd` is its project too."""
     hook = Hook(ref=ref, description="", event=event.name, actor="test", options=freeze(options or {}), output=output)
     return Invocation(
         id=new_invocation_id(),
@@ -49,7 +54,9 @@ def make_invocation(
         context=context or Context(),
         session_id=session_id,
         group=group,
-        cwd=os.getcwd(),
+        cwd=os.path.abspath(cwd),
+        env=dict(env or {}),
+        state_file=None if state_file is None else Path(state_file),
         earlier=tuple(earlier),
     )
 

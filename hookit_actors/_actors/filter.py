@@ -67,7 +67,10 @@ class Filter(Stage):
 
     def _matched(self, hook: Hook, selected: Selected) -> MatchedHook:
         needs_worker = selected.needs_worker or self.pipeline.reads_operations(hook)
-        return MatchedHook(hook, new_invocation_id(), selected.paths, "shared" if needs_worker else None)
+        runs_last = hook.actor is not None and self.pipeline.hook_actors[hook.actor].runs_last
+        return MatchedHook(
+            hook, new_invocation_id(), selected.paths, "shared" if needs_worker else None, runs_last=runs_last
+        )
 
 
 def _failed(hook: Hook, ending: Ending) -> MatchedHook:

@@ -25,6 +25,32 @@ def in_main_work_tree(folder: Path, stamps: Stamps) -> Path | None:
     return None
 
 
+class OtherWorkTrees:
+    """The work trees of a project's repository, but for the project's own. They are read again only after a change."""
+
+    def __init__(self, project: Path) -> None:
+        self._project = project
+        self._known: tuple[Stamps, tuple[str, ...]] | None = None  # one value, since any thread may replace it
+
+    def current(self) -> tuple[str, ...]:
+        if self._known is None or not self._known[0].are_current():
+            stamps = Stamps()
+            self._known = stamps, tuple(map(str, self._read(stamps)))
+        return self._known[1]
+
+    def _read(self, stamps: Stamps) -> list[Path]:
+        project = Path(os.path.realpath(self._project))
+        # Only the project's own folder is watched for a new repository, to spare each Event a walk up to `/`.
+        own = work_tree_top(project, Stamps()) or project
+        main = _main_work_tree(own, Stamps()) or own
+        records = main / ".git" / "worktrees"
+        stamps.add(records, with_listing=True)
+        pointers = [_read_pointer(file, "", stamps) for file in sorted(records.glob("*/gitdir"))]
+        claimed = [Path(os.path.realpath(pointer.parent)) for pointer in pointers if pointer]
+        linked = [top for top in claimed if _main_work_tree(top, stamps) == main]
+        return [top / project.relative_to(own) for top in (main, *linked) if top != own]
+
+
 def _main_work_tree(top: Path, stamps: Stamps) -> Path | None:
     pointer = _read_pointer(top / ".git", "gitdir: ", stamps)
     if pointer is None:

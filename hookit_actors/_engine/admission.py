@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 import attrs
 
 from hookit_actors._catalog.catalog import Catalog
-from hookit_actors._engine.registry import Registry
+from hookit_actors._engine.registry import ALWAYS_ALLOWED, Registry
 from hookit_actors._model.entries import Hook, runs_commands
+from hookit_actors._model.faults import logger
 from hookit_actors._model.text import printable, quoted, shortened
 from hookit_actors._process.threads import NoThreadError
 from hookit_actors.errors import CatalogError, EngineError
@@ -53,6 +54,7 @@ class Admission:
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
+        self._warned_of: set[str] = set()
         self._admitted: WeakKeyDictionary[Catalog, set[_Conditions]] = WeakKeyDictionary()
 
     def check(self, catalog: Catalog, required: Catalog | None, limits: Limits) -> None:
@@ -76,11 +78,12 @@ class Admission:
     def _problems(self, hook: Hook, limits: Limits) -> Iterator[str]:
         if runs_commands(hook) and not limits.shell:
             yield "runs a command in its shell or when, which this session's limits forbid"
-        if limits.timeout and hook.timeout > limits.timeout and (hook.actor or runs_commands(hook)):
+        has_limited_actor = hook.actor is not None and hook.actor not in ALWAYS_ALLOWED
+        if limits.timeout and hook.timeout > limits.timeout and (has_limited_actor or runs_commands(hook)):
             yield f"timeout: {hook.timeout:g} s is more than this session's limit of {limits.timeout:g} s"
         if hook.actor is None:
             return
-        if limits.actors is not None and hook.actor not in limits.actors:
+        if has_limited_actor and limits.actors is not None and hook.actor not in limits.actors:
             yield f"actor: {quoted(hook.actor)} is not among those that this session's limits allow"
             return
         try:
@@ -90,6 +93,9 @@ class Admission:
         except EngineError as error:
             yield f"actor: {printable(error)}"
             return
+        if actor.needs_state_file and self._registry.state_file is None and hook.actor not in self._warned_of:
+            self._warned_of.add(hook.actor)
+            logger.warning("%s does nothing, since this Engine has no `state=` file.", printable(hook.ref))
         try:
             actor.check_options(hook.options)
         except Exception as error:

@@ -7,6 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hookit_actors._actors.aggregator import Aggregator
@@ -27,6 +28,7 @@ from hookit_actors._actors.shell import Shell
 from hookit_actors._actors.slices import let_other_threads_run
 from hookit_actors._actors.stage import Pipeline
 from hookit_actors._catalog.files import agent_directory
+from hookit_actors._catalog.worktrees import OtherWorkTrees
 from hookit_actors._engine.admission import Admission, Limits
 from hookit_actors._engine.pending_table import PendingTable
 from hookit_actors._engine.policy import Policy
@@ -55,11 +57,12 @@ _OTHER_CLOSER_TIMEOUT_SECONDS = 30.0
 class LocalSession(SessionState):
     """A session of this process's Engine."""
 
-    __slots__ = ("limits",)
+    __slots__ = ("limits", "work_trees")
 
     def __init__(self, info: SessionInfo, limits: Limits) -> None:
         super().__init__(info)
         self.limits = limits
+        self.work_trees: OtherWorkTrees | None = None  # made when needed, so that an idle session is small
 
     @property
     def id(self) -> str:
@@ -138,6 +141,7 @@ class LocalTransport:
             depth=depth_in(env, self.ambient),
             is_data_only=not options.limits.shell,
             command_prefix=tuple(map(os.fsencode, options.command_prefix)),
+            opened_at=time.time(),
         )
         session = LocalSession(info, options.limits)
         if self._retry_keeper and info.has_given_id:
@@ -196,6 +200,7 @@ class LocalTransport:
             ambient=self.ambient,
             catalog_digest=policy.catalog.digest,
             required_digest=policy.required.digest if policy.required else None,
+            work_trees=_work_trees(session) if policy.enabled.uses_work_trees else (),
             logs_environment=self._environment_log is not None,
             is_traced=is_traced,
         )
@@ -294,6 +299,15 @@ class LocalTransport:
                 observer.finish()
         finally:
             self.runner.close()
+
+
+def _work_trees(session: LocalSession) -> tuple[str, ...]:
+    """Looked up for each Event, since an agent may make one at any time."""
+    if session.info.is_data_only:
+        return ()
+    if session.work_trees is None:
+        session.work_trees = OtherWorkTrees(Path(session.project))
+    return session.work_trees.current()
 
 
 def _own_environment() -> dict[str, str]:

@@ -17,6 +17,8 @@ _STOCK = {
     "budget": "hookit_actors.stock:Budget",
     "loop-guard": "hookit_actors.stock:LoopGuard",
 }
+# The starter Hooks' actors keep to a data-only session's rules themselves, so `Limits` need not list them.
+ALWAYS_ALLOWED = frozenset({"checkpoint", "unsaved-work", "known-secrets"})
 
 
 def find_factory(name: str, own: Mapping[str, object]) -> Callable[[], HookActor]:
@@ -48,11 +50,11 @@ class Registry:
         self.hosts: dict[str, HookActorHost] = {}
         self.lock = threading.RLock()
         self._runner = runner
-        self._state = state
+        self.state_file = state
         self._is_closed = False
 
     def start(self, name: str, factory: Callable[[], HookActor]) -> None:
-        host = HookActorHost(name, factory, self._runner, self._state)
+        host = HookActorHost(name, factory, self._runner, self.state_file)
         host.build()
         self.hosts[name] = host
         if self._is_closed:  # by a signal handler, while it was being built

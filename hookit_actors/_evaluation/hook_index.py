@@ -6,6 +6,7 @@ which its `match` names, or a text in one field, which a pattern of its filter c
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import attrs
@@ -87,7 +88,7 @@ def build_index(hooks: Sequence[Hook]) -> HookIndex:
             by_field.setdefault(needed.field, {})[position] = needed.texts
         else:
             unfiled.append(position)
-    shelves = {field: _shelf(needs) for field, needs in by_field.items()}
+    shelves = MappingProxyType({field: _shelf(needs) for field, needs in by_field.items()})
     return HookIndex(tuple(hooks), _shelf(by_trait), shelves, tuple(unfiled))
 
 
@@ -96,7 +97,8 @@ def _shelf(needs: Mapping[int, Collection[str]]) -> _Shelf:
     for position, keys in needs.items():
         for key in keys:
             by_key[key].append(position)
-    return _Shelf({key: tuple(positions) for key, positions in by_key.items()}, tuple(needs))
+    frozen = {key: tuple(positions) for key, positions in by_key.items()}
+    return _Shelf(MappingProxyType(frozen), everything=tuple(needs))
 
 
 def _needed_texts(hook: Hook) -> _NeededTexts | None:

@@ -7,7 +7,7 @@ import attrs
 from immutabledict import immutabledict
 
 from hookit_actors._evaluation.hook_index import HookIndex, build_index
-from hookit_actors._model.entries import Hook, changes_event
+from hookit_actors._model.entries import Hook, changes_event, is_starter, placement
 
 _ACTOR_COST = 20
 _CHARACTERS_PER_COST = 4096
@@ -27,6 +27,7 @@ class HookSet:
     required_patterns: tuple[str, ...]  # of the required `redact` Hooks
     all_patterns: tuple[str, ...]
     reacts: bool  # whether it has a `hook_result` Hook
+    uses_work_trees: bool  # whether the session's own Hooks include a starter Hook
     reactions_cost: int  # of the session's own `hook_result` Hooks
 
     def cost_of(self, hook: Hook) -> int:
@@ -53,6 +54,7 @@ def arrange(required: tuple[Hook, ...], own: tuple[Hook, ...]) -> HookSet:
         required_patterns=_redact_patterns(required),
         all_patterns=_redact_patterns(hooks),
         reacts="hook_result" in events,
+        uses_work_trees=any(map(is_starter, own)),
         reactions_cost=sum(_cost(hook) for hook in own if hook.event == "hook_result"),
     )
 
@@ -61,9 +63,19 @@ def _phases(event: str, required: Iterable[Hook], own: Iterable[Hook]) -> list[P
     """Changes come before judgements, so that no guard passes something other than what runs."""
     required = [hook for hook in required if hook.event == event]
     own = [hook for hook in own if hook.event == event]
-    if event == "tool_result" and any(map(changes_event, own)):  # required Hooks have the first look at a result
-        return [*_changes(required), *_judges(required), *_changes(own), *_judges(own)]
-    return [*_changes(own), *_changes(required), *_judges(required + own)]  # and the last word on a call
+    if event != "tool_result":  # required Hooks have the last word on a call
+        return [*_changes(own), *_changes(required), *_judges(required + own)]
+    # A result is seen first by the Hooks that are trusted most, so that no other can hide something from them.
+    approved = [hook for hook in own if not placement(hook).is_unapproved]
+    unapproved = [hook for hook in own if placement(hook).is_unapproved]
+    phases: list[Phase] = []
+    waiting: list[Hook] = []  # judges, which share a Phase with the next ones unless a change comes between
+    for hooks in (required, approved, unapproved):
+        if changes := list(_changes(hooks)):
+            phases += [*_judges(waiting), *changes]
+            waiting = []
+        waiting += hooks
+    return [*phases, *_judges(waiting)]
 
 
 def _changes(hooks: Iterable[Hook]) -> Iterator[Phase]:

@@ -1,4 +1,4 @@
-"""Applying a Hook's `filter` to an Event."""
+"""Applying a Hook's `filter` to an Event, and its `where` to the Context."""
 
 import re
 from collections import ChainMap
@@ -6,7 +6,9 @@ from typing import Any
 
 from immutabledict import immutabledict
 
-from hookit_actors._model.entries import Hook, conditions
+from hookit_actors._model.codec import json_fields
+from hookit_actors._model.context import Context
+from hookit_actors._model.entries import Hook, conditions, where_conditions
 from hookit_actors._model.events import Event, ToolCall, ToolResult, payload
 from hookit_actors._model.filters import Search
 from hookit_actors._model.jsonvalue import JsonObject
@@ -29,6 +31,13 @@ def fields_of(event: Event) -> JsonObject:
     return payload(event)
 
 
+def context_fields(context: Context) -> JsonObject:
+    """The fields that a `where` sees."""
+    fields = {key: getattr(context, field.name) for key, field in json_fields(Context).items()}
+    known = {key: value for key, value in fields.items() if value is not None}
+    return {"host": "", **known}
+
+
 def look_up(value: Any, path: tuple[str, ...]) -> Any:
     """The value at a dotted key's path, or MISSING."""
     for step in path:
@@ -43,12 +52,16 @@ def look_up(value: Any, path: tuple[str, ...]) -> Any:
     return value
 
 
-def apply_filter(hook: Hook, fields: JsonObject) -> bool | tuple[Search, ...]:
+def apply_filter(hook: Hook, fields: JsonObject, context: Context) -> bool | tuple[Search, ...]:
     """The answer, or the searches that must all succeed."""
+    tests = [(condition, fields) for condition in conditions(hook)]
+    if hook.where:
+        of_context = context_fields(context)
+        tests += [(condition, of_context) for condition in where_conditions(hook)]
     searches = []
     has_searched_large = False
-    for index, condition in enumerate(conditions(hook)):
-        value = look_up(fields, condition.path)
+    for index, (condition, subject) in enumerate(tests):
+        value = look_up(subject, condition.path)
         is_large = type(value) is str and len(value) > _LARGE_TEXT
         answer = condition.holds(value, hurried=index >= _QUICK_KEYS or (is_large and has_searched_large))
         if answer is False:

@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from hookit_actors._evaluation.match_task import MatchTask, Query, Unsure, quick_search
+from hookit_actors._evaluation.scope import is_data_only, project_of, variable
 from hookit_actors._evaluation.state import BriefReading, Evaluation, Request
-from hookit_actors._model.entries import Hook, compiled_match, own_project
+from hookit_actors._model.entries import Hook, compiled_match
 from hookit_actors._model.events import ToolCall, ToolResult
 from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.cached_disk import NotCached
@@ -29,8 +30,8 @@ _CHARACTERS_PER_WORD = 20
 
 def surroundings_of(request: Request) -> Surroundings:
     session = request.session
-    home = _variable(request, b"HOME")
-    tmpdir = _variable(request, b"TMPDIR")
+    home = variable(request, b"HOME")
+    tmpdir = variable(request, b"TMPDIR")
     cwd = request.context.cwd
     return Surroundings(
         cwd=normal(os.path.join(session.cwd, cwd)) if cwd else session.cwd,
@@ -44,8 +45,8 @@ def query_of(hook: Hook, request: Request, *, wants_operations: bool) -> Query:
     match = compiled_match(hook)
     return Query(
         source=match.source if match else None,
-        project=_project(hook, request),
-        sees_disk=sees_disk(hook, request),
+        project=project_of(hook, request),
+        sees_disk=not is_data_only(hook, request),
         wants_operations=wants_operations,
     )
 
@@ -99,7 +100,7 @@ class BriefMatcher:
         if len(match.source) > _BRIEF_MATCH or len(match.source) * self._size > _BRIEF_WORK:
             return None
         self._is_out_of_time = is_out_of_time
-        view = _View(_project(hook, self._request), match.has_paths and sees_disk(hook, self._request))
+        view = _View(project_of(hook, self._request), match.has_paths and not is_data_only(hook, self._request))
         answer = self._apply(match, operations, view)
         if answer is None and view.has_disk and not match.needs_disk(CallView(operations, self._surroundings)):
             return self._apply(match, operations, view._replace(has_disk=False))
@@ -146,16 +147,3 @@ def _read_briefly(event: ToolCall | ToolResult, surroundings: Surroundings) -> t
 def _size_of(operation: Operation) -> int:
     texts = operation.words or operation.reads + operation.writes
     return 1 + len(texts) + sum(map(len, texts)) // _CHARACTERS_PER_WORD
-
-
-def _project(hook: Hook, request: Request) -> str:
-    return own_project(hook) or request.session.project
-
-
-def sees_disk(hook: Hook, request: Request) -> bool:
-    """What a data-only Catalog's Hooks make of a path must not tell their author what is on the host's disk."""
-    return not request.session.is_data_only or hook.ref in request.hooks.required_refs
-
-
-def _variable(request: Request, name: bytes) -> str:
-    return os.fsdecode(request.session.env.get(name, request.ambient.get(name, b"")))

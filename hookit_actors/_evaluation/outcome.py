@@ -90,6 +90,8 @@ def _record(run: Run, origin: Origin | None, effects: list[Effect], rows: list[R
         rows.append(row)
     if run.text and not run.failed:
         effects.append(AddContext(hook_ref=hook.ref, text=texts.context(run)))
+    if run.ending.notice:
+        effects.append(Present(message=run.ending.notice, severity="warning"))
     if run.failed and hook.on_fail == "warn":
         warning = texts.warning(run)
         if "context" in KINDS[hook.event].outputs:

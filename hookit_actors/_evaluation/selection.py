@@ -1,7 +1,7 @@
 """Does a Hook apply to an Event? This is the one place that decides it, in three steps that each cost more.
 
 1. The Phase's index rules out the Hooks that need something which the Event lacks (`hook_index.py`).
-2. The Hook's `filter` is applied (`matching.py`).
+2. The Hook's `filter` and `where` are applied (`matching.py`).
 3. Its `match` is applied to the call's Operations (`operations.py`).
 
 Nothing here takes long. A search or a look at the disk that might is handed back, for a worker process to make.
@@ -57,7 +57,7 @@ class HookSelector:
         return phase.candidates(self._fields, lambda: self._brief_matcher().traits())
 
     def select(self, hook: Hook, is_out_of_time: Callable[[], bool]) -> Selected | SlowFilter | None:
-        answer = matching.apply_filter(hook, self._fields)
+        answer = matching.apply_filter(hook, self._fields, self._evaluation.request.context)
         if isinstance(answer, tuple):
             return SlowFilter(answer)
         return self.select_by_match(hook, is_out_of_time) if answer else None

@@ -12,7 +12,7 @@ from hookit_actors._evaluation.hook_set import HookSet, Phase
 from hookit_actors._evaluation.redaction import Redaction
 from hookit_actors._evaluation.verdict import Verdict, conclude
 from hookit_actors._model.context import Context
-from hookit_actors._model.entries import Hook
+from hookit_actors._model.entries import Hook, placement
 from hookit_actors._model.events import Event
 from hookit_actors._model.lane import Lane
 from hookit_actors._model.outcomes import HookResult
@@ -33,6 +33,7 @@ class SessionInfo(NamedTuple):
     depth: int  # how many Hooks' commands the host itself runs inside
     is_data_only: bool  # its own Hooks are under `Limits(shell=False)`
     command_prefix: tuple[bytes, ...]
+    opened_at: float  # since the epoch
 
 
 class Request(NamedTuple):
@@ -46,6 +47,7 @@ class Request(NamedTuple):
     ambient: Variables
     catalog_digest: str
     required_digest: str | None
+    work_trees: tuple[str, ...] = ()  # the other ones of the project's repository, if a Hook has a use for them
     logs_environment: bool = False
     is_traced: bool = False
 
@@ -58,6 +60,7 @@ class MatchedHook(NamedTuple):
     paths: tuple[str, ...] = ()  # that its `match` selected
     needs_worker: Literal["shared", "alone"] | None = None  # to tell whether it matches, or to read its Operations
     operations: bytes | Ending | None = None  # pickled for its HookActor, or why they are not known
+    runs_last: bool = False  # its HookActor waits for the other Hooks of the Phase
     precondition_held: bool = False
     seconds: float = 0.0  # that its commands have taken
     failure: Ending | None = None  # its filter or match gave no answer, so it fails when its turn comes
@@ -203,12 +206,17 @@ class Evaluation(NamedTuple):
         """Once it is known of every candidate whether it matches, the first Hook's turn comes."""
         if undecided or examined < len(self.candidates):
             return self._replace(matched=matched, examined=examined, undecided=undecided)
-        cost = self.cost
-        if self.request.session.is_data_only and not self.is_reacting:
-            cost += sum([self.request.hooks.cost_of(each.hook) for each in matched])
+        cost = self.cost if self.is_reacting else self.cost + self._cost_of(matched)
+        matched = tuple(sorted(matched, key=lambda each: each.runs_last))
         current = matched[0] if matched else None
         evaluation = self._replace(matched=matched, examined=examined, undecided=0, current=current, cost=cost)
         return evaluation._with_misses_traced() if self.request.is_traced else evaluation
+
+    def _cost_of(self, matched: tuple[MatchedHook, ...]) -> int:
+        """Only a data-only session's Hooks count, and those of a file that awaits approval."""
+        is_data_only = self.request.session.is_data_only
+        limited = [each.hook for each in matched if is_data_only or placement(each.hook).is_unapproved]
+        return sum(map(self.request.hooks.cost_of, limited))
 
     def _with_misses_traced(self) -> "Evaluation":
         refs = {each.hook.ref for each in self.matched}

@@ -12,7 +12,7 @@ from hookit_actors.errors import EventError
 
 @attrs.frozen(kw_only=True)
 class Context:
-    """Each field but `aborted`, `cwd` and `extra` reaches commands as an environment variable."""
+    """The fields down to `context_percent`, and `host`, reach commands as environment variables."""
 
     session_id: str | None = None
     session_file: str | None = None
@@ -30,6 +30,12 @@ class Context:
     host: str | None = None
     """Which agent or framework this is, such as `pi` or `claude`."""
 
+    subagent: bool = False
+    """Whether the host says that a subagent acts, and not the agent that the person talks to."""
+
+    added_directories: tuple[str, ...] = ()
+    """Folders that the person has given the agent beside its project. Starter Hooks count them as inside it."""
+
     cwd: str | None = None
     """Where this call's relative paths start, if not in the session's directory."""
 
@@ -41,7 +47,8 @@ class Context:
         checked, problems = read_fields(Context, {key: value for key, value in given.items() if value is not None})
         if problems:
             raise EventError("context: " + "; ".join(problems))
-        object.__setattr__(self, "extra", checked.get("extra"))  # a frozen copy
+        for name in ("extra", "added_directories"):
+            object.__setattr__(self, name, checked.get(name, getattr(self, name)))  # a frozen copy
 
     @classmethod
     def from_dict(cls, data: JsonObject) -> "Context":

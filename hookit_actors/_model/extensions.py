@@ -4,9 +4,11 @@ import abc
 import functools
 import json
 import os
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any, Literal
 
 import attrs
@@ -14,7 +16,7 @@ import attrs
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import Event, ToolCall, ToolResult
-from hookit_actors._model.jsonvalue import JsonObject, freeze, thaw
+from hookit_actors._model.jsonvalue import EMPTY, JsonObject, freeze, thaw
 from hookit_actors._model.outcomes import HookResult, Outcome
 from hookit_actors._model.state import MemoryStore, Scope, StateKey, Store
 from hookit_actors._operations.operation import Operation, Surroundings
@@ -46,12 +48,14 @@ class Decision:
     context: str | None = None
     input: JsonObject | None = attrs.field(default=None, converter=_frozen_input)
     result: str | None = None
+    notice: str | None = None
+    """A line for the person who runs the agent. The model does not read it."""
 
     def __attrs_post_init__(self) -> None:
         if type(self.code) is not int or not isinstance(self.reason, str | None):
             raise EngineError("a Decision's code is an int, and its reason a string")
-        if not isinstance(self.context, str | None) or not isinstance(self.result, str | None):
-            raise EngineError("a Decision's context and result are strings")
+        if not all(isinstance(text, str | None) for text in (self.context, self.result, self.notice)):
+            raise EngineError("a Decision's context and result are strings, and so is its notice")
 
     @property
     def passed(self) -> bool:
@@ -59,22 +63,22 @@ class Decision:
 
     @classmethod
     def ok(
-        cls, *, context: str | None = None, input: JsonObject | None = None, result: str | None = None
+        cls,
+        *,
+        context: str | None = None,
+        input: JsonObject | None = None,
+        result: str | None = None,
+        notice: str | None = None,
     ) -> "Decision":
         """Pass, and give what the Hook declares as its `output`, if anything."""
-        if cls is Decision and context is None and input is None and result is None:
-            return _PLAIN_PASS
-        return cls(code=0, context=context, input=input, result=result)
+        return cls(code=0, context=context, input=input, result=result, notice=notice)
 
     @classmethod
-    def fail(cls, reason: str, *, code: int = 1) -> "Decision":
+    def fail(cls, reason: str, *, code: int = 1, notice: str | None = None) -> "Decision":
         """The model reads the reason."""
         if code == 0:
             raise EngineError("a failing Decision cannot have code 0")
-        return cls(code=code, reason=reason)
-
-
-_PLAIN_PASS = Decision(code=0)
+        return cls(code=code, reason=reason, notice=notice)
 
 
 @attrs.frozen(kw_only=True)
@@ -89,6 +93,25 @@ class Invocation:
     group: str | None
     cwd: str
     earlier: tuple[HookResult, ...]  # this Event's results so far, less the failures that only ask, warn or log
+    project: str = attrs.field(default=attrs.Factory(lambda self: self.cwd, takes_self=True))
+    """The folder that holds the Hook's `.pi`, or else the session's project."""
+
+    roots: tuple[str, ...] = ()
+    """The other folders that count as inside the project. A file that awaits approval adds none."""
+
+    env: Mapping[str, str] = attrs.field(default=EMPTY, repr=False, eq=False)
+    """The session's environment, which `os.environ` need not be."""
+
+    state_file: Path | None = None
+    """The Engine's `state=` file, beside which an actor may keep files of its own."""
+
+    session_opened_at: float = attrs.field(factory=time.time)
+    """Seconds since the epoch."""
+
+    is_data_only: bool = False
+    """The Hook is of a data-only session's own Catalog. It then has no `env` or `state_file`, and must read no disk."""
+
+    _redact: Redact | None = attrs.field(default=None, repr=False, eq=False, alias="_redact")
     _read_operations: ReadOperations | None = attrs.field(default=None, repr=False, eq=False, alias="_read_operations")
     _store: Store = attrs.field(factory=MemoryStore, repr=False, eq=False, alias="_store")
 
@@ -115,6 +138,10 @@ class Invocation:
     def has_durable_state(self) -> bool:
         """Whether `state` outlives the process, as it does in an Engine that was given a file for it."""
         return self._store.is_durable
+
+    def redact(self, text: str) -> str | None:
+        """The text after the session's `redact` patterns, or None if that failed. It may block for a second."""
+        return self._redact(text) if self._redact else text
 
     def state(self, *, per: Scope = "session", key: str | None = None) -> AbstractContextManager[dict[str, Any]]:
         """For a `with` block: a dict of JSON that this actor keeps for this session or group, and Hook or `key`.
@@ -147,6 +174,12 @@ def _read_here(call: ToolCall | ToolResult, cwd: str) -> tuple[Operation, ...]:
 
 class HookActor(abc.ABC):
     """Decides in a shell's place. The Engine makes one instance, and calls it from one thread."""
+
+    runs_last: bool = False
+    """Whether its Hooks wait for the Event's other judges, so that `invocation.earlier` has all of their results."""
+
+    needs_state_file: bool = False
+    """Whether it can do nothing without `invocation.state_file`. Opening a session then warns if there is none."""
 
     @abc.abstractmethod
     def decide(self, invocation: Invocation) -> Decision | Future[Decision] | Awaitable[Decision]:

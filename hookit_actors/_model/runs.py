@@ -36,6 +36,7 @@ class Ending:
     stdout: str = ""  # the start of its stdout alone
     stdout_is_cut: bool = False
     offered: str | JsonObject | None = None  # a passing Hook's `output`: its context, input or result
+    notice: str | None = None  # from a HookActor, for the person
 
     @classmethod
     def unstarted(cls, cause: Cause, detail: str) -> "Ending":

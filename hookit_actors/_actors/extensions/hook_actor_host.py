@@ -11,13 +11,17 @@ import attrs
 import pykka
 
 from hookit_actors._actors.extensions.consultations import Cancel, Consultation, Consultations, Decide, lane_of
+from hookit_actors._actors.extensions.environment import Environment
 from hookit_actors._actors.extensions.host import CLOSE_TIMEOUT_SECONDS, ExtensionHost
 from hookit_actors._actors.extensions.operations_reader import OperationsReader
+from hookit_actors._actors.extensions.text_redactor import redactor_of
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.session_state import SessionState
+from hookit_actors._evaluation import scope
 from hookit_actors._evaluation.state import Evaluation
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.extensions import HookActor, Invocation
+from hookit_actors._model.jsonvalue import EMPTY
 from hookit_actors._model.lane import Lane
 from hookit_actors._model.outcomes import HookResult
 from hookit_actors._model.runs import ABORTED, Ending
@@ -67,7 +71,9 @@ class HookActorHost(ExtensionHost[HookActor]):
         self.consultations = Consultations(self.name, runner.loop, self._tell)
         self.minds_overruling = False
         self.reads_operations = False  # learnt when it first does
+        self.runs_last = False
         self._minds_closing = False
+        self._state_path = state
         self._loop = runner.loop
         self._workers = runner.workers
         self._state_file = _open_state_file(state) if state else None
@@ -78,6 +84,7 @@ class HookActorHost(ExtensionHost[HookActor]):
     def build(self) -> None:
         super().build()
         self.minds_overruling = self._overrides("overruled")
+        self.runs_last = bool(self.extension.runs_last)
         self._minds_closing = self._overrides("session_closed")
 
     # These are for any thread.
@@ -86,15 +93,24 @@ class HookActorHost(ExtensionHost[HookActor]):
         self, evaluation: Evaluation, session: SessionState, hook: Hook, id: str, earlier: tuple[HookResult, ...] = ()
     ) -> Invocation:
         """What the actor is given."""
+        request = evaluation.request
+        is_data_only = scope.is_data_only(hook, request)
         return Invocation(
             id=id,
             hook=hook,
             event=evaluation.event,
-            context=evaluation.request.context,
+            context=request.context,
             session_id=session.info.id,
             group=session.info.group,
             cwd=session.info.cwd,
             earlier=earlier,
+            project=scope.project_of(hook, request),
+            roots=scope.roots_of(hook, request, approved_only=True),
+            env=EMPTY if is_data_only else Environment(request.ambient, session.info.env),
+            state_file=None if is_data_only else self._state_path,
+            session_opened_at=session.info.opened_at,
+            is_data_only=is_data_only,
+            _redact=redactor_of(request.hooks, session.info.lane, self._workers),
             _read_operations=OperationsReader(evaluation, hook, self._workers, self._note_use_of_operations),
             _store=self._state_file or MemoryStore(self._group_state, session.actor_state),
         )

@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Callable
 
+from hookit_actors._evaluation.scope import is_data_only
 from hookit_actors._evaluation.state import Evaluation
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import ToolCall, ToolResult
@@ -30,14 +31,12 @@ class OperationsReader:
 
     def __call__(self) -> tuple[Operation, ...]:
         if self._operations is None:
-            from hookit_actors._evaluation.operations import sees_disk
-
             self._on_use()
             evaluation = self._evaluation
             if packed := evaluation.current and evaluation.current.operations:
                 self._operations = _unpacked(packed)
             else:
-                with_disk = sees_disk(self._hook, evaluation.request)
+                with_disk = not is_data_only(self._hook, evaluation.request)
                 self._operations = read_operations_now(evaluation, self._workers, sees_disk=with_disk)
         return self._operations
 
