@@ -14,15 +14,25 @@ from hookit_actors._operations.operation import Operation, Surroundings
 from hookit_actors._operations.reading import read_operations
 from hookit_actors._pattern.pattern import Pattern
 
-_SHARED_SECONDS = 0.25
+_SHARED_CPU_SECONDS = 0.25
+
+
+class Viewpoint(NamedTuple):
+    """From where a Hook sees a call. Hooks with the same one share a CallView."""
+
+    project: str
+    roots: tuple[str, ...] = ()
+    sees_disk: bool = True
+
+    def within(self, surroundings: Surroundings) -> Surroundings:
+        return surroundings._replace(project=self.project, roots=self.roots)
 
 
 class Query(NamedTuple):
     """What one Hook wants to know of a call."""
 
     source: str | None  # the JSON of its `match`, if it has one
-    project: str
-    sees_disk: bool
+    viewpoint: Viewpoint
     wants_operations: bool = False  # for its HookActor
 
 
@@ -62,9 +72,9 @@ class MatchTask(NamedTuple):
     def run(self) -> tuple[QueryAnswer | None, ...]:
         call = _Call(self)
         answers = [call.answer(self.queries[0])]
-        deadline = time.monotonic() + _SHARED_SECONDS
+        deadline = time.process_time() + _SHARED_CPU_SECONDS
         for query in self.queries[1:]:
-            answers.append(call.answer(query) if time.monotonic() < deadline else None)
+            answers.append(call.answer(query) if time.process_time() < deadline else None)
         return tuple(answers)
 
 
@@ -92,19 +102,19 @@ class _Call:
         self._pickled = functools.cache(lambda sees_disk: pickle.dumps(self._read(sees_disk)))
 
     def answer(self, query: Query) -> QueryAnswer | None:
-        operations = self._read(query.sees_disk)
+        operations = self._read(query.viewpoint.sees_disk)
         if isinstance(operations, ScriptTooComplex):
             return QueryAnswer(too_complex=str(operations))
         answer = QueryAnswer()
         if query.source:
             try:
-                answer = QueryAnswer(match_from_json(query.source).apply(self._view(query.project, query.sees_disk)))
+                answer = QueryAnswer(match_from_json(query.source).apply(self._view(query.viewpoint)))
             except Unsure:
                 return None
             except ScriptTooComplex as error:
                 return QueryAnswer(too_complex=str(error))
         if query.wants_operations and answer.matched.holds:
-            return answer._replace(operations=self._pickled(query.sees_disk))
+            return answer._replace(operations=self._pickled(query.viewpoint.sees_disk))
         return answer
 
     def _read_afresh(self, sees_disk: bool) -> tuple[Operation, ...] | ScriptTooComplex:
@@ -116,13 +126,13 @@ class _Call:
         except ScriptTooComplex as error:
             return error
 
-    def _new_view(self, project: str, sees_disk: bool) -> CallView:
-        operations = self._read(sees_disk)
+    def _new_view(self, viewpoint: Viewpoint) -> CallView:
+        operations = self._read(viewpoint.sees_disk)
         assert isinstance(operations, tuple)
         return CallView(
             operations,
-            self._task.surroundings._replace(project=project),
-            disk=self._disk if sees_disk else None,
+            viewpoint.within(self._task.surroundings),
+            disk=self._disk if viewpoint.sees_disk else None,
             result=self._task.result,
             search=Pattern.search if self._task.is_thorough else quick_search,
         )

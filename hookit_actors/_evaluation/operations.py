@@ -5,10 +5,9 @@ The parser and the programs' descriptions take a while to import, so this module
 
 import os
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
-from hookit_actors._evaluation.match_task import MatchTask, Query, Unsure, quick_search
-from hookit_actors._evaluation.scope import is_data_only, project_of, variable
+from hookit_actors._evaluation.match_task import MatchTask, Query, Unsure, Viewpoint, quick_search
+from hookit_actors._evaluation.scope import is_data_only, project_of, roots_of, variable
 from hookit_actors._evaluation.state import BriefReading, Evaluation, Request
 from hookit_actors._model.entries import Hook, compiled_match
 from hookit_actors._model.events import ToolCall, ToolResult
@@ -22,6 +21,7 @@ from hookit_actors._operations.paths import normal
 from hookit_actors._operations.reading import read_operations
 from hookit_actors._pattern.pattern import Pattern
 
+_PATHLESS = Viewpoint(project="/", sees_disk=False)  # serves every `match` that names no path
 _BRIEF_SCRIPT = 4000  # characters
 _BRIEF_MATCH = 10_000  # characters; its globs are compiled at their first use
 _BRIEF_WORK = 200_000  # a match's characters times the call's words, which comes to a few milliseconds at worst
@@ -41,14 +41,13 @@ def surroundings_of(request: Request) -> Surroundings:
     )
 
 
+def viewpoint_of(hook: Hook, request: Request) -> Viewpoint:
+    return Viewpoint(project_of(hook, request), roots_of(hook, request), sees_disk=not is_data_only(hook, request))
+
+
 def query_of(hook: Hook, request: Request, *, wants_operations: bool) -> Query:
     match = compiled_match(hook)
-    return Query(
-        source=match.source if match else None,
-        project=project_of(hook, request),
-        sees_disk=not is_data_only(hook, request),
-        wants_operations=wants_operations,
-    )
+    return Query(match.source if match else None, viewpoint_of(hook, request), wants_operations)
 
 
 def task_of(evaluation: Evaluation, input_json: bytes, queries: Sequence[Query], *, is_thorough: bool) -> MatchTask:
@@ -65,13 +64,6 @@ def task_of(evaluation: Evaluation, input_json: bytes, queries: Sequence[Query],
     )
 
 
-class _View(NamedTuple):
-    """How some of the Hooks see a call."""
-
-    project: str
-    has_disk: bool
-
-
 class BriefMatcher:
     """Answers what takes little time, and no more of the disk than `disk` has at hand."""
 
@@ -82,7 +74,7 @@ class BriefMatcher:
         self._event = event
         self._disk = disk
         self._surroundings = surroundings_of(evaluation.request)
-        self._matchers: dict[_View, CallView | None] = {}
+        self._views: dict[Viewpoint, CallView | None] = {}
         self._is_out_of_time: Callable[[], bool] = lambda: False
         self.reading = evaluation.brief_reading or BriefReading(_read_briefly(event, self._surroundings))
         self._size = sum(map(_size_of, self.reading.operations or ()))
@@ -100,27 +92,27 @@ class BriefMatcher:
         if len(match.source) > _BRIEF_MATCH or len(match.source) * self._size > _BRIEF_WORK:
             return None
         self._is_out_of_time = is_out_of_time
-        view = _View(project_of(hook, self._request), match.has_paths and not is_data_only(hook, self._request))
-        answer = self._apply(match, operations, view)
-        if answer is None and view.has_disk and not match.needs_disk(CallView(operations, self._surroundings)):
-            return self._apply(match, operations, view._replace(has_disk=False))
+        viewpoint = viewpoint_of(hook, self._request) if match.has_paths else _PATHLESS
+        answer = self._apply(match, operations, viewpoint)
+        if answer is None and viewpoint.sees_disk and not match.needs_disk(CallView(operations, self._surroundings)):
+            return self._apply(match, operations, viewpoint._replace(sees_disk=False))
         return answer
 
-    def _apply(self, match: Match, operations: tuple[Operation, ...], view: _View) -> Matched | None:
+    def _apply(self, match: Match, operations: tuple[Operation, ...], viewpoint: Viewpoint) -> Matched | None:
         try:
-            if view not in self._matchers:
-                self._matchers[view] = None  # in case making it raises, which need not be tried again
-                self._matchers[view] = self._new_matcher(operations, view)
-            matcher = self._matchers[view]
-            return match.apply(matcher) if matcher else None
+            if viewpoint not in self._views:
+                self._views[viewpoint] = None  # in case making it raises, which need not be tried again
+                self._views[viewpoint] = self._new_view(operations, viewpoint)
+            view = self._views[viewpoint]
+            return match.apply(view) if view else None
         except (Unsure, NotCached, ScriptTooComplex):
             return None
 
-    def _new_matcher(self, operations: tuple[Operation, ...], view: _View) -> CallView:
+    def _new_view(self, operations: tuple[Operation, ...], viewpoint: Viewpoint) -> CallView:
         return CallView(
-            with_disk(operations, self._disk) if view.has_disk else operations,
-            self._surroundings._replace(project=view.project),
-            disk=self._disk if view.has_disk else None,
+            with_disk(operations, self._disk) if viewpoint.sees_disk else operations,
+            viewpoint.within(self._surroundings),
+            disk=self._disk if viewpoint.sees_disk else None,
             result=self._event.text if isinstance(self._event, ToolResult) else None,
             search=self._search,
         )

@@ -92,7 +92,7 @@ class Hook:
             return None
         from hookit_actors._operations.match import compile_match  # many Catalogs have none, and start sooner
 
-        return compile_match(self.match)
+        return compile_match(self.match, self._placement.excepted)
 
     @_conditions.default
     def _compile_filter(self) -> tuple[Condition, ...]:

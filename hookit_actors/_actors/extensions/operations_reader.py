@@ -43,12 +43,12 @@ class OperationsReader:
 
 def read_operations_now(evaluation: Evaluation, workers: Workers, *, sees_disk: bool) -> tuple[Operation, ...]:
     """Wait for a worker to read the call. Raises EventError if it cannot."""
-    from hookit_actors._evaluation.match_task import Query
+    from hookit_actors._evaluation.match_task import Query, Viewpoint
     from hookit_actors._evaluation.operations import task_of
 
     assert isinstance(evaluation.event, ToolCall | ToolResult)
     session = evaluation.request.session
-    query = Query(source=None, project=session.project, sees_disk=sees_disk, wants_operations=True)
+    query = Query(source=None, viewpoint=Viewpoint(session.project, sees_disk=sees_disk), wants_operations=True)
     task = task_of(evaluation, stringify(evaluation.event.input), [query], is_thorough=True)
     result = wait_for_task(workers, task, session.lane)
     if isinstance(result, Ending):
