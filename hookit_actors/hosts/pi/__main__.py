@@ -5,7 +5,7 @@ import signal
 import sys
 
 from hookit_actors.hosts._core.engine import open_engine
-from hookit_actors.hosts.pi._questions import Questions
+from hookit_actors.hosts.pi._questions import DialogQuestions
 from hookit_actors.hosts.pi._requests import serve, take_standard_streams
 from hookit_actors.hosts.pi._server import methods
 from hookit_actors.stock import Ask
@@ -27,7 +27,7 @@ def _end_with_pi() -> None:
 def _main() -> None:
     _end_with_pi()
     connection = take_standard_streams()
-    questions = Questions(connection)
+    questions = DialogQuestions(connection)
     ask = functools.partial(Ask, questions.ask if "--ui" in sys.argv else None)
 
     def warn(text: str, _session_id: str | None) -> None:

@@ -8,7 +8,9 @@ from typing import Any
 import attrs
 
 from hookit_actors import (
+    AddContext,
     Catalog,
+    Effect,
     Engine,
     Event,
     EventError,
@@ -19,9 +21,12 @@ from hookit_actors import (
     ToolResult,
 )
 from hookit_actors._model.codec import converter
+from hookit_actors.hosts._core.timing import Timing, moment_of, timing_of
 from hookit_actors.hosts.pi._events import labels, read_event
 from hookit_actors.hosts.pi._questions import describe
 from hookit_actors.hosts.pi._session import PiSession
+
+_DELIVER_AS = {Timing.STEER: "steer", Timing.FOLLOW_UP: "followUp", Timing.NEXT_PROMPT: "nextTurn"}
 
 
 class Evaluations:
@@ -98,7 +103,11 @@ def _instructions(event: Event, outcome: Outcome, can_ask: bool) -> dict[str, An
         "input": plan.input,
         "result": plan.result and converter.unstructure(plan.result),
         "context": plan.context,
-        "effects": [effect for effect in written["effects"] if effect["type"] != "add-context"],
+        "effects": [
+            as_json | {"sendOptions": _send_options(effect, event)}
+            for effect, as_json in zip(outcome.effects, written["effects"], strict=True)
+            if not isinstance(effect, AddContext)
+        ],
         "rows": written["evaluationReport"]["rows"] if outcome.report else [],
     }
     if isinstance(event, ToolCall) and plan.input is not None:
@@ -107,3 +116,17 @@ def _instructions(event: Event, outcome: Outcome, can_ask: bool) -> dict[str, An
     if plan.step == "ask":
         instructions["question"] = {"question": plan.reason, "details": describe(event)}
     return instructions
+
+
+def _send_options(effect: Effect, event: Event) -> dict[str, Any] | None:
+    """Return an Effect's Timing as the options of Pi's `sendMessage`, or None if it is not for the model."""
+    timing = timing_of(effect, moment_of(event.name))
+    if timing is None:
+        return None
+    if timing is Timing.NEXT_REQUEST:
+        return {"triggerTurn": False}
+    options: dict[str, Any] = {"deliverAs": _DELIVER_AS[timing]}
+    # Pi may be idle by the time of delivery. Without `triggerTurn` it takes another turn only if it is still busy.
+    if timing.starts_turn and timing is timing_of(effect, "idle"):
+        options["triggerTurn"] = True
+    return options

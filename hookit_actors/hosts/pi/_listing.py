@@ -10,7 +10,6 @@ from hookit_actors._catalog.catalog import default_choice, exclusions
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._catalog.in_force import InForce
 from hookit_actors._catalog.installing import source_of
-from hookit_actors.hosts.pi._broken import events_to_stop
 from hookit_actors.hosts.pi._events import pi_names
 from hookit_actors.hosts.pi._session import PiSession
 
@@ -25,10 +24,11 @@ def state(pi: PiSession) -> dict[str, Any]:
         "problems": pi.guarded.problems,
         "notices": pi.notices,
         "ownChoice": pi.guarded.choice is not None,
+        "hookedEvents": [],
         "entries": [],
     }
     if in_force is None:
-        return shown | {"hookedEvents": pi_names(events_to_stop(pi.cwd, trusted=pi.trusted))}
+        return shown
     return shown | {
         "awaitsApproval": pi.trusted and bool(in_force.awaiting_approval),
         "hookedEvents": pi_names({hook.event for hook in pi.session.hooks}),

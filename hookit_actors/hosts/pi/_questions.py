@@ -5,15 +5,15 @@ from concurrent.futures import Future, InvalidStateError
 
 from hookit_actors import Event, Invocation, ToolCall, ToolResult
 from hookit_actors.hosts.pi._listing import as_text
-from hookit_actors.hosts.pi._requests import Connection
+from hookit_actors.hosts.pi._requests import ExtensionPipes
 
 _SUBJECT_CHARACTERS = 600
 
 
-class Questions:
+class DialogQuestions:
     """The questions that have no answer yet, by their Invocation's id."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: ExtensionPipes) -> None:
         self._connection = connection
         self._open: dict[str, Future[bool]] = {}
 

@@ -20,7 +20,7 @@ Method = Callable[..., object]
 _REQUEST_ID = re.compile(rb"\d{1,15}")
 
 
-class Connection:
+class ExtensionPipes:
     """Two file descriptors that lead to one client. They stay the caller's to close."""
 
     def __init__(self, read_fd: int, write_fd: int) -> None:
@@ -44,16 +44,16 @@ class Connection:
                 unsent = unsent[written:]
 
 
-def take_standard_streams() -> Connection:
+def take_standard_streams() -> ExtensionPipes:
     """Keep stdin and stdout for the client, so that a custom actor's `print` or `input` cannot disturb it."""
-    connection = Connection(os.dup(0), os.dup(1))
+    connection = ExtensionPipes(os.dup(0), os.dup(1))
     with open(os.devnull) as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
     return connection
 
 
-def serve(connection: Connection, methods: Mapping[str, Method]) -> None:
+def serve(connection: ExtensionPipes, methods: Mapping[str, Method]) -> None:
     """Answer requests until the client goes away. Whatever is wrong with one, it fails alone.
 
     Methods are called in the order of the requests, with the JSON's fields as keyword arguments. One that takes time
@@ -79,7 +79,7 @@ def _call(methods: Mapping[str, Method], request: bytes) -> object:
     return method(**arguments)
 
 
-def _reply(connection: Connection, request_id: int, get_result: Callable[[], object]) -> None:
+def _reply(connection: ExtensionPipes, request_id: int, get_result: Callable[[], object]) -> None:
     try:
         result = get_result()
         if isinstance(result, Future):

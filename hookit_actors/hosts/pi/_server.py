@@ -3,12 +3,12 @@
 from hookit_actors import Engine
 from hookit_actors.hosts.pi import _listing
 from hookit_actors.hosts.pi._evaluations import Evaluations
-from hookit_actors.hosts.pi._questions import Questions
-from hookit_actors.hosts.pi._requests import Connection, Method
+from hookit_actors.hosts.pi._questions import DialogQuestions
+from hookit_actors.hosts.pi._requests import ExtensionPipes, Method
 from hookit_actors.hosts.pi._session import PiSession
 
 
-def methods(engine: Engine, connection: Connection, questions: Questions) -> dict[str, Method]:
+def methods(engine: Engine, connection: ExtensionPipes, questions: DialogQuestions) -> dict[str, Method]:
     pi = PiSession(engine)
     evaluations = Evaluations(engine, pi)
 

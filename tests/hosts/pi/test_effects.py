@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.hosts.core.late_messages import LATE_MESSAGES
 from tests.hosts.pi.driver import bash, said
 from tests.support import hook, pid_in, until
 
@@ -77,6 +78,13 @@ def test_a_message_that_triggers_no_turn_starts_none(pi, event):
     assert len(pi.shown()) == 1
     rpc.run()
     assert said(pi.shown()[1]) == ["go", "a note", "go"]
+
+
+@pytest.mark.parametrize(("event", "fields", "starts_turn"), LATE_MESSAGES)
+def test_a_late_message_starts_a_turn_as_in_every_host(pi, event, fields, starts_turn):
+    pi.hooks(note=acts("message", event, message="a note", **fields) | {"when": "! test -e once && touch once"})
+    pi.print()
+    assert [said(request) for request in pi.shown()] == [["go"], *([["go", "a note"]] if starts_turn else [])]
 
 
 def test_no_turn_follows_a_providers_error(pi):

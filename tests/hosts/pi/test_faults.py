@@ -16,6 +16,18 @@ WAKER = """export default (pi) => pi.registerCommand("wake", {
 });"""
 
 
+def add_waker(pi):
+    waker = pi.home / "waker.js"
+    waker.write_text(WAKER)
+    pi.extensions.append(waker)
+
+
+def wake(pi, rpc, *turns):
+    pi.script(*turns)
+    rpc.slash("/wake")
+    until(lambda: rpc.seen(type="agent_settled"), 60)
+
+
 def take_pid(pi):
     pid = pid_in(pi.project / "pid")
     (pi.project / "pid").unlink()
@@ -54,11 +66,9 @@ def test_a_dying_engine_fails_closed_and_is_restarted_within_bounds(pi):
     rpc.send("new_session", id="new")
     kill_engine()
     assert until(lambda: rpc.seen(id="new"))[0]["data"]["cancelled"]
-    rpc.run([["write", {"path": "after", "content": ""}]])
-    assert "3 failures in a minute" in pi.results()[-1]
+    assert "3 failures in a minute" in rpc.slash("A prompt")
     assert not children(rpc.process.pid, "hookit_actors")
     assert "SIGKILL" in rpc.status()
-    assert not pi.made("after")
 
     assert "4 of 4 enabled" in rpc.slash("/hooks reload")
     rpc.run([["write", {"path": "after", "content": ""}]])
@@ -74,9 +84,9 @@ def test_a_hung_engine_is_replaced_but_a_slow_hook_is_waited_for(pi):
     rpc = pi.rpc()
     rpc.status()
     os.kill(engine := rpc.engine(), signal.SIGSTOP)
-    rpc.run([bash("touch first")], [bash("touch second")])
-    assert "did not answer for 10 s" in pi.results()[0]
-    assert [pi.made("first"), pi.made("second"), alive(engine)] == [False, True, False]
+    assert "did not answer for 10 s" in rpc.slash("A prompt")
+    rpc.run([bash("touch second")])
+    assert [pi.made("second"), alive(engine)] == [True, False]
 
     (pi.project / "go").touch()
     patient_finished()
@@ -131,25 +141,21 @@ def test_an_engine_that_cannot_start(pi, script, cause):
         python.chmod(0o755)
     pi.launch_with(sys.executable, str(python))
     done = pi.print([bash("touch ran")])
-    assert (done.returncode, pi.made("ran")) == (0, False)
-    for text in (pi.results()[0], done.stderr):
-        assert cause.format(python=python) in text
-        assert "hookit pi install" in text
+    assert (done.returncode, pi.shown()) == (0, [])
+    assert "could not evaluate this input, so it fails closed" in done.stderr
+    assert cause.format(python=python) in done.stderr
+    assert "hookit pi install" in done.stderr
 
 
 def test_a_package_that_has_gone(pi):
     pi.launch_with("index.js", "gone.js")
-    waker = pi.home / "waker.js"
-    waker.write_text(WAKER)
-    pi.extensions.append(waker)
+    add_waker(pi)
     pi.settings(compaction={"keepRecentTokens": 1})
     rpc = pi.rpc()
     assert "run `hookit pi install` again" in rpc.slash("A prompt")
     assert pi.shown() == []
 
-    pi.script([bash("touch ran")])
-    rpc.slash("/wake")
-    until(lambda: rpc.seen(type="agent_settled"), 60)
+    wake(pi, rpc, [bash("touch ran")])
     assert not pi.made("ran")
     assert "run `hookit pi install` again" in pi.results()[0]
     rpc.send("compact", id="compact")
@@ -159,13 +165,16 @@ def test_a_package_that_has_gone(pi):
 
 def test_a_broken_catalog_blocks_until_mended_and_a_broken_reload_keeps_the_last(pi):
     pi.hooks(guard=hook("false", "tool_cal"))
+    add_waker(pi)
     rpc = pi.rpc()
-    rpc.run([bash("touch ran")])
+    assert "could not evaluate this input, so it fails closed" in rpc.slash("A prompt")
+    assert pi.shown() == []
+    wake(pi, rpc, [bash("touch ran")])
     assert not pi.made("ran")
     assert 'did you mean "tool_call"' in pi.results()[0]
     assert "/hooks reload" in pi.results()[0]
     assert rpc.status().startswith("hooks: Catalog error: …/agent/hookit.json: local/guard: event")
-    assert len(rpc.notices()) == 2  # at the start, and once for the run's five Events
+    assert len(rpc.notices()) == 3  # at the start, for the prompt, and once for the run's five Events
     assert rpc.call("new_session")["cancelled"]
 
     file = pi.hooks(guard=hook("false", filter={"command": "forbidden"}))

@@ -100,7 +100,7 @@ def test_a_prompt_fails_closed_once_its_hook_is_known(pi):
     assert pi.shown() == []
 
 
-def test_a_prompt_fails_closed_if_a_broken_file_has_a_hook_for_it(pi):
+def test_a_prompt_fails_closed_while_a_file_is_broken(pi):
     file = pi.hooks(paste=hook("false", "user_prompt", filter={"prompt": "s3cret"}))
     file.write_text(file.read_text()[:-1])
     assert "fails closed: the Catalog is broken" in pi.print().stderr

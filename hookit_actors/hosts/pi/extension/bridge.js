@@ -1,5 +1,4 @@
 // The session's engine: started when needed, restarted within bounds, and its latest state.
-import { mayBeHooked } from "./catalog-files.js";
 import { Dialogs } from "./dialogs.js";
 import { Lost, PythonProcess } from "./process.js";
 import { announce, showStatus, tell } from "./ui.js";
@@ -13,8 +12,8 @@ const ADVICE =
 export class Bridge {
   /** What the engine last said of its Catalog. Undefined while there is no engine. */
   state;
-  /** The last state that had a Catalog. It outlasts the engine, so that its events fail closed while that is away. */
-  lastLoaded = { entries: [], hookedEvents: [] };
+  /** The last state that had a Catalog. It outlasts the engine, so that a reload can tell which entries are new. */
+  lastLoaded = { entries: [] };
   /** The installed entries that were found to be gone from their repository. */
   vanished = new Set();
   dialogs = new Dialogs();
@@ -59,13 +58,12 @@ export class Bridge {
     }
   }
 
-  /** Whether a Hook is enabled, or a file that could not be loaded may hold one, for this event of Pi's. */
+  /** Whether the engine says that a Hook is enabled for this event of Pi's. */
   async isHooked(ctx, name) {
     await this.#restoring;
     // If the engine does not answer, `start` or the next tool call says so.
     if (!this.state) await this.request(ctx, "ping").catch(() => {});
-    if (!this.state && !this.lastLoaded.loaded) return mayBeHooked(ctx, name);
-    return [this.state, this.lastLoaded].some((state) => state?.hookedEvents.includes(name));
+    return Boolean(this.state?.hookedEvents.includes(name));
   }
 
   async reload(ctx) {

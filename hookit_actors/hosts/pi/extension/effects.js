@@ -1,4 +1,4 @@
-// Delivering Effects through Pi's API.
+// Delivering Effects through Pi's API. The engine decides when a message arrives, and sends that as `sendOptions`.
 import { tame } from "./text.js";
 import { tell } from "./ui.js";
 
@@ -17,25 +17,22 @@ const ACTIONS = {
 };
 
 const EFFECTS = {
-  "request-action": ({ action }, host) => ACTIONS[action.type](action, host),
+  "request-action": ({ action, sendOptions }, host) => ACTIONS[action.type]({ ...action, sendOptions }, host),
   present: ({ message, severity }, { ctx }) => tell(ctx, message, severity),
   "request-corrective-turn"({ message }, { pi, unanswered }) {
     if (!unanswered) pi.sendMessage(customMessage(message), { triggerTurn: true });
   },
 };
 
-function sendAsUser({ message, delivery }, { pi, unanswered, ownPrompts }) {
+function sendAsUser({ message, sendOptions }, { pi, unanswered, ownPrompts }) {
   if (unanswered) throw new Error("the run failed or was aborted, and a user's message would start another");
   const text = tame(message);
   ownPrompts.add(text);
-  pi.sendUserMessage(text, { deliverAs: delivery, expandPromptTemplates: true });
+  pi.sendUserMessage(text, { deliverAs: sendOptions.deliverAs, expandPromptTemplates: true });
 }
 
-function sendCustom({ message, delivery, triggerTurn }, { pi, endsTurn, unanswered }) {
-  // While Pi is busy it queues the message, and so takes another turn, unless `triggerTurn` is outright false.
-  const startsNoTurn = unanswered || (endsTurn && triggerTurn === false);
-  const options = { deliverAs: delivery, triggerTurn: startsNoTurn ? false : triggerTurn || undefined };
-  pi.sendMessage(customMessage(message), options);
+function sendCustom({ message, sendOptions }, { pi, unanswered }) {
+  pi.sendMessage(customMessage(message), unanswered ? { ...sendOptions, triggerTurn: false } : sendOptions);
 }
 
 export class Effects {
@@ -47,8 +44,8 @@ export class Effects {
   }
 
   /** In order. One that fails is reported, and stops no later one. No turn follows one that ended `unanswered`. */
-  deliver(ctx, effects, { endsTurn, unanswered }) {
-    const host = { pi: this.#pi, ctx, endsTurn, unanswered, ownPrompts: this.#ownPrompts };
+  deliver(ctx, effects, { unanswered }) {
+    const host = { pi: this.#pi, ctx, unanswered, ownPrompts: this.#ownPrompts };
     for (const effect of effects) {
       const name = effect.action ? `${effect.action.type} Action of ${effect.hookRef}` : `${effect.type} Effect`;
       const failed = (error) => tell(ctx, `hookit: the ${name} could not be delivered: ${error.message}`);

@@ -10,10 +10,9 @@ const swallow = () => ({ action: "handled" });
 /**
  * - `refuse` makes what the handler returns to stop the event.
  * - `ofTool`: it belongs to an Execution Wave.
- * - `endsTurn`: a message that is queued now starts another turn.
+ * - `endsTurn`: it ends a turn or a run, which may have failed or been aborted.
  * - `outsideRun`: it is no part of the run that may be going on, so that run's abort does not reach it.
- * - `onlyIfHooked`: it goes to the engine, and so can fail closed, only if there is a sign of a Hook for it.
- *   Otherwise a broken engine would stop every prompt of people who have no such Hook.
+ * - `onlyIfHooked`: nothing can be refused, so with no Hook for it Pi starts and quits without waiting for an answer.
  */
 export const PI_EVENTS = {
   tool_call: { refuse: block, ofTool: true },
@@ -23,8 +22,8 @@ export const PI_EVENTS = {
   agent_settled: {},
   session_before_switch: { refuse: cancel, outsideRun: true },
   session_before_fork: { refuse: cancel, outsideRun: true },
-  session_before_compact: { refuse: cancel, outsideRun: true, onlyIfHooked: true },
-  input: { refuse: swallow, outsideRun: true, onlyIfHooked: true },
+  session_before_compact: { refuse: cancel, outsideRun: true },
+  input: { refuse: swallow, outsideRun: true },
   session_start: { outsideRun: true, onlyIfHooked: true },
   session_compact: { outsideRun: true, onlyIfHooked: true },
   session_shutdown: { outsideRun: true, onlyIfHooked: true },

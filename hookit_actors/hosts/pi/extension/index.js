@@ -12,7 +12,7 @@ import { tell } from "./ui.js";
 
 const CLAIMED = Symbol.for("hookit-actors.claimed");
 const SKILLS = fileURLToPath(new URL("../../../skills", import.meta.url));
-const SESSION_END_PATIENCE_MS = 10_000;
+const SESSION_END_TIMEOUT_MS = 10_000;
 
 export function guard(pi, python) {
   const bridge = new Bridge(python);
@@ -51,7 +51,7 @@ export function guard(pi, python) {
     async session_shutdown(event, ctx) {
       reports.endWave();
       if (event.reason !== "reload") {
-        await Promise.race([judge.handle(event, ctx), delay(SESSION_END_PATIENCE_MS, undefined, { ref: false })]);
+        await Promise.race([judge.handle(event, ctx), delay(SESSION_END_TIMEOUT_MS, undefined, { ref: false })]);
       }
       await bridge.close();
     },

@@ -4,14 +4,14 @@ import { changedResult, detailsText } from "./results.js";
 import { tame } from "./text.js";
 import { tell } from "./ui.js";
 
-const ABORT_PATIENCE_MS = 2000;
+const ABORT_TIMEOUT_MS = 2000;
 
 export class Judge {
   #bridge;
   #effects;
   #reports;
   #toldFault;
-  #patience = ABORT_PATIENCE_MS;
+  #abortTimeout = ABORT_TIMEOUT_MS;
 
   constructor(bridge, effects, reports) {
     this.#bridge = bridge;
@@ -21,7 +21,7 @@ export class Judge {
 
   runStarted() {
     this.#toldFault = undefined;
-    this.#patience = ABORT_PATIENCE_MS;
+    this.#abortTimeout = ABORT_TIMEOUT_MS;
   }
 
   /** What Pi's handler returns. It never throws: Pi would let a result, a prompt or a session change through. */
@@ -33,9 +33,9 @@ export class Judge {
 
       const signal = kind.outsideRun ? event.signal : ctx.signal;
       const abort = event.aborted ? AbortSignal.abort() : signal;
-      const answer = await unlessAbandoned(this.#judge(event, ctx, signal, record), abort, this.#patience);
+      const answer = await unlessAbandoned(this.#judge(event, ctx, signal, record), abort, this.#abortTimeout);
       if (answer !== ABANDONED) return answer;
-      this.#patience = 0; // For the rest of this run, or the waits would add up.
+      this.#abortTimeout = 0; // For the rest of this run, or the waits would add up.
       return kind.refuse?.("The run was aborted before the Hooks had answered.");
     } catch (error) {
       const reason = `hookit-actors could not evaluate this ${event.type}, so it fails closed: ${error.message}`;
@@ -56,7 +56,7 @@ export class Judge {
 
     const unanswered = endsTurn && endsUnanswered(event, signal);
     if (plan.step === "refuse" && plan.reason) tell(ctx, plan.reason);
-    this.#effects.deliver(ctx, plan.effects, { endsTurn, unanswered });
+    this.#effects.deliver(ctx, plan.effects, { unanswered });
     if (unanswered && plan.effects.some(({ type }) => type === "request-corrective-turn")) {
       // An aborted `agent_end` starts the count afresh, so the turn that was not taken costs no later one.
       await this.#bridge.evaluate(ctx, "evaluate", { ...request, context: { aborted: true } });
@@ -107,12 +107,12 @@ const ABANDONED = Symbol("abandoned");
  * Pi can neither abort nor quit while a handler waits, and reactive Hooks ignore an abort. So shortly after one
  * this gives up and resolves to ABANDONED. The work goes on, and its Effects are delivered when it ends.
  */
-function unlessAbandoned(work, signal, patience) {
+function unlessAbandoned(work, signal, timeout) {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
     let timer;
     const countDown = () => {
-      timer = setTimeout(resolve, patience, ABANDONED);
+      timer = setTimeout(resolve, timeout, ABANDONED);
     };
     if (signal.aborted) countDown();
     else signal.addEventListener("abort", countDown);

@@ -19,7 +19,7 @@ export function trouble({ loaded, problems }) {
   if (problems.length === 0) return [];
   const head = loaded
     ? "The Catalog is broken, so the last good one stays in force."
-    : "The Catalog is broken, so tool calls are blocked.";
+    : "The Catalog is broken, so prompts are refused and tool calls are blocked.";
   return [`${head} Mend it, then run /hooks reload.`, ...problems];
 }
 
