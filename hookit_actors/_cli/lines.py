@@ -1,10 +1,9 @@
 """Reading Events from JSON Lines."""
 
 import io
-import itertools
 import json
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any
 
 import attrs
 
@@ -12,6 +11,7 @@ from hookit_actors import Context, Event, EventError
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.codec import kind_of
 from hookit_actors._model.events import over_limit
+from hookit_actors._model.jsonlines import JsonLine, LineTooLong, UndecodableRest, read_json_lines
 from hookit_actors._model.jsonvalue import MAX_BYTES, MAX_DEPTH, JsonObject
 
 _ONE_PER_LINE = "write each Event as one object on one line (JSON Lines); `jq -c` converts"
@@ -42,16 +42,16 @@ def open_events(path: str) -> io.BufferedReader:
     return open(0 if path == "-" else path, "rb", closefd=path != "-")
 
 
-def _no_constant(name: str) -> NoReturn:
-    raise EventError(f"is not JSON: {name} is not a JSON value")
-
-
-def _parse(text: str) -> Any:
+def _parse(line: JsonLine) -> Any:
+    text = line.text
     if text.startswith("["):
         raise EventError(f"is a JSON array; {_ONE_PER_LINE}")
     try:
-        text.encode()
-        return json.loads(text, parse_constant=_no_constant)
+        return line.parse()
+    except LineTooLong as error:
+        raise EventError(f"the Event is larger than {MAX_BYTES // 2**20} MiB") from error
+    except UndecodableRest as error:
+        raise EventError(f"the rest of the input is not {error}") from error
     except UnicodeEncodeError as error:
         raise EventError(f"column {error.start + 1}: is not UTF-8") from error
     except json.JSONDecodeError as error:
@@ -87,20 +87,8 @@ def command_line(script: str) -> EventLine:
 def read_lines(stream: io.BufferedReader) -> Iterator[EventLine | BadLine]:
     if stream.isatty():
         complain("notice", "Reading Events from the terminal, one JSON object per line. End with Ctrl-D.")
-    file = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape")
-    for number in itertools.count(1):
+    for line in read_json_lines(stream, longest=MAX_BYTES):
         try:
-            text = file.readline(MAX_BYTES + 2)
-            if not text:
-                return
-            if len(text.removesuffix("\n")) > MAX_BYTES:
-                while text and not text.endswith("\n"):
-                    text = file.readline(2**20)
-                raise EventError(f"the Event is larger than {MAX_BYTES // 2**20} MiB")
-            if text := text.lstrip("\ufeff").strip():  # files joined with `cat` have a mark each
-                yield event_line(number, len(text), _parse(text))
+            yield event_line(line.number, len(line.text), _parse(line))
         except EventError as error:
-            yield BadLine(number, str(error))
-        except UnicodeDecodeError:
-            yield BadLine(number, f"the rest of the input is not {file.encoding.upper()}")
-            return
+            yield BadLine(line.number, str(error))

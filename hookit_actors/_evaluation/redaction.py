@@ -1,8 +1,10 @@
 """Replacing what `redact` patterns find. A worker process may import this, so it needs no other package."""
 
+import bisect
+import re
 from array import array
-from collections.abc import Callable, Iterable
-from itertools import chain
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, product
 from typing import NamedTuple
 
 from hookit_actors._pattern.pattern import Span, compile_pattern
@@ -11,6 +13,10 @@ MARK = "[redacted]"
 _QUICK_SPANS = 1000
 _QUICK_SOURCES = 4000  # characters of patterns, which may have to be compiled again
 _SIZE_PER_PATTERN_CHARACTER = 50
+_ESCAPE = re.compile(r"""\\(?:[bfnrt"'/\\]|u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4})""")
+_CONTROL_CHARACTERS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
+_NESTED_ESCAPES = 2  # JSON in a string of other JSON
+_QUICK_ESCAPES = 200
 
 
 class Redaction(NamedTuple):
@@ -25,6 +31,51 @@ class Redacted(NamedTuple):
 
     spans: bytes  # those of the task, and the new ones
     text: str | None  # None if these patterns found nothing
+
+
+class _Reading(NamedTuple):
+    """A text as the patterns see it: as it stands, or with its escapes undone.
+
+    A structured result reaches us as JSON, where `\\n` before a secret hides the start of a word, and `\\"` in it
+    changes its spelling.
+    """
+
+    text: str
+    source: "_Reading | None" = None
+    escape_ends: Sequence[int] = ()
+    """Where each undone escape ends in this text."""
+
+    shifts: Sequence[int] = (0,)
+    """How much longer the source is, up to the start and up to each of those ends."""
+
+    def in_original(self, span: Span) -> Span:
+        if self.source is None:
+            return span
+        start, end = (position + self.shifts[bisect.bisect_right(self.escape_ends, position)] for position in span)
+        return self.source.in_original(Span(start, end))
+
+    def unescaped(self) -> "_Reading | None":
+        """None if the text has no escape."""
+        ends: list[int] = []
+        shifts = [0]
+
+        def undo(escape: re.Match[str]) -> str:
+            shifts.append(shifts[-1] + len(escape[0]) - 1)
+            ends.append(escape.end() - shifts[-1])
+            letter = escape[0][1]
+            if letter == "u":
+                return bytes.fromhex(escape[0].replace("\\u", "")).decode("utf-16-be", "surrogatepass")
+            return _CONTROL_CHARACTERS.get(letter, letter)
+
+        text = _ESCAPE.sub(undo, self.text)
+        return _Reading(text, self, ends, shifts) if ends else None
+
+
+def _readings(text: str) -> list[_Reading]:
+    readings = [_Reading(text)]
+    while len(readings) <= _NESTED_ESCAPES and (unescaped := readings[-1].unescaped()):
+        readings.append(unescaped)
+    return readings
 
 
 class RedactTask(NamedTuple):
@@ -42,8 +93,10 @@ class RedactTask(NamedTuple):
             compile_pattern(source).prepare(spans=True)
 
     def run(self) -> Redacted:
-        text = self.redaction.original
-        return self._with([span for source in self.patterns for span in compile_pattern(source).spans(text)])
+        found: list[Span] = []
+        for reading, source in product(_readings(self.redaction.original), self.patterns):
+            found += map(reading.in_original, compile_pattern(source).spans(reading.text))
+        return self._with(found)
 
     def run_if_quick(self, is_out_of_time: Callable[[], bool]) -> Redacted | None:
         """The answer if it is sure to come soon, else None."""
@@ -51,14 +104,16 @@ class RedactTask(NamedTuple):
             return None
         if sum(map(len, self.patterns)) > _QUICK_SOURCES:
             return None
+        if self.redaction.original.count("\\") > _QUICK_ESCAPES:
+            return None
         found: list[Span] = []
-        for source in self.patterns:
+        for reading, source in product(_readings(self.redaction.original), self.patterns):
             if is_out_of_time():
                 return None
-            spans = compile_pattern(source).quick_spans(self.redaction.original)
+            spans = compile_pattern(source).quick_spans(reading.text)
             if spans is None or len(found) + len(spans) > _QUICK_SPANS:
                 return None
-            found += spans
+            found += map(reading.in_original, spans)
         return self._with(found)
 
     def _with(self, found: list[Span]) -> Redacted:

@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 
 from hookit_actors import EngineError, Hook, HookitError
+from hookit_actors.hosts._core.renaming import to_hook_names, to_own_names
 
 logger = logging.getLogger("hookit_actors")
 Arguments = Mapping[str, Any]
@@ -59,11 +60,7 @@ class Tools:
         if tool not in self.aliases:
             return arguments
         renames = self.aliases[tool].arguments
-        if callable(renames):
-            return renames(arguments)
-        # An argument that already bears a new name is dropped, or the model could show Hooks a harmless decoy.
-        decoys = set(renames.values()) - set(renames)
-        return {renames.get(key, key): value for key, value in arguments.items() if key not in decoys}
+        return renames(arguments) if callable(renames) else to_hook_names(arguments, renames)
 
     def can_rewrite(self, tool: str) -> bool:
         """False if a function makes the input, since there is then no way back from an input to arguments."""
@@ -73,8 +70,7 @@ class Tools:
         """The reverse of `input`, for a tool of which `can_rewrite` holds."""
         renames = self.aliases[tool].arguments if tool in self.aliases else {}
         assert not callable(renames)
-        own_names = {new: own for own, new in renames.items()}
-        return {own_names.get(key, key): value for key, value in input.items()}
+        return to_own_names(input, renames)
 
     def refuse(self, tool: str, why: str = "the model's provider runs it") -> None:
         """Raise UnguardedToolError, unless the host has accepted that Hooks cannot see this tool."""

@@ -9,8 +9,8 @@ from agents import ApplyPatchOperation, ApplyPatchResult, ApplyPatchTool, Custom
 from agents.sandbox.capabilities.tools import SandboxApplyPatchTool
 from agents.tool_context import ToolContext
 
+from hookit_actors._operations.patches import PatchedFile, read_patch
 from hookit_actors.hosts._frameworks.calls import FrameworkCall
-from hookit_actors.hosts._patches import FileChange, read_patch
 from hookit_actors.hosts._tools import Arguments
 from hookit_actors.hosts.openai_agents._copies import guarded_copy, lasting_copy
 from hookit_actors.hosts.openai_agents._executors import (
@@ -30,7 +30,7 @@ def guard_custom(tool: CustomTool) -> Tool:
             # A rewrite could turn a patch tool's text into a patch whose files no Hook has seen.
             rewrite = None if tool.name == "apply_patch" else only_strings("input")
             return [attrs.evolve(_call(tool, call_id, {"input": text}), rewrite=rewrite)]
-        return [_call(tool, call_id, {"input": text, **input}) for change in changes for input in change.inputs()]
+        return [_call(tool, call_id, {"input": text, **input}) for change in changes for input in _inputs(change)]
 
     async def on_invoke_tool(context: ToolContext[Any], text: str) -> Any:
         def run(parts: Sequence[FrameworkCall]) -> Any:
@@ -43,7 +43,7 @@ def guard_custom(tool: CustomTool) -> Tool:
     return guarded_copy(tool, on_invoke_tool=on_invoke_tool, runtime_needs_approval=lambda: needs_approval)
 
 
-def _file_changes(tool: CustomTool, text: str) -> list[FileChange]:
+def _file_changes(tool: CustomTool, text: str) -> list[PatchedFile]:
     if not isinstance(tool, SandboxApplyPatchTool):
         return read_patch(text) if tool.name == "apply_patch" else []
     try:
@@ -51,6 +51,16 @@ def _file_changes(tool: CustomTool, text: str) -> list[FileChange]:
     except ValueError:
         return []  # the tool will fail in the same way, before it touches a file
     return [_file_change(operation) for operation in operations]
+
+
+def _inputs(change: PatchedFile) -> list[dict[str, str]]:
+    """Return the `input` of each Event that stands for this change. A move has one for each of its ends."""
+    fields = {"type": change.type, "path": change.path}
+    if change.diff is not None:
+        fields["diff"] = change.diff
+    if not change.move_to:
+        return [fields]
+    return [{**fields, "moveTo": change.move_to}, {**fields, "path": change.move_to}]
 
 
 def guard_apply_patch(tool: ApplyPatchTool) -> Tool:
@@ -63,12 +73,12 @@ class _GuardedEditor:
     tool: ApplyPatchTool
 
     def parts_of(self, operation: ApplyPatchOperation, call_id: str | None) -> list[FrameworkCall]:
-        calls = [_call(self.tool, call_id, input) for input in _file_change(operation).inputs()]
+        calls = [_call(self.tool, call_id, input) for input in _inputs(_file_change(operation))]
         if operation.move_to:
             return calls
 
         def rewrite(arguments: Arguments) -> Arguments:
-            [input] = _file_change(_with_arguments(operation, arguments)).inputs()
+            [input] = _inputs(_file_change(_with_arguments(operation, arguments)))
             return input
 
         return [attrs.evolve(calls[0], rewrite=rewrite)]
@@ -88,8 +98,8 @@ def _with_arguments(operation: ApplyPatchOperation, arguments: Arguments) -> App
     return dataclasses.replace(operation, **only_strings(*names)(arguments))
 
 
-def _file_change(operation: ApplyPatchOperation) -> FileChange:
-    return FileChange(type=operation.type, path=operation.path, diff=operation.diff, move_to=operation.move_to)
+def _file_change(operation: ApplyPatchOperation) -> PatchedFile:
+    return PatchedFile(type=operation.type, path=operation.path, diff=operation.diff, move_to=operation.move_to)
 
 
 def _call(tool: Tool, call_id: str | None, arguments: Arguments) -> FrameworkCall:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import attrs
 
 from hookit_actors import EventError
-from hookit_actors.hosts._patches import FileChange, read_patch
+from hookit_actors._operations.patches import PatchedFile, read_patch
+from hookit_actors.hosts._core.renaming import to_hook_names, to_own_names
 from hookit_actors.hosts.agents._common.answer import Json
 
 _SUBJECTS = {"bash": "command", "read": "path", "write": "path", "edit": "path"}
@@ -62,9 +63,8 @@ class Tool:
             if not (isinstance(edits, list) and len(edits) == 1 and isinstance(edits[0], dict)):
                 return None
             fields |= edits[0]
-        own_names = {pis_name: own_name for own_name, pis_name in self.fields.items()}
-        new = {own_names.get(name, name): value for name, value in fields.items()}
-        path_field = own_names.get("path", "path")
+        new = to_own_names(fields, self.fields)
+        (path_field,) = to_own_names({"path": None}, self.fields)
         if self.fields and isinstance(arguments.get(path_field), list) and path_field in new:
             new[path_field] = [new[path_field]]
         if self.takes_only is not None and not new.keys() <= self.takes_only:
@@ -83,9 +83,7 @@ class Tool:
         return "newText" in self.fields.values()
 
     def _in_pis_terms(self, arguments: Json) -> Json:
-        # A field that only has Pi's name means nothing to the agent, and must not stand in for the real one.
-        misleading = set(self.fields.values()) - self.fields.keys()
-        fields = {self.fields.get(name, name): value for name, value in arguments.items() if name not in misleading}
+        fields = to_hook_names(arguments, self.fields)
         if self._is_one_edit:
             fields["edits"] = [{name: fields.pop(name) for name in _EDIT_FIELDS if name in fields}]
         return fields
@@ -108,7 +106,7 @@ class PatchTool(Tool):
         return None
 
 
-def _parts_of(change: FileChange) -> Iterator[Part]:
+def _parts_of(change: PatchedFile) -> Iterator[Part]:
     lines = (change.diff or "").split("\n")[:-1]
     if change.type == "delete_file" or change.move_to:
         yield Part("delete", {"path": change.path})

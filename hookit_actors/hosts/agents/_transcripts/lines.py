@@ -1,9 +1,6 @@
 """Transcripts in JSON Lines, which most agents write."""
 
 import abc
-import io
-import itertools
-import json
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
@@ -12,6 +9,7 @@ from typing import ClassVar, NamedTuple
 import attrs
 
 from hookit_actors import EventError
+from hookit_actors._model.jsonlines import JsonLine, LineTooLong, UndecodableRest, read_json_lines
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._transcripts.records import (
     BAD_RECORD,
@@ -78,34 +76,21 @@ class Line(NamedTuple):
 def read_lines(file: Path) -> Iterator[Line | Unreadable]:
     """Raises OSError."""
     with file.open("rb") as stream:
-        lines = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape")
-        for number in itertools.count(1):
-            try:
-                text = _next_line(lines)
-                if not text:
-                    return
-                if not text.isspace():
-                    yield Line(number, len(text), _parse(text))
-            except EventError as error:
-                yield Unreadable(file, number, str(error))
-            except UnicodeError:
-                yield Unreadable(file, None, f"from line {number} on, it is not {lines.encoding.upper()}")
+        for line in read_json_lines(stream, longest=_LONGEST_LINE):
+            if isinstance(line.fault, UndecodableRest):
+                yield Unreadable(file, None, f"from line {line.number} on, it is not {line.fault}")
                 return
+            try:
+                yield Line(line.number, len(line.text) + 1, _record_in(line))
+            except EventError as error:
+                yield Unreadable(file, line.number, str(error))
 
 
-def _next_line(lines: io.TextIOWrapper) -> str:
-    text = lines.readline(_LONGEST_LINE)
-    if len(text) < _LONGEST_LINE:
-        return text
-    while text and not text.endswith("\n"):
-        text = lines.readline(2**20)
-    raise EventError(f"is longer than {_LONGEST_LINE // 2**20} MiB")
-
-
-def _parse(text: str) -> Json:
+def _record_in(line: JsonLine) -> Json:
     try:
-        text.encode()
-        record = json.loads(text.lstrip("\ufeff"))  # Files joined with `cat` may have a mark each.
+        record = line.parse()
+    except LineTooLong as error:
+        raise EventError(f"is longer than {_LONGEST_LINE // 2**20} MiB") from error
     except UnicodeEncodeError as error:
         raise EventError("is not UTF-8") from error
     except (ValueError, RecursionError) as error:
