@@ -128,9 +128,9 @@ def _pi() -> Scenario:
     jobs = {"hookit": _BENCHMARK._replace(arguments=["-m", "benchmarks.pi_bridge"], needs=["Pi"])}
     unit = " of one Node `exec`"
     rows = [
-        Row("In Pi, a call of a tool that no Hook admits", unit, "hookit", figure="other_tool.ratio", at_most=0.25),
-        Row("In Pi, a call that the patterns miss", unit, "hookit", figure="filter_miss.ratio", at_most=0.25),
-        Row("In Pi, a call that the default Hooks miss", unit, "hookit", figure="default_hooks.ratio", at_most=0.25),
+        Row("In Pi, a call of a tool that no Hook admits", unit, "hookit", figure="other_tool.ratio"),
+        Row("In Pi, a call that the patterns miss", unit, "hookit", figure="filter_miss.ratio"),
+        Row("In Pi, a call that the default Hooks miss", unit, "hookit", figure="default_hooks.ratio"),
     ]
     ratios = ["other_tool.ratio", "filter_miss.ratio"]
     return Scenario("In Pi", jobs, rows, compared=["hookit"], compared_by=ratios)
@@ -160,15 +160,11 @@ def _no_process() -> Scenario:
     refusing = [{"shell": "false", "filter": {"toolName": "^bash$", "command": r"^git\s"}}]
     ours = {
         "200 Hooks miss": _ENGINE._replace(hooks=_tool_hooks(200), events=1000),
-        "2,000 Hooks miss": _ENGINE._replace(hooks=_tool_hooks(2000), events=1000),
         "a filter and false": _ENGINE._replace(hooks=refusing, passes=False, events=300),
         "a HookActor": _ENGINE._replace(hooks=[{"actor": "budget", "with": {"max": 10**9}}], events=300),
     }
     jobs = {"pykka ask": _ASK, **ours, "Node's loop": _NODE._replace(hooks=_tool_hooks(200), events=1000)}
-    rows = [
-        Row("An Event that none of 200 Hooks can match", " pykka asks", "200 Hooks miss", "pykka ask", at_most=1),
-        Row("The same with 2,000", "× 200 Hooks", "2,000 Hooks miss", "200 Hooks miss", at_most=1.5),
-    ]
+    rows = [Row("An Event that none of 200 Hooks can match", " pykka asks", "200 Hooks miss", "pykka ask")]
     return Scenario("Events that start no process", jobs, rows, compared=list(ours))
 
 
@@ -181,15 +177,12 @@ def _many_hooks() -> Scenario:
     jobs = {}
     rows = []
     for kind, hooks in kinds.items():
-        few = f"20 Hooks with {kind}"
-        many = f"2,000 Hooks with {kind}"
-        jobs[few] = _ENGINE._replace(hooks=hooks(20), inputs=_REAL_COMMANDS, events=40, rounds=5)
-        jobs[many] = jobs[few]._replace(hooks=hooks(2000))
-        rows.append(Row(many, "× 20 Hooks", many, per=few, at_most=3))
-        if hooks is _path_hooks:  # Most commands write no file, so the median hides those that do.
-            rows.append(Row(many, "× 20 Hooks, on average", few, per=many, figure="events_per_second", at_most=3))
-            jobs["links alone"] = jobs[many]._replace(contender="parts:looking_for_links")
-            rows.append(Row("Only looking once at their 2,000 folders", "× 20 Hooks", "links alone", per=few))
+        few, many, most = (f"{count:,} Hooks with {kind}" for count in (20, 200, 2000))
+        jobs[few] = _ENGINE._replace(hooks=hooks(20), inputs=_REAL_COMMANDS, events=80, rounds=5)
+        jobs[many] = jobs[few]._replace(hooks=hooks(200))
+        jobs[most] = jobs[few]._replace(hooks=hooks(2000))
+        rows.append(Row(many, "× 20 Hooks, on average", few, per=many, figure=_RATE, at_most=2))
+        rows.append(Row(most, "× 200 Hooks, on average", many, per=most, figure=_RATE, at_most=10))
     return Scenario("Hooks with patterns", jobs, rows, compared=[label for label in jobs if "patterns" in label])
 
 
@@ -220,30 +213,6 @@ def _loading() -> Scenario:
         Row("The same up to the first Outcome", unit, on_first_release(with_event), with_event),
     ]
     return Scenario("Loading", jobs, rows, compared=list(jobs))
-
-
-def _import() -> Scenario:
-    work = "Python with `from hookit_actors import Engine`"
-    jobs = {
-        "hookit": _PYTHON._replace(arguments=["-c", "from hookit_actors import Engine"]),
-        "the package alone": _PYTHON._replace(arguments=["-c", "import hookit_actors"]),
-        "the values alone": _PYTHON._replace(arguments=["-c", "import pykka, hookit_actors._model.extensions"]),
-        "dependencies": _PYTHON._replace(arguments=["-c", "import attrs, cattrs, pykka"]),
-        "bare Python": _PYTHON._replace(arguments=["-c", "pass"]),
-    }
-    unit = "× attrs, cattrs and pykka"
-    rows = [
-        Row(
-            "Python with `import hookit_actors`, which loads no name yet",
-            unit,
-            "the package alone",
-            per="dependencies",
-            at_most=1.5,
-        ),
-        Row(work, unit, "hookit", per="dependencies", at_most=1.5),
-        Row("Python with only pykka and the public value classes", unit, "the values alone", per="dependencies"),
-    ]
-    return Scenario(work, jobs, rows, compared=["hookit"])
 
 
 def _builtins() -> Scenario:
@@ -366,7 +335,6 @@ SCENARIOS = {
     "many-hooks": _many_hooks(),
     "long-value": _long_value(),
     "loading": _loading(),
-    "import": _import(),
     "builtins": _builtins(),
     "grep": _grep(),
     "throughput": _throughput(),

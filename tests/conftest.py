@@ -6,10 +6,21 @@ from hookit_actors import Engine
 from hookit_actors._catalog import managed
 from tests.support import catalog
 
+# A test that uses one of these starts a real agent.
+AGENT_FIXTURES = {"agents_cache", "pi_cache"}
+
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the real agents and the tests marked slow")
     parser.addoption("--long", action="store_true", help="run the seeded and soak tests at full length")
     parser.addoption("--seed", type=int, default=0, help="start the seeded tests from another seed")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        slow = {item for item in items if item.get_closest_marker("slow") or AGENT_FIXTURES & set(item.fixturenames)}
+        config.hook.pytest_deselected(items=list(slow))
+        items[:] = [item for item in items if item not in slow]
 
 
 def pytest_configure():

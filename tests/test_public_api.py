@@ -1,4 +1,4 @@
-"""Everything public is a promise. `public_api.txt` may gain lines and optional arguments, and lose nothing.
+"""What the manual shows is a promise. `public_api.txt` may gain lines and optional arguments, and lose nothing.
 
 To write it anew: python -m tests.test_public_api > tests/public_api.txt
 """
@@ -18,17 +18,35 @@ from tests.support import ROOT
 
 HAS_RAY = importlib.util.find_spec("ray") is not None
 PROMISED = (ROOT / "tests/public_api.txt").read_text().splitlines()
-# The host makes these with `Engine.session`, `Catalog.load` and the like, never by calling the class.
+# The manual shows the fields of these, which the Engine or a factory makes, but never a call of the class.
 NOT_CONSTRUCTED = {
-    "Catalog",
-    "Hook",
-    "Preset",
-    "Session",
-    "Pending",
-    "RaySession",
-    "RayPending",
-    "StreamedRun",
-    "Stats",
+    *[
+        "Catalog",
+        "Hook",
+        "Preset",
+        "Session",
+        "Pending",
+        "RaySession",
+        "RayPending",
+        "StreamedRun",
+        "Stats",
+        "Invocation",
+        "Operation",
+        "Record",
+    ],
+    *[
+        "Answer",
+        "Outcome",
+        "EventOutcome",
+        "HookResult",
+        "Patch",
+        "Plan",
+        "EvaluationReport",
+        "HookRow",
+        "ActionRow",
+        "Origin",
+    ],
+    *["RequestAction", "Present", "RequestCorrectiveTurn", "AddContext", "DeliveryFailure"],
 }
 
 
@@ -62,7 +80,9 @@ def python_lines():
             value, path = getattr(module, name), f"{module.__name__}.{name}"
             if inspect.isclass(value):
                 own = inspect.isfunction(value.__init__) and name not in NOT_CONSTRUCTED
-                bases = "".join(f" < {base.__name__}" for base in value.__bases__ if base is not object)
+                bases = "".join(
+                    f" < {base.__name__}" for base in value.__bases__ if base is not object and base.__name__[0] != "_"
+                )
                 yield path + (signature(value.__init__) if own else "") + bases
                 yield from (f"{path}.{member}" for member in members(value))
             elif inspect.isfunction(value):

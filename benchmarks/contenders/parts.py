@@ -27,17 +27,6 @@ def reading(job: Job, _: ExitStack) -> Play:
     return lambda: Round(timer.one_session(read))
 
 
-def looking_for_links(job: Job, _: ExitStack) -> Play:
-    """Asking the kernel once for each Hook whether the folder that it names is a link."""
-    folders = [os.path.abspath(hook["match"]["writes"].removesuffix("/**")) for hook in job.hooks]
-    timer = Timer(job)
-
-    def has_no_link(_: Json) -> bool:
-        return not any(os.access(folder, os.F_OK, follow_symlinks=False) for folder in folders)
-
-    return lambda: Round(timer.one_session(has_no_link))
-
-
 def commands(job: Job, stack: ExitStack) -> Play:
     """The Hooks' commands, handed straight to the spawner: no Event, no stage and no Outcome."""
     runner = Runner(dict(os.environb), max_commands=8)

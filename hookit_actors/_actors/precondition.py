@@ -11,8 +11,7 @@ from hookit_actors._model.entries import Hook
 from hookit_actors._model.faults import logger
 from hookit_actors._model.runs import Ending, TimedEnding
 from hookit_actors._model.text import printable
-
-_MISSING_PROGRAM = (126, 127)
+from hookit_actors._process.preconditions import CANNOT_RUN_CODES
 
 
 class Precondition(Stage):
@@ -41,11 +40,11 @@ class Precondition(Stage):
         if ending.code is None:  # no answer is not a no
             failure = Ending.unstarted(ending.cause or "error", f"its precondition {ending.detail}")
             return evaluation.with_result(failure, finished.seconds)
-        if ending.code in _MISSING_PROGRAM and evaluation.request.session.command_prefix:
+        if ending.code in CANNOT_RUN_CODES and evaluation.request.session.command_prefix:
             # The Hook's author cannot know what a sandbox leaves out, so that must not switch a guard off.
             detail = f"its precondition exited with {ending.code}: a program is missing behind the command prefix"
             return evaluation.with_result(Ending.unstarted("not-started", detail), finished.seconds)
-        if ending.code in _MISSING_PROGRAM:
+        if ending.code in CANNOT_RUN_CODES:
             _warn_once(evaluation.turn.hook, ending.code, pending.session)
         return evaluation.without_result()
 

@@ -4,8 +4,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from hookit_actors._pattern import analysis
-from hookit_actors._pattern.matcher import Matcher, character_spans
-from hookit_actors._pattern.matcher import Span as Span
+from hookit_actors._pattern.regex import Regex, character_spans
+from hookit_actors._pattern.regex import Span as Span
 from hookit_actors._pattern.rewriting import trimmed
 from hookit_actors._pattern.syntax import Node, Parser
 
@@ -49,12 +49,12 @@ class Pattern:
         self._compiles_in_host = len(source) <= _HOST_CHARACTERS and self.compile_cost <= _HOST_COMPILE_COST
         # The tree is not kept, because the garbage collector holds the GIL for as long as it walks its nodes.
         self._needles: list[_Needle] | None = None
-        self._search_matcher: Matcher | None = None
-        self._span_matcher: Matcher | None = None
+        self._search_regex: Regex | None = None
+        self._span_regex: Regex | None = None
         if self.compile_cost > _LAZY_COMPILE_COST:  # A quick search will have no time for this.
             self._make_needles()
             if self._compiles_in_host:
-                self._make_search_matcher()
+                self._make_search_regex()
 
     def __reduce__(self) -> tuple[object, ...]:
         return compile_pattern, (self.source,)
@@ -63,10 +63,10 @@ class Pattern:
         """Do now all the compiling that `search`, or else `spans`, would have to."""
         if self._needles is None:
             self._make_needles()
-        if spans and self._span_matcher is None:
-            self._make_span_matcher()
-        if not spans and self._search_matcher is None:
-            self._make_search_matcher()
+        if spans and self._span_regex is None:
+            self._make_span_regex()
+        if not spans and self._search_regex is None:
+            self._make_search_regex()
 
     def worst_steps(self, length: int) -> float:
         """An upper bound on the steps of `search` in a text of this length."""
@@ -81,8 +81,8 @@ class Pattern:
         """Whether the pattern is found in the text."""
         if self._lacks_needle(text, quickly=False):
             return False
-        matcher = self._search_matcher or self._make_search_matcher()
-        return matcher.is_found(text)
+        regex = self._search_regex or self._make_search_regex()
+        return regex.is_found(text)
 
     def quick_search(self, text: str) -> bool | None:
         """What `search` gives if that is sure to be brief, else None."""
@@ -90,26 +90,26 @@ class Pattern:
             return False
         if not self._compiles_in_host:
             return None
-        matcher = self._search_matcher or self._make_search_matcher()
-        return matcher.is_found(text) if matcher.is_quick(text) else None
+        regex = self._search_regex or self._make_search_regex()
+        return regex.is_found(text) if regex.is_quick(text) else None
 
     def spans(self, text: str) -> list[Span]:
         """The non-empty matches of a global search, in order and never overlapping."""
         if self._lacks_needle(text, quickly=False):
             return []
-        matcher = self._span_matcher or self._make_span_matcher()
-        return character_spans(text, matcher.matches(text))
+        regex = self._span_regex or self._make_span_regex()
+        return character_spans(text, regex.matches(text))
 
     def quick_spans(self, text: str) -> list[Span] | None:
         """What `spans` gives if that is sure to be brief, else None."""
         if self._lacks_needle(text, quickly=True):
             return []
-        if self._span_matcher is None and self.compile_cost > _LAZY_COMPILE_COST:
+        if self._span_regex is None and self.compile_cost > _LAZY_COMPILE_COST:
             return None
-        matcher = self._span_matcher or self._make_span_matcher()
-        if not matcher.is_quick(text):
+        regex = self._span_regex or self._make_span_regex()
+        if not regex.is_quick(text):
             return None
-        matches = list(islice(matcher.matches(text), _QUICK_MATCHES))
+        matches = list(islice(regex.matches(text), _QUICK_MATCHES))
         return character_spans(text, matches) if len(matches) < _QUICK_MATCHES else None
 
     def _lacks_needle(self, text: str, *, quickly: bool) -> bool:
@@ -138,13 +138,13 @@ class Pattern:
         self._needles = needles
         return needles
 
-    def _make_search_matcher(self) -> Matcher:
-        self._search_matcher = Matcher(self._search_tree(), needs_ends=False, may_be_quick=self._compiles_in_host)
-        return self._search_matcher
+    def _make_search_regex(self) -> Regex:
+        self._search_regex = Regex(self._search_tree(), needs_ends=False, may_be_quick=self._compiles_in_host)
+        return self._search_regex
 
-    def _make_span_matcher(self) -> Matcher:
-        self._span_matcher = Matcher(Parser(self.source).tree, needs_ends=True, may_be_quick=self._compiles_in_host)
-        return self._span_matcher
+    def _make_span_regex(self) -> Regex:
+        self._span_regex = Regex(Parser(self.source).tree, needs_ends=True, may_be_quick=self._compiles_in_host)
+        return self._span_regex
 
 
 class _Cache:

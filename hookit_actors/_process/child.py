@@ -16,11 +16,15 @@ from hookit_actors._process.channel import Channel
 from hookit_actors._process.loop import Callback, Loop
 
 # The helper drops what it inherited: the host's directory, its descriptors, and the signals that it ignores or blocks.
+# The limit on descriptors may be infinite, so it closes those that /dev/fd lists, which a chroot may lack.
 # A bare stand-in for our package keeps its `__init__`, and so attrs and cattrs, from being imported.
 _BOOT = """\
 import os, signal, sys
 os.chdir("/")
-os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+try:
+    os.closerange(3, max(map(int, os.listdir("/dev/fd"))) + 1)
+except OSError:
+    os.closerange(3, 65536)
 signal.pthread_sigmask(signal.SIG_SETMASK, ())
 for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP, signal.SIGPIPE}:
     signal.signal(number, signal.SIG_DFL)

@@ -33,6 +33,17 @@ def _scratch_file() -> IO[bytes]:
     return tempfile.TemporaryFile()
 
 
+def _kill_group_if_ours(row: messages.SlotRow) -> None:
+    """With the spawner gone, nothing keeps the group's number from going to a stranger once its shell has ended."""
+    if row.process_group <= 1:  # as a signal's target, these mean our own group and every process
+        return
+    with contextlib.suppress(Exception):  # without proof, nothing is signalled
+        import psutil  # slow to import, and rarely needed
+
+        if psutil.Process(row.process_group).create_time() <= row.recorded_at:
+            os.killpg(row.process_group, signal.SIGKILL)
+
+
 class _Spawner:
     """One spawner process, and the Jobs that it holds. Raises OSError if it cannot be started."""
 
@@ -75,14 +86,10 @@ class _Spawner:
         self._child.kill()
         self._child.wait(_DYING_SECONDS)  # so that the table no longer changes
         with self._slot_table as table:
-            rows = table.read()
-        started_counts = {}
-        for slot, (process_group, started_count) in enumerate(messages.SLOT_ROW.iter_unpack(rows)):
-            started_counts[slot] = started_count
-            if process_group:
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process_group, signal.SIGKILL)
-        return started_counts
+            rows = [messages.SlotRow(*fields) for fields in messages.SLOT_ROW.iter_unpack(table.read())]
+        for row in rows:
+            _kill_group_if_ours(row)
+        return {slot: row.started_count for slot, row in enumerate(rows)}
 
     def _send(self, message: messages.Message) -> None:
         self._child.channel.send(messages.encode(message))

@@ -9,9 +9,16 @@ from hookit_actors._process.fairness import Lane
 Environment = dict[bytes, bytes]
 CHUNK_BYTES = 64 * 1024  # Stdin and stdout travel in chunks, so that other sessions' messages fit in between.
 
-# A spawner keeps a file with a row for each slot, which the host reads if the spawner dies. A row holds the process
-# group to kill, or 0, and how many of the Batch's commands may have started.
-SLOT_ROW = struct.Struct("II")
+
+class SlotRow(NamedTuple):
+    """One row of the file that a spawner keeps, and that the host reads if the spawner dies."""
+
+    process_group: int  # to kill, or 0
+    started_count: int  # how many of the Batch's commands may have started
+    recorded_at: float  # since the epoch. A process that is younger has only inherited the group's number.
+
+
+SLOT_ROW = struct.Struct("IId")
 
 
 class Command(NamedTuple):

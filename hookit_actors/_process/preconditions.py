@@ -1,9 +1,10 @@
 """Telling a `when` that said no from one that gave no answer. Runs in the spawner.
 
 A shell exits non-zero in both cases, and taking the second for the first would switch a guard off.
-`streams` notices a shell that says that it cannot fork. The checks here are small commands of our own.
+So we listen to what it says on stderr, and run small commands of our own before and after it.
 """
 
+import re
 import signal
 
 from hookit_actors._process.messages import Command, Report
@@ -12,7 +13,45 @@ from hookit_actors._process.shells import SHELL
 _SIGNAL_CODES_START = 128
 _SHELL_ERROR_CODE = 2
 _MAX_REMEMBERED = 10_000
-_CHECK_SECONDS = 4.0  # Both checks together stay within the host's patience.
+_CHECK_SECONDS = 4.0  # Both checks together stay within the time that the host gives a spawner.
+
+# The words of dash, BusyBox and bash. Bash also says "fork: retry", and may then succeed.
+_CANNOT_FORK = re.compile(rb"Cannot fork|can't fork|fork: [A-Z]")
+_CANNOT_RUN = re.compile(
+    rb"^(?:\S*sh: |\S+: (?=line |\d))(?:(?:line )?\d+: )?(?:eval: |exec: )?"
+    rb"(?P<what>[^\s:]+: (?:not found|command not found|Permission denied))$",
+    re.MULTILINE,
+)
+CANNOT_RUN_CODES = (126, 127)
+_KEPT_BYTES = 300
+
+
+class Complaints:
+    """What a `when` has said on stderr, as far as it shows that its exit code is no answer."""
+
+    def __init__(self) -> None:
+        self._recent = b""
+        self._could_not_fork = False
+        self._could_not_run = b""
+
+    def hear(self, data: bytes) -> None:
+        text = self._recent + data  # A line may be split between reads.
+        self._recent = text[-_KEPT_BYTES:]
+        self._could_not_fork |= bool(_CANNOT_FORK.search(text))
+        if found := _CANNOT_RUN.search(text):
+            self._could_not_run = found["what"][-_KEPT_BYTES:]
+
+    def applied_to(self, report: Report) -> Report:
+        if report.kind != "exit":
+            return report
+        if self._could_not_fork:
+            return Report("not-started", reason="its shell could not fork")
+        if self._could_not_run and report.number != 0:  # in a pipeline, the code may be any
+            return Report("not-started", reason=self._could_not_run.decode(errors="replace"))
+        # A script, `env` or a shell in another language has its own words. A quiet `command -v tool` has none.
+        if self._recent and report.number in CANNOT_RUN_CODES:
+            return Report("not-started", reason="a program could not be found or executed")
+        return report
 
 
 class SyntaxChecks:

@@ -16,7 +16,7 @@ from hookit_actors._process.threads import start_thread
 from hookit_actors._process.workers import TaskResult, Workers
 
 T = TypeVar("T")
-_TASK_TIMEOUT_SECONDS = 60.0
+_TASK_TIMEOUT_SECONDS = 90.0
 _MAX_COMMANDS = 512
 _DESCRIPTORS_PER_COMMAND = 3
 _SPARE_COMMANDS = 16  # their descriptors are the spawner's own

@@ -211,7 +211,7 @@ class _Spawner:
                 slot.streams.close_shell_ends()
 
     def _record(self, slot: _Slot, process_group: int) -> None:
-        row = messages.SLOT_ROW.pack(process_group, len(slot.reports) + 1)
+        row = messages.SLOT_ROW.pack(*messages.SlotRow(process_group, len(slot.reports) + 1, time.time()))
         os.pwrite(self._slot_table, row, slot.batch.slot * len(row))
 
     def _reap(self) -> None:

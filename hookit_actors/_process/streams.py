@@ -1,7 +1,6 @@
 """A command's stdin, stdout and stderr: which pipes it needs, and what is kept of them. Runs in the spawner."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Callable
 
@@ -9,10 +8,9 @@ from hookit_actors._process import messages
 from hookit_actors._process.loop import Loop
 from hookit_actors._process.messages import Command, Report
 from hookit_actors._process.pipes import InputPipe, OutputPipe
+from hookit_actors._process.preconditions import Complaints
 from hookit_actors._process.shells import STARTED_MARK, Descriptors
 
-# The words of dash, BusyBox and bash. Bash also says "fork: retry", and may then succeed.
-_CANNOT_FORK = re.compile(rb"Cannot fork|can't fork|fork: [A-Z]")
 _RECENT_BYTES = 300
 _WATCH_STDERR_AFTER_SECONDS = 0.01
 
@@ -47,7 +45,7 @@ class Streams:
         self._stdout_size = 0
         self._recent_stderr = b""
         self._awaits_shell = has_prefix
-        self._could_not_fork = False
+        self._complaints = Complaints()
 
     def open(self) -> Descriptors:
         """Make the pipes, and return the shell's ends of them. Raises OSError."""
@@ -98,8 +96,8 @@ class Streams:
             said = self._recent_stderr.decode(errors="replace").strip()
             reason = f"the command prefix ended before the shell began ({said or f'{report.kind} {report.number}'})"
             return Report("not-started", reason=reason)
-        if self._could_not_fork and report.kind == "exit":
-            report = Report("not-started", reason="its shell could not fork")
+        if self._command.is_precondition:
+            report = self._complaints.applied_to(report)
         if not self._output_size and not self._stdout_size:
             return report
         return report._replace(
@@ -128,12 +126,12 @@ class Streams:
             self._send(messages.StdoutChunk(self._slot, self._position, data[:room]))
 
     def _take_stderr(self, data: bytes) -> None:
-        recent = self._recent_stderr + data  # What we look for may be split between reads.
+        recent = self._recent_stderr + data  # The mark may be split between reads.
         if self._awaits_shell:
             _, mark, data = recent.partition(STARTED_MARK)
             self._awaits_shell = not mark
-        if self._command.is_precondition and _CANNOT_FORK.search(recent):
-            self._could_not_fork = True
+        if self._command.is_precondition and data and not self._awaits_shell:
+            self._complaints.hear(data)
         self._recent_stderr = recent[-_RECENT_BYTES:]
         self._keep_output(data)
 

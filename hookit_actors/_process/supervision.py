@@ -59,8 +59,18 @@ class RunningShell:
 
     def _signal_group(self, number: int) -> bool:
         """False if nothing in the group took it."""
+        if self._is_reaped and _exists(self.pid):  # A number is given out again only after its group has ended.
+            return False
         try:
             os.killpg(self.pid, number)
         except (ProcessLookupError, PermissionError):
             return False
         return True
+
+
+def _exists(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True

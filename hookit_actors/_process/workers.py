@@ -1,7 +1,7 @@
 """The host's side of tasks that could run away, such as a search or the parsing of a script.
 
-A task first gets a moment in the quick lane. If that is not enough it starts over in the slow lane, where it has the
-full second and holds up no quick one. That costs a quick worker, so for a while its group's tasks skip the quick lane.
+A task first gets a moment in the quick lane. If that is not enough it starts over in the slow lane, where it has a
+second of CPU time and holds up no quick one. That costs a quick worker, so for a while its group skips the quick lane.
 """
 
 import pickle
@@ -20,7 +20,9 @@ from hookit_actors._process.tasks import Prepared, Raised, Returned, Task, TimeL
 
 T = TypeVar("T")
 
-_RUN_SECONDS = 1.0
+_RUN_CPU_SECONDS = 1.0
+_RUN_SECONDS = 30.0  # by the clock, for a hung disk. It is long, since a busy machine gives a worker little CPU.
+_SLOW_NICENESS = 5
 _PREPARE_SECONDS = 30.0
 _MAX_QUICK_SIZE = 2**20
 # A worker's own timer ends it, unless it hangs in the kernel or is stopped. So the host keeps a later one.
@@ -31,7 +33,8 @@ _SLOWED_SECONDS = 5.0
 _IDLE_SECONDS = 30.0  # A worker that has had no task for this long gives its memory back.
 
 # A detail goes on from the name of the task, as in "its filter timed out after 1 s".
-_TIMED_OUT = Ending.unstarted("timeout", f"timed out after {_RUN_SECONDS:g} s")
+_TIMED_OUT = Ending.unstarted("timeout", f"timed out after {_RUN_CPU_SECONDS:g} s")
+_STALLED = Ending.unstarted("timeout", f"timed out after waiting {_RUN_SECONDS:g} s for the disk or the processor")
 _NOT_PREPARED = Ending.unstarted("timeout", f"timed out after {_PREPARE_SECONDS:g} s of preparation")
 _LOST = Ending.unstarted("error", "was lost with the process that worked on it")
 _RETURNED = Ending(0)
@@ -47,7 +50,7 @@ class TaskResult(Generic[T]):
 class _LaneSettings(NamedTuple):
     workers: int
     worker: WorkerSettings
-    patience: float  # how long the host waits for the worker's first word on a task
+    reply_timeout: float  # how long the host waits for the worker's first word on a task
 
 
 class _TaskJob(Job):
@@ -137,7 +140,9 @@ class _Lane:
         seconds = time.monotonic() - (worker.prepared_at or worker.job.started_at)
         if limits.reports_prepared and worker.prepared_at is None:
             return _NOT_PREPARED if seconds >= limits.prepare_limit.seconds else _LOST
-        return _TIMED_OUT if seconds >= (limits.run_limit.cpu_seconds or limits.run_limit.seconds) else _LOST
+        if seconds >= limits.run_limit.seconds:
+            return _STALLED
+        return _TIMED_OUT if seconds >= limits.run_limit.cpu_seconds else _LOST
 
     def _start(self, job: _TaskJob) -> None:
         worker = next((each for each in self._workers if each.job is None), None)
@@ -153,7 +158,7 @@ class _Lane:
         worker.child.channel.send(pickle.dumps(job.task))
         worker.job = job
         worker.prepared_at = None
-        self._expect_reply(worker, job, self._settings.patience)
+        self._expect_reply(worker, job, self._settings.reply_timeout)
 
         def abort() -> None:
             self._kill(worker)
@@ -192,8 +197,8 @@ class Workers:
         self._loop = loop
         slow_worker = WorkerSettings(
             prepare_limit=TimeLimit(_PREPARE_SECONDS),
-            run_limit=TimeLimit(_RUN_SECONDS),
-            niceness=10,
+            run_limit=TimeLimit(_RUN_SECONDS, _RUN_CPU_SECONDS),
+            niceness=_SLOW_NICENESS,
             reports_prepared=True,
         )
         quick_worker = WorkerSettings(
@@ -202,8 +207,8 @@ class Workers:
             niceness=-20,  # which keeps the host's
             reports_prepared=False,
         )
-        slow_settings = _LaneSettings(workers=4, worker=slow_worker, patience=_PREPARE_SECONDS + _TRANSFER_SECONDS)
-        quick_settings = _LaneSettings(workers=2, worker=quick_worker, patience=2.0)
+        slow_settings = _LaneSettings(workers=4, worker=slow_worker, reply_timeout=_PREPARE_SECONDS + _TRANSFER_SECONDS)
+        quick_settings = _LaneSettings(workers=2, worker=quick_worker, reply_timeout=2.0)
         self._slow = _Lane(loop, slow_settings, _TaskJob.finish)
         self._quick = _Lane(loop, quick_settings, self._start_over)
         self._slowed_groups: set[Hashable] = set()

@@ -228,5 +228,5 @@ def test_what_one_group_has_overruled_holds_up_no_other():
 
 
 def test_behind_a_prefix_a_when_whose_program_is_missing_fails_closed(engine):
-    session = engine.session(catalog(a=hook("false", when="no-such-program")), command_prefix=["/usr/bin/env"])
+    session = engine.session(catalog(a=hook("false", when="command -v no-such-tool")), command_prefix=["/usr/bin/env"])
     assert codes(session.evaluate(CALL)) == ["not-started"]

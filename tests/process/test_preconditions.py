@@ -28,7 +28,7 @@ def when(request, run, wait_for_spares):
 
 
 def test_an_answer_is_kept(when):
-    texts = ["exit 0", "exit 1", "exit 2", "grep x missing", "no-such-program", "echo Cannot fork; exit 1"]
+    texts = ["exit 0", "exit 1", "exit 2", "grep x missing", "command -v no-such-program", "echo Cannot fork; exit 1"]
     assert [when(text).code for text in texts] == [0, 1, 2, 2, 127, 1]
     assert when("echo text > /dev/stderr && head -c 1000000 /dev/zero >&2").code == 0
 
@@ -37,6 +37,30 @@ def test_an_answer_is_kept(when):
 def test_bad_syntax_never_starts(when, tmp_path, text):
     assert [when(text).cause for _ in range(2)] == ["not-started"] * 2
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "no-such-program",
+        "no-such-program | grep -q x",
+        'test -n "$(no-such-program)"',
+        "no-such-program || exit 1",
+        "./plain",
+        "./plain | grep -q x",
+        "env no-such-program",
+        "bash -c 'no-such-program | grep -q x'",
+        "sh plain",
+    ],
+)
+def test_a_program_that_cannot_be_run_gave_no_answer(when, tmp_path, text):
+    (tmp_path / "plain").write_text("no-such-program | grep -q x\n")
+    assert (when(text).code, when(text).cause) == (None, "not-started")
+
+
+def test_asking_whether_a_program_exists_is_an_answer(when):
+    texts = ["type no-such-program", "hash no-such-program", "bash -c 'type no-such-program'", "cat missing"]
+    assert [when(text).cause for text in texts] == [None] * len(texts)
 
 
 def test_a_killed_program_is_a_signal(when, run):

@@ -44,18 +44,32 @@ def test_preparing_is_not_charged(perform):
     assert perform(task(partial(abs, -1), prepare=partial(time.sleep, 1.2))) == TaskResult(1)
 
 
-@pytest.mark.parametrize("run", [partial(sum, range(10**12)), partial(time.sleep, 100)], ids=["busy", "idle"])
-def test_a_task_that_runs_away_times_out(runner, perform, run):
-    ending = perform(task(run))
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(workers, "_RUN_SECONDS", 1.5)
+
+
+def test_a_task_that_runs_away_times_out(runner, perform):
+    ending = perform(task(partial(sum, range(10**12))))
     assert (ending.cause, ending.detail) == ("timeout", "timed out after 1 s")
     assert [lane.backoff.restarts for lane in runner.workers.lanes] == [0, 0]
 
 
-def test_a_worker_that_its_own_timer_cannot_end_is_given_up(perform):
+def test_time_without_the_processor_is_not_charged(perform):
+    assert perform(task(partial(time.sleep, 1.6))) == TaskResult(None)
+
+
+def test_a_task_that_hangs_times_out(impatient, runner, perform):
+    ending = perform(task(partial(time.sleep, 100)))
+    assert (ending.cause, "for the disk or the processor" in ending.detail) == ("timeout", True)
+    assert [lane.backoff.restarts for lane in runner.workers.lanes] == [0, 0]
+
+
+def test_a_worker_that_its_own_timer_cannot_end_is_given_up(impatient, perform):
     assert perform(task(partial(signal.raise_signal, signal.SIGSTOP))).cause == "timeout"
 
 
-def test_a_worker_that_will_not_die_holds_up_nothing(perform, monkeypatch):
+def test_a_worker_that_will_not_die_holds_up_nothing(impatient, perform, monkeypatch):
     pid = perform(task(os.getpid, size=LARGE)).value
     with monkeypatch.context() as patched:
         patched.setattr(child.os, "kill", lambda *_: None)
@@ -116,11 +130,11 @@ def test_a_worker_whose_first_message_cannot_be_sent_still_ends(runner, perform,
 
 def test_a_group_that_used_up_a_quick_worker_skips_the_quick_lane_for_a_while(perform, monkeypatch):
     monkeypatch.setattr(workers, "_SLOWED_SECONDS", 3)
-    if (own := os.nice(0)) >= 10:
+    if (own := os.nice(0)) >= 5:
         pytest.skip("the lanes are told apart by their priority")
     niceness = task(partial(os.nice, 0))
     perform(task(partial(time.sleep, 0.3)), group=1)
-    assert perform(niceness, group=1) == TaskResult(10)
+    assert perform(niceness, group=1) == TaskResult(5)
     until(lambda: perform(niceness, group=2) == TaskResult(own))
     until(lambda: perform(niceness, group=1) == TaskResult(own))
 

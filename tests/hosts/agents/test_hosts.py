@@ -191,7 +191,7 @@ def test_claude_code_is_stopped_over_a_result_whose_shape_is_not_known(caller):
 
 
 def test_a_warning_reaches_the_user_of_its_own_session_as_plain_text(caller):
-    caller.catalog(**{"a\x1b[2J": hook(when="no-such-program", filter={"command": "ls"})})
+    caller.catalog(**{"a\x1b[2J": hook(when="no-such-program 2>/dev/null", filter={"command": "ls"})})
     caller.call(arguments={"command": "true"}, session="other")
     assert "local/a\\x1b[2J: its precondition exited with 127" in caller.call()["systemMessage"]
     assert caller.call(arguments={"command": "true"}, session="other") is None

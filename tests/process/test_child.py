@@ -70,7 +70,7 @@ DIE_BEFORE_RECORDING = """
 import os, struct
 pwrite = os.pwrite
 def die(fd, row, offset):
-    pid, _ = struct.unpack("II", row)
+    (pid,) = struct.unpack_from("I", row)
     if pid and os.path.exists("die"):
         with open("pid", "w") as file:
             file.write(str(pid))
@@ -98,3 +98,9 @@ def test_a_command_that_ignores_term_dies_with_its_spawner(submit, tmp_path):
     os.kill(spawner, signal.SIGKILL)
     assert results.get()[0].ending.cause == "error"
     until(lambda: not alive(pid))
+
+
+def test_a_helper_starts_where_there_is_no_limit_on_descriptors(monkeypatch, run):
+    """As on macOS after `ulimit -n unlimited`, which Linux does not allow."""
+    monkeypatch.setattr(child, "_BOOT", "import os\nos.sysconf = lambda name: 2**63 - 1\n" + child._BOOT)
+    assert run("exit 3").code == 3

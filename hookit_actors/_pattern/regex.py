@@ -24,11 +24,11 @@ class Span(NamedTuple):
     end: int
 
 
-class Matcher:
+class Regex:
     """A compiled tree. Without `needs_ends`, it tells only whether there is a match."""
 
     def __init__(self, tree: Node, *, needs_ends: bool, may_be_quick: bool) -> None:
-        self._regex, is_exact = translate(factored(tree))
+        self._compiled, is_exact = translate(factored(tree))
         if needs_ends and has_empty_round(tree):
             is_exact = False
         self._tree_to_confirm = None if is_exact else tree
@@ -40,14 +40,14 @@ class Matcher:
 
     def is_found(self, text: str) -> bool:
         if self._tree_to_confirm is None:
-            return self._regex.search(utf16_units(text)) is not None
+            return self._compiled.search(utf16_units(text)) is not None
         return next(self.matches(text), None) is not None
 
     def matches(self, text: str) -> Iterator[Span]:
         """What a global search finds, in UTF-16 units, empty matches included."""
         units = utf16_units(text)
         position = 0
-        while position <= len(units) and (found := self._regex.search(units, position)):
+        while position <= len(units) and (found := self._compiled.search(units, position)):
             start, end = found.span()
             if self._tree_to_confirm is not None:
                 confirmed = match_at(self._tree_to_confirm, units, start, {})
