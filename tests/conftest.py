@@ -4,16 +4,30 @@ import pytest
 
 from hookit_actors import Engine
 from hookit_actors._catalog import managed
-from tests.support import catalog
+from tests.support import ROOT, catalog
 
-# A test that uses one of these starts a real agent.
+# What --quick leaves out, beside the tests marked slow: those that start a real agent, and these files and folders.
 AGENT_FIXTURES = {"agents_cache", "pi_cache"}
+SLOW_PATHS = [
+    "campaign",
+    "cli/completion",
+    "cli/recipes",
+    "engine/sandbox",
+    "hosts/ray",
+    "installing",
+    "test_benchmarks.py",
+]
 
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out the real agents and the tests marked slow")
     parser.addoption("--long", action="store_true", help="run the seeded and soak tests at full length")
     parser.addoption("--seed", type=int, default=0, help="start the seeded tests from another seed")
+
+
+def pytest_ignore_collect(collection_path, config):
+    is_slow = any(collection_path == ROOT / "tests" / path for path in SLOW_PATHS)
+    return True if is_slow and config.getoption("--quick") else None
 
 
 def pytest_collection_modifyitems(config, items):

@@ -91,9 +91,8 @@ def test_an_evaluation_keeps_the_hooks_it_started_with(session_of, tmp_path):
 
 
 def test_a_quietly_missing_program_in_when_warns_once_per_hook_and_session(session_of, caplog):
-    for session in (
-        session_of(a=hook("false", when="no-such-program 2>/dev/null"), b=hook(when="exit 1")) for _ in range(2)
-    ):
+    entries = {"a": hook("false", when="no-such-program 2>/dev/null"), "b": hook(when="exit 1")}
+    for session in (session_of(**entries) for _ in range(2)):
         assert all(session.evaluate(CALL).passed for _ in range(3))
     assert [(record.levelno, "local/a" in record.message) for record in caplog.records] == [(logging.WARNING, True)] * 2
 
