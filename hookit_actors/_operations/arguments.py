@@ -12,7 +12,7 @@ from hookit_actors._operations.shell import Value, literal
 _BACKUP_SUFFIXES = ("", "~", ".bak", ".backup", ".old", ".orig", ".tmp")
 _PROGRAM_ROLES = ("pattern", "patternfile", "code")
 _OUTPUT_ROLES = ("write", "create", "inside")
-_BUNDLE = re.compile(r"-([\w@#?]{0,64})")
+_BUNDLE = re.compile(r"-([\w@#?:.]*)", re.ASCII)
 
 
 class Use(NamedTuple):
@@ -26,11 +26,13 @@ class Use(NamedTuple):
 class Arguments(NamedTuple):
     """The words after a program's name, read."""
 
+    name: str  # of the description, such as `git config`
     program: Program
     options: tuple[Option, ...]
     operands: tuple[Operand, ...]
     uses: list[Use]
     has_unknown_operand: bool
+    may_change_more: bool  # it has an option of `changes_more`
 
     def values(self, role: str) -> list[Value]:
         return [use.value for use in self.uses if use.role == role]
@@ -58,6 +60,7 @@ class _ArgumentReader:
         self._next_may_be_value = False
         self._seeks_subcommand = self._grammar.is_parent
         self._has_unknown_operand = False
+        self._may_change_more = False
 
     def read(self) -> Arguments:
         remaining = self._remaining
@@ -81,7 +84,15 @@ class _ArgumentReader:
         options = self._options
         if self._taken_back:
             options = [option for index, option in enumerate(options) if index >= self._taken_back.get(option.name, 0)]
-        return Arguments(self._grammar.program, tuple(options), tuple(self._operands), uses, self._has_unknown_operand)
+        return Arguments(
+            name=self._grammar.name,
+            program=self._grammar.program,
+            options=tuple(options),
+            operands=tuple(self._operands),
+            uses=uses,
+            has_unknown_operand=self._has_unknown_operand,
+            may_change_more=self._may_change_more,
+        )
 
     def _operand(self, word: Value, *, is_certain: bool) -> None:
         self._operands.append(Operand(word.text, is_certain))
@@ -89,6 +100,9 @@ class _ArgumentReader:
             self._has_unknown_operand = True
         if self._seeks_subcommand:
             if subcommand := subcommand_grammar(self._grammar, word.text):
+                if not self._grammar.program.partial:
+                    self._given.clear()  # the `-c` of `git -c` is not that of `git log`
+                self._may_change_more |= not is_certain
                 self._grammar = self._option_grammar = subcommand
                 self._seeks_subcommand = subcommand.is_parent
                 self._options_ended = False
@@ -130,29 +144,36 @@ class _ArgumentReader:
     def _bundle(self, word: Value) -> None:
         grammar = self._option_grammar
         letters = found[1] if (found := _BUNDLE.match(word.text)) else ""
+        seen = set()
         for index, letter in enumerate(letters, start=2):
+            is_last = index == len(word.text)
+            if letter in seen and not is_last:
+                continue  # so that a very long word costs no more than its length
+            seen.add(letter)
             name = f"-{letter}"
             rule = grammar.options.get(name)
-            rest = word.text[index:]
             if rule and rule.roles:
-                self._described_option(name, rule, Value(rest, word.marked[index:]) if rest else None)
+                self._described_option(name, rule, None if is_last else Value(word.text[index:], word.marked[index:]))
                 return
             if rule:
                 self._described_option(name, rule, None)
-            elif rest:
-                self._options.append(Option(name, rest[:1000] if grammar.program.partial else None))
-            else:
+            elif letter in ":.":
+                break
+            elif is_last:
                 self._undescribed_option(name, None)
+            else:
+                self._options.append(Option(name, word.text[index:] if grammar.program.partial else None))
         # It may also be one option with a single dash, such as `-delete`.
         name, equals, _ = word.text.partition("=")
         self._undescribed_option(name, word.after("=") if equals else None)
 
     def _dashless_options(self, letters: str) -> None:
-        for letter in letters[:64]:
+        for letter in letters:
             self._whole_option(f"-{letter}", None)
 
     def _described_option(self, name: str, rule: OptionRule, attached: Value | None) -> None:
         self._given.update(rule.spellings)
+        self._may_change_more |= not self._option_grammar.changes_more.isdisjoint(rule.spellings)
         values = [attached] if attached else []
         if not rule.attached_only:
             while len(values) < len(rule.roles) and self._remaining:

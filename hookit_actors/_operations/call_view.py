@@ -12,6 +12,7 @@ from hookit_actors._pattern.pattern import Pattern
 Search = Callable[[Pattern, str], bool]
 
 UNKNOWN_TRAIT = "<unknown>"
+HOSTS_TRAIT = "<hosts>"
 
 
 def traits_of(operation: Operation) -> set[str]:
@@ -21,12 +22,14 @@ def traits_of(operation: Operation) -> set[str]:
     on a volume that ignores case too.
     """
     details = operation._details
-    traits = {operation.program.casefold()}
+    traits = {name.casefold() for name in details.names}
     traits.update([operand.text.casefold() for operand in details.operands])
     traits.update([option.name.casefold() for option in details.options])
     traits.update([access.kind for access in details.accesses])
     if operation.unknown:
         traits.add(UNKNOWN_TRAIT)
+    if details.hosts:
+        traits.add(HOSTS_TRAIT)
     return traits
 
 

@@ -26,6 +26,7 @@ class Syntax(enum.Enum):
     GLOBS = enum.auto()
     PATTERNS = enum.auto()
     PATHS = enum.auto()
+    HOSTS = enum.auto()
     TRUE = enum.auto()
     CLAUSES = enum.auto()
 
@@ -41,7 +42,7 @@ class ClauseKey(NamedTuple):
     @property
     def can_exempt(self) -> bool:
         """Whether it may stand in `unless`. A list with `!` may not: one harmless member would exempt the others."""
-        return self.syntax is not Syntax.PATHS
+        return self.syntax not in (Syntax.PATHS, Syntax.HOSTS)
 
 
 KEYS: dict[str, ClauseKey] = {
@@ -84,6 +85,11 @@ KEYS: dict[str, ClauseKey] = {
         Syntax.PATHS,
         "Globs for a path that it reads, writes or deletes. An entry with ! takes paths out again.",
         lambda values, _: PathCriterion(values, "reads", "writes", "deletes"),
+    ),
+    "connects": ClauseKey(
+        Syntax.HOSTS,
+        "Globs for a network host that it names: *.example.com. An entry with ! takes hosts out again.",
+        lambda values, _: criteria.ConnectsCriterion(values),
     ),
     "fedBy": ClauseKey(
         Syntax.COMMANDS,

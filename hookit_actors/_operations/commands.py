@@ -6,11 +6,15 @@ from typing import NamedTuple
 from hookit_actors._operations.arguments import Arguments, read_arguments
 from hookit_actors._operations.bash.limits import MAX_DEPTH, ScriptTooComplex
 from hookit_actors._operations.budget import ReadingBudget
-from hookit_actors._operations.builtins import STATE_CHANGES, printed
-from hookit_actors._operations.launchers import parallel_scripts, read_find, scripts_in_code, xargs_command
-from hookit_actors._operations.operation import UNKNOWN, Access, Details, Operation, Surroundings, shown
+from hookit_actors._operations.builtins import DECLARATIONS, STATE_CHANGES, printed
+from hookit_actors._operations.changes import changes_to, is_as_described, is_harmless_variable
+from hookit_actors._operations.git_config import with_config_file
+from hookit_actors._operations.hosts import hosts_in_redirection, hosts_of
+from hookit_actors._operations.launchers import parallel_scripts, read_fd, read_find, scripts_in_code, xargs_command
+from hookit_actors._operations.operation import UNKNOWN, Access, Changes, Details, Operation, Surroundings, shown
 from hookit_actors._operations.patches import patch_accesses
 from hookit_actors._operations.paths import accesses_of, working_folder
+from hookit_actors._operations.programs import usual_name
 from hookit_actors._operations.programs.description import RUNNING_ROLES
 from hookit_actors._operations.shell import Shell, Value, joined, literal
 
@@ -40,6 +44,8 @@ class ExpandedCommand(NamedTuple):
     redirected: tuple[Access, ...] = ()
     assignments: tuple[tuple[str, Value], ...] = ()
     broken: bool = False
+    has_literal_words: bool = True  # no variable or substitution went into them
+    has_literal_targets: bool = True  # the same, for the paths that its redirections write
 
 
 class _Trap(NamedTuple):
@@ -65,17 +71,22 @@ class CommandReader:
 
     def read(self, command: ExpandedCommand, shell: Shell, position: Position) -> None:
         self._budget.spend_command()
-        program = _program_name(command.words[0]) if command.words else ""
+        spelled = _program_name(command.words[0]) if command.words else ""
+        program = usual_name(spelled)
         words = command.words[1:]
+        launched: list[list[Value]] = []
         if program == "find":
             arguments, launched = read_find(words, self._budget)
+        elif program == "fd":
+            arguments, launched = read_fd(words, self._budget)
         else:
             arguments = read_arguments(program, words)
-            launched = []
+        if arguments.name.startswith("git config"):
+            arguments = with_config_file(arguments, self._inner_shell(program, command, arguments, shell.cwd, shell))
         cwd = working_folder(arguments, shell.cwd)
         self._budget.spend(characters=len(cwd) * (len(words) + 1))
         index = len(self.operations)
-        self.operations.append(self._operation(program, command, arguments, cwd, shell, position))
+        self.operations.append(self._operation(spelled, command, arguments, cwd, shell, position))
 
         if change := STATE_CHANGES.get(program):
             change(words, shell)
@@ -124,15 +135,26 @@ class CommandReader:
             or (bool(command.words) and not command.words[0].is_known)
             or (UNKNOWN in cwd and any(access.path.startswith(cwd) for access in accesses))
         )
+        hosts = list(hosts_of(arguments))
+        for access in command.redirected:
+            hosts += hosts_in_redirection(access.path)
         details = Details(
             accesses=(*accesses, *command.redirected),
             options=arguments.options,
             operands=arguments.operands,
+            hosts=tuple(hosts),
             texts=tuple(texts),
             feeders=position.feeders,
-            is_command=True,
+            names=tuple(dict.fromkeys((program, usual_name(program)))),
         )
-        return Operation(program, tuple([shown(word.text) for word in command.words]), is_unknown, details)
+        return Operation(
+            program=program,
+            words=tuple([shown(word.text) for word in command.words]),
+            unknown=is_unknown,
+            folder=shown(cwd),
+            changes=_changes(command, arguments, details.accesses, shell),
+            _details=details,
+        )
 
     def _inner_shell(
         self, program: str, command: ExpandedCommand, arguments: Arguments, cwd: str, shell: Shell
@@ -166,6 +188,21 @@ class CommandReader:
             self._read_script(script.marked, shell, position)
         if position.stdin and not words and not scripts and _runs_input(arguments):
             self._read_script(position.stdin.marked, shell, position._replace(stdin=None))
+
+
+def _changes(command: ExpandedCommand, arguments: Arguments, accesses: tuple[Access, ...], shell: Shell) -> Changes:
+    is_function = bool(command.words) and command.words[0].text in shell.functions
+    if command.broken or shell.is_remote or is_function or not command.has_literal_targets:
+        return "anything"
+    variables = [name for name, _ in command.assignments]
+    if arguments.name in (*DECLARATIONS, "read", "unset"):
+        variables += [operand.text.partition("=")[0] for operand in arguments.operands]
+    is_exported = bool(command.words) and arguments.name not in ("read", "unset")
+    if not all(is_harmless_variable(name, is_exported=is_exported) for name in variables):
+        return "anything"
+    if command.words and not is_as_described(command.words, arguments, is_literal=command.has_literal_words):
+        return "anything"
+    return changes_to(accesses)
 
 
 def _program_name(word: Value) -> str:

@@ -9,8 +9,9 @@ import enum
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hookit_actors._operations.call_view import UNKNOWN_TRAIT, CallView
+from hookit_actors._operations.call_view import HOSTS_TRAIT, UNKNOWN_TRAIT, CallView
 from hookit_actors._operations.globs import TextGlobs, has_wildcard
+from hookit_actors._operations.hosts import HostList
 from hookit_actors._operations.operation import Access, AccessKind, Operation, Option
 from hookit_actors._operations.path_list import PathList
 from hookit_actors._pattern.pattern import Pattern, compile_pattern
@@ -53,7 +54,7 @@ class _CommandGlob:
 
     def end(self, operation: Operation, every_reading: bool) -> int | None:
         """Return the index of the first operand after these words, or None if the Operation does not have them."""
-        if not operation._details.is_command or not self._program.matches(operation.program):
+        if not any(map(self._program.matches, operation._details.names)):
             return None
         if not self._operands:
             return 0
@@ -83,7 +84,7 @@ class RunsCriterion(Criterion):
 
     def ends(self, operation: Operation, every_reading: bool) -> Iterator[int]:
         """For each value that the Operation runs, yield the index of the first operand after its words."""
-        for name in (operation.program, None):
+        for name in (*operation._details.names, None):
             for glob in self._by_name.get(name, ()):
                 if (end := glob.end(operation, every_reading)) is not None:
                     yield end
@@ -181,6 +182,16 @@ class PathCriterion(Criterion):
 
     def holds(self, operation: Operation, view: CallView, every_reading: bool) -> bool:
         return bool(self.selected(operation, view))
+
+
+class ConnectsCriterion(Criterion):
+    needed_traits = frozenset({HOSTS_TRAIT})
+
+    def __init__(self, entries: Sequence[str]) -> None:
+        self._hosts = HostList(entries)
+
+    def holds(self, operation: Operation, view: CallView, every_reading: bool) -> bool:
+        return any(map(self._hosts.selects, operation._details.hosts))
 
 
 class _PatternCriterion(Criterion):

@@ -25,7 +25,7 @@ class TextGlobs:
         globs = list(globs)
         self._wild = [glob for glob in globs if has_wildcard(glob)]
         self._literals = frozenset(globs).difference(self._wild)
-        self._matches_all = "*" in globs
+        self.matches_all = "*" in globs
 
     @functools.cached_property
     def _regex(self) -> re.Pattern[str]:
@@ -33,7 +33,7 @@ class TextGlobs:
 
     def matches(self, text: str) -> bool:
         """Whether any of them matches the whole text."""
-        if self._matches_all or text in self._literals:
+        if self.matches_all or text in self._literals:
             return True
         return bool(self._wild) and self._regex.match(text) is not None
 

@@ -1,24 +1,30 @@
-"""Commands that take more than a table to find: those of `find`, `xargs` and `parallel`, and those in inline code."""
+"""Commands that take more than a table to find: those of `find`, `fd`, `xargs`, `parallel` and inline code."""
 
 import itertools
 import re
 import shlex
 from collections.abc import Iterator
 
-from hookit_actors._operations.arguments import Arguments, Use
+from hookit_actors._operations.arguments import Arguments, Use, read_arguments
 from hookit_actors._operations.budget import ReadingBudget
+from hookit_actors._operations.globs import escaped
 from hookit_actors._operations.operation import UNKNOWN, Operand, Option
 from hookit_actors._operations.paths import unnamed_inside
-from hookit_actors._operations.programs import program_grammar
+from hookit_actors._operations.programs import program_grammar, usual_name
 from hookit_actors._operations.shell import Value, joined, literal, unknown
 
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
-_FIND_LEADING = ("-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-f", "-O1", "-O2", "-O3", "--")
+_FIND_LEADING = ("-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-f", "-O1", "-O2", "-O3", "--", "-O0")
 _FIND_OPERATORS = ("(", ")", "!", ",")
 _PARALLEL_LISTS = (":::", ":::+", "::::", "::::+")
 _FED = unknown("{}")
+_FD_PLACEHOLDERS = ("{}", "{.}", "{/}", "{//}", "{/.}")
+_FD_PATTERNS_FOR_ALL = ("", ".", "^", ".*", "*")
+_FD_UNFILTERING = ("--search-path", "--base-directory", "-j", "--threads", "--batch-size", "-c", "--color")
+_FD_ACTION = re.compile(r"(?P<option>--exec-batch|--exec|-[HIuasigFLp]*[xX])=?(?P<program>.*)")
 _SHELL_CALL = re.compile(
-    r"""\b(?:system|execSync|shell_exec|[pP]open|getoutput|subprocess\.\w{1,12}|child_process['"]?\)?\.exec)[( ] ?"""
+    r"""\b(?:do shell script|system|execSync|shell_exec|[pP]open|getoutput|subprocess\.\w{1,12}"""
+    r"""|child_process['"]?\)?\.exec)[( ] ?"""
     r"""(?:"([^"\\]*)"|'([^'\\]*)'|`([^`\\]*)`)(?= ?[,;)]|$)"""
 )
 _PROGRAM_CALL = re.compile(r"\bsubprocess\.\w{1,12}\(\[([^\[\]]*)\]")
@@ -59,7 +65,49 @@ def read_find(words: list[Value], budget: ReadingBudget) -> tuple[Arguments, lis
                 uses += [Use("delete", path) for path in found]
     operands = tuple(Operand(start.text) for start in starts)
     has_unknown_start = not all(start.is_known for start in starts)
-    return Arguments(grammar.program, tuple(options), operands, uses, has_unknown_start), commands
+    arguments = Arguments(
+        name=grammar.name,
+        program=grammar.program,
+        options=tuple(options),
+        operands=operands,
+        uses=uses,
+        has_unknown_operand=has_unknown_start,
+        may_change_more=any(option.name in grammar.changes_more for option in options),
+    )
+    return arguments, commands
+
+
+def read_fd(words: list[Value], budget: ReadingBudget) -> tuple[Arguments, list[list[Value]]]:
+    """The arguments of `fd`, and the commands that it runs."""
+    # A command ends at `;`, and what follows is for `fd` again.
+    own_words: list[Value] = []
+    templates = []
+    remaining = iter(words)
+    for word in remaining:
+        if action := _FD_ACTION.fullmatch(word.text):
+            attached = [literal(action["program"])] if action["program"] else []
+            templates.append([*attached, *itertools.takewhile(lambda each: each.text != ";", remaining)])
+            own_words.append(literal(action["option"]))
+        else:
+            own_words.append(word)
+    arguments = read_arguments("fd", own_words)
+    pattern, *starts = [use.value for use in arguments.uses if not use.option] or [literal("")]
+    starts += [use.value for use in arguments.uses if use.option == "--search-path"]
+    has_filter = any(use.option not in _FD_UNFILTERING for use in arguments.uses if use.option)
+    finds_all = pattern.text in _FD_PATTERNS_FOR_ALL and not has_filter
+    found = [_all_inside(start) if finds_all else unnamed_inside(start) for start in starts or [literal(".")]]
+    commands = []
+    for template in templates:
+        if not any(placeholder in word.text for word in template for placeholder in _FD_PLACEHOLDERS):
+            template.append(literal("{}"))
+        for placeholder in _FD_PLACEHOLDERS[1:]:
+            template = _filled(template, placeholder, _FED, budget)
+        commands += [_filled(template, "{}", path, budget) for path in found]
+    return arguments, commands
+
+
+def _all_inside(folder: Value) -> Value:
+    return Value(f"{folder.text}/*", f"{folder.marked}/*", f"{folder.pattern or escaped(folder.marked)}/*")
 
 
 def _is_start(word: Value) -> bool:
@@ -69,7 +117,7 @@ def _is_start(word: Value) -> bool:
 def _removes_what_is_found(template: list[Value]) -> bool:
     """Whether an action does what `-delete` does, so that a Hook can judge the two alike, by the tests of `find`."""
     texts = [word.text for word in template]
-    return "{}" in texts and texts[0].rpartition("/")[2] == "rm"
+    return "{}" in texts and usual_name(texts[0].rpartition("/")[2]) == "rm"
 
 
 def _action(expression: Iterator[Value]) -> list[Value]:

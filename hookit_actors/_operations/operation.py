@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 UNKNOWN = "\ufffc"
 
 AccessKind = Literal["reads", "writes", "deletes"]
+Changes = Literal["nothing", "named", "anything"]
 
 
 def shown(text: str) -> str:
@@ -36,6 +37,7 @@ class Access(NamedTuple):
     pattern: str | None = None  # the path as a glob, if it has a wildcard
     copy: Copy | None = None
     is_argument: bool = True  # whether a Hook's command is given the path
+    keeps_content: bool = False  # what the path holds survives, as after `>>`, `chmod` or a move
 
 
 class Copy(NamedTuple):
@@ -66,24 +68,54 @@ class Details(NamedTuple):
     accesses: tuple[Access, ...] = ()
     options: tuple[Option, ...] = ()
     operands: tuple[Operand, ...] = ()
+    hosts: tuple[str, ...] = ()  # in lower case, or UNKNOWN
     texts: tuple[str, ...] = ()  # what `text` searches besides the words
     feeders: tuple[range, ...] = ()  # the indexes of the Operations whose output reaches this one
-    is_command: bool = False  # a command may have no program, as in `> file`
+    # What `runs` looks at: the program, and also `find` for `gfind`. It is empty in `> file`, and a file tool has none.
+    names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Operation:
     """One thing that a tool call does: a simple command of its script, or the work of a file tool.
 
-    `program` is the last part of the program's path, and `words` is the whole command without its quotes. A file tool
-    has neither. It is `unknown` if the program or an operand has a part that cannot be known without running
-    something. In a path, such a part is `…`.
+    In a path, a part that cannot be known without running something is `…`.
     """
 
     program: str = ""
+    """The last part of the program's path. Empty for a file tool."""
+
     words: tuple[str, ...] = ()
+    """The whole command, without its quotes."""
+
     unknown: bool = False
+    """Whether the program or an operand has a part that cannot be known."""
+
+    folder: str = ""
+    """Where it runs, after any `cd` and options such as `git -C`."""
+
+    changes: Changes = "anything"
+    """Which files it can change: "nothing", only what is "named" in `writes` or lies inside that, or "anything".
+
+    What a wrapper runs is an Operation of its own, so judge a call by all of its Operations.
+    """
+
     _details: Details = field(default=Details(), repr=False)
+
+    @property
+    def options(self) -> tuple[tuple[str, str | None], ...]:
+        """Each option's name and value, in order. `-rf` gives `-r` and `-f`, and then itself."""
+        return tuple((option.name, option.value and shown(option.value)) for option in self._details.options)
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        """The words that are neither options nor known to be their values. A subcommand is one."""
+        return tuple(shown(operand.text) for operand in self._details.operands)
+
+    @property
+    def hosts(self) -> tuple[str, ...]:
+        """The network hosts that it names."""
+        return tuple(dict.fromkeys(map(shown, self._details.hosts)))
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -100,8 +132,15 @@ class Operation:
         """The paths that it deletes or moves away."""
         return self._paths("deletes")
 
+    @property
+    def destroys(self) -> tuple[str, ...]:
+        """Those of `writes` whose content is deleted or overwritten, and not just added to, moved or given rights."""
+        lost = [each.path for each in self._details.accesses if each.kind != "reads" and not each.keeps_content]
+        return tuple(dict.fromkeys(map(shown, lost)))
+
     def to_dict(self) -> dict[str, Any]:
-        """The Operation as JSON."""
+        """Return the main fields as JSON. `hosts` is there only if it names any."""
+        hosts = {"hosts": list(self.hosts)} if self.hosts else {}
         return {
             "program": self.program,
             "words": list(self.words),
@@ -109,6 +148,7 @@ class Operation:
             "writes": list(self.writes),
             "deletes": list(self.deletes),
             "unknown": self.unknown,
+            **hosts,
         }
 
     def _paths(self, *kinds: AccessKind) -> tuple[str, ...]:

@@ -36,6 +36,15 @@ def access_to(kind: AccessKind, word: Value, cwd: str, *, recursive: bool = Fals
     return Access(kind, normal(spelling), spelling, recursive or kind == "deletes", pattern)
 
 
+def path_in_url(url: str) -> str | None:
+    """Return the path of a `file:` URL, or None for any other text."""
+    if not url.lower().startswith("file:/"):
+        return None
+    from urllib.parse import unquote  # slow to import, and seldom needed
+
+    return unquote(url[len("file:") :].removeprefix("//").removeprefix("localhost"))
+
+
 def is_stream(access: Access) -> bool:
     """Whether it only uses `/dev/null`, a standard stream or the terminal."""
     return access.kind != "deletes" and _STREAM.fullmatch(access.path) is not None
@@ -64,7 +73,8 @@ def accesses_of(arguments: Arguments, cwd: str, folders: set[str]) -> list[Acces
     for use in arguments.uses:
         if use.role not in PATH_ROLES or use.value.marked in ("", "-"):
             continue
-        if arguments.program.has_hosts and _HOST.match(use.value.marked):
+        has_remote_paths = arguments.program.has_hosts or arguments.program.has_containers
+        if has_remote_paths and _HOST.match(use.value.marked):
             if use.role in _SOURCES:
                 sources.append(access_to("reads", use.value.after(":"), UNKNOWN))
         elif use.role == "base":
@@ -88,27 +98,37 @@ def accesses_of(arguments: Arguments, cwd: str, folders: set[str]) -> list[Acces
 def _accesses(use: Use, cwd: str) -> list[Access]:
     word = use.value
     match use.role:
-        case "read" | "patternfile" | "tree" | "search":
-            if word.marked.startswith("file://"):
-                word = word.after("://")
+        case "url":
+            return [access_to("reads", literal(path), cwd)] if (path := path_in_url(word.marked)) else []
+        case "read" | "patternfile" | "hostfile" | "tree" | "search":
+            if path := path_in_url(word.marked):
+                word = literal(path)
             elif _URL.match(word.marked):
                 return []
             return [access_to("reads", word, cwd, recursive=use.role in _RECURSIVE_READS)]
-        case "write" | "create":
+        case "write":
             return [access_to("writes", word, cwd)]
+        case "amend" | "create":
+            return [access_to("writes", word, cwd)._replace(keeps_content=True)]
         case "edit":
             return [access_to("reads", word, cwd), access_to("writes", word, cwd)]
         case "inside":
             return [access_to("writes", unnamed_inside(word), cwd)]
         case "delete" | "move":
-            return [access_to("deletes", word, cwd)]
+            return [access_to("deletes", word, cwd)._replace(keeps_content=use.role == "move")]
         case "include":
             return included(word.marked, cwd)
         case "upload":
             upload = _UPLOAD.match(word.marked)
             return [access_to("reads", literal(upload[1]), cwd)] if upload and upload[1] != "-" else []
+        case "atfile" if word.marked.startswith("@") and word.marked != "@-":
+            return [access_to("reads", word.after("@"), cwd)]
+        case "revision" | "object" if ":" in word.marked:
+            # The path follows the last colon in `:2:a.txt` and `-L:main:a.c`, but may have a colon of its own.
+            paths = dict.fromkeys((word.marked.partition(":")[2], word.marked.rpartition(":")[2]))
+            return [access_to("reads", literal(path), cwd) for path in paths]
         case "revision":
-            return [access_to("reads", word.after(":") if ":" in word.marked else word, cwd)]
+            return [access_to("reads", word, cwd)]
     return []
 
 

@@ -1,5 +1,6 @@
 """Reading a tool call as Operations."""
 
+import dataclasses
 import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,10 +9,12 @@ from hookit_actors._operations.bash import expand_braces
 from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.bash.tree import Text, Word
 from hookit_actors._operations.budget import ReadingBudget
+from hookit_actors._operations.changes import changes_to
 from hookit_actors._operations.disk import Disk, with_disk
-from hookit_actors._operations.operation import UNKNOWN, Access, AccessKind, Details, Operation, Surroundings
+from hookit_actors._operations.hosts import hosts_in_url
+from hookit_actors._operations.operation import UNKNOWN, Access, AccessKind, Changes, Details, Operation, Surroundings
 from hookit_actors._operations.patches import added_text, patch_accesses
-from hookit_actors._operations.paths import access_to, included
+from hookit_actors._operations.paths import access_to, included, path_in_url
 from hookit_actors._operations.script import read_scripts
 from hookit_actors._operations.shell import literal
 
@@ -19,6 +22,7 @@ _SCRIPT_KEYS = ("command", "cmd")
 _PATH_KEYS = ("path", "file_path")
 _NOT_TEXT = (*_PATH_KEYS, "type", "moveTo")
 _LISTING_TOOLS = ("ls", "find")
+_READING_TOOLS = ("read", "grep")
 _CHANGING_TOOLS: dict[str, AccessKind] = {
     "write": "writes",
     "edit": "writes",
@@ -47,6 +51,8 @@ def read_operations(
         operations = read_scripts(scripts, surroundings, budget) if scripts else []
     except RecursionError:
         raise ScriptTooComplex("the script is nested too deep") from None
+    if tool != "bash":  # Another tool's `command` may be no shell script at all.
+        operations = [dataclasses.replace(operation, changes="anything") for operation in operations]
     operations += _file_operations(tool, tool_input, surroundings, budget)
     return with_disk(tuple(operations), disk) if disk else tuple(operations)
 
@@ -63,7 +69,7 @@ def _file_operations(
     tool: str, tool_input: Mapping[str, Any], surroundings: Surroundings, budget: ReadingBudget
 ) -> list[Operation]:
     if tool in _LISTING_TOOLS:
-        return [Operation()]
+        return [Operation(folder=surroundings.cwd, changes="nothing")]
     kind = _CHANGING_TOOLS.get(tool, "reads")
     if tool == "apply_patch" and (tool_input.get("type") == "delete_file" or tool_input.get("moveTo")):
         kind = "deletes"
@@ -81,20 +87,37 @@ def _file_operations(
         for text in texts:
             budget.spend(characters=len(text))
             accesses += patch_accesses(text, surroundings.cwd)
-    if not accesses and not texts:
+    hosts = []
+    for url in _urls(tool_input):
+        budget.spend(words=1, characters=len(url))
+        hosts += hosts_in_url(url)
+        if local_path := path_in_url(url):
+            accesses.append(access_to("reads", literal(local_path), surroundings.cwd))
+    if not accesses and not texts and not hosts:
         return []
     if tool == "apply_patch":
         texts = tuple(map(added_text, texts))
-    return [Operation(_details=Details(accesses=tuple(accesses), texts=texts))]
+    details = Details(accesses=tuple(accesses), hosts=tuple(hosts), texts=texts)
+    return [Operation(folder=surroundings.cwd, changes=_changes(tool, accesses), _details=details)]
+
+
+def _urls(tool_input: Mapping[str, Any]) -> list[str]:
+    given = tool_input.get("url")
+    return [url for url in (given if isinstance(given, tuple | list) else [given]) if isinstance(url, str)]
+
+
+def _changes(tool: str, accesses: list[Access]) -> Changes:
+    if tool in _READING_TOOLS:
+        return "nothing"
+    # Any other tool is only taken to read its path, and may well write it.
+    return changes_to(accesses) if tool in _CHANGING_TOOLS and accesses else "anything"
 
 
 def _spellings(kind: AccessKind, path: str, surroundings: Surroundings, *, recursive: bool) -> list[Access]:
     """The path as Pi reads it, and also as it stands if it starts with `@`, which other hosts keep."""
     meant = path.removeprefix("@")
-    if meant.startswith("file://"):
-        from urllib.parse import unquote  # slow to import, and seldom needed
-
-        meant = unquote(meant.removeprefix("file://").removeprefix("localhost"))
+    if local_path := path_in_url(meant):
+        meant = local_path
     elif meant == "~" or meant.startswith("~/"):
         meant = (surroundings.home or UNKNOWN) + meant[1:]
     elif not meant and kind != "reads":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hookit_actors._operations.bash import parse, substitutions, tree
 from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.builtins import DECLARATIONS
+from hookit_actors._operations.changes import with_order_considered
 from hookit_actors._operations.commands import CommandReader, ExpandedCommand, Position
 from hookit_actors._operations.expansion import expand, expand_whole, plain_text
 from hookit_actors._operations.operation import Access, Operation, Surroundings
@@ -26,7 +27,15 @@ def read_scripts(scripts: list[str], surroundings: Surroundings, budget: Reading
     for script in scripts:
         reader.read_text(script, Shell.started_in(surroundings), Position())
         reader.commands.read_traps_at_exit()
-    return reader.commands.operations
+    return with_order_considered(reader.commands.operations)
+
+
+def _is_literal(word: tree.Word) -> bool:
+    return all(isinstance(part, tree.Text) for part in word.parts)
+
+
+def _has_literal_targets(redirections: tuple[tree.Redirection, ...]) -> bool:
+    return all(_is_literal(each.target) for each in redirections if ">" in each.operator)
 
 
 def _with_input(position: Position, source: Value, *, is_text: bool) -> Position:
@@ -96,7 +105,8 @@ class _ScriptReader:
             case tree.Redirected():
                 accesses, position = self._redirections(command.redirections, shell, position)
                 if accesses:
-                    self.commands.read(ExpandedCommand([], accesses), shell, position)
+                    is_literal = _has_literal_targets(command.redirections)
+                    self.commands.read(ExpandedCommand([], accesses, has_literal_targets=is_literal), shell, position)
                 self._command(command.command, shell, position)
         while len(self._consumers) > waiting:
             fed = position._replace(feeders=(*position.feeders, *self._since(start)))
@@ -176,7 +186,15 @@ class _ScriptReader:
             accesses, position = self._redirections(command.redirections, shell, position)
         if feeders := {feeder: None for word in words for feeder in word.feeders}:
             position = position._replace(feeders=(*position.feeders, *feeders))
-        self.commands.read(ExpandedCommand(words, accesses, tuple(assignments), command.broken), shell, position)
+        expanded = ExpandedCommand(
+            words=words,
+            redirected=accesses,
+            assignments=tuple(assignments),
+            broken=command.broken,
+            has_literal_words=all(map(_is_literal, command.words)),
+            has_literal_targets=_has_literal_targets(command.redirections),
+        )
+        self.commands.read(expanded, shell, position)
         if words and words[0].text in shell.functions:
             self._call(words, shell, position)
         return position
@@ -213,7 +231,7 @@ class _ScriptReader:
                 if "<" in operator:
                     accesses.append(access_to("reads", target, shell.cwd))
                 if ">" in operator:
-                    accesses.append(access_to("writes", target, shell.cwd))
+                    accesses.append(access_to("writes", target, shell.cwd)._replace(keeps_content=">>" in operator))
         return _Redirections(tuple(access for access in accesses if not is_stream(access)), position)
 
     def _values(

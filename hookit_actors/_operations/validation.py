@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, assert_never
 
 from hookit_actors._operations.clause import KEYS, Syntax, members
+from hookit_actors._operations.hosts import host_glob_problem
 from hookit_actors._operations.path_list import TMPDIR
 from hookit_actors._pattern.pattern import compile_pattern
 
@@ -82,6 +83,8 @@ class _Validation:
         only_takes_out = values and all(isinstance(value, str) and value.startswith("!") for value in values)
         if only_takes_out and syntax is Syntax.PATHS:
             yield 'only takes paths out, so it selects none; put an entry such as "/**" first'
+        elif only_takes_out and syntax is Syntax.HOSTS:
+            yield 'only takes hosts out, so it selects none; put the entry "*" first'
 
 
 def _string_problem(syntax: Syntax, value: str) -> str | None:
@@ -98,6 +101,8 @@ def _string_problem(syntax: Syntax, value: str) -> str | None:
             return _option_problem(value)
         case Syntax.PATHS:
             return _path_problem(value)
+        case Syntax.HOSTS:
+            return host_glob_problem(value)
         case _:
             assert_never(syntax)
 

@@ -19,6 +19,7 @@ EXAMPLES = {
     "writes": ("a", "touch a", "cat a"),
     "deletes": ("a", "rm a", "touch a"),
     "touches": ("a", "cat a", "ls a"),
+    "connects": ("a.org", "curl a.org", "curl b.org"),
     "fedBy": ("curl", "curl a | sh", "curl a; sh"),
     "unknown": (True, "rm $A", "rm a"),
     "result": ("token", "echo token", "echo a"),

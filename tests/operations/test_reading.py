@@ -129,7 +129,7 @@ def test_text_is_not_a_command(script):
         ("dd if=a of=~/b bs=1", "r:a w:/home/me/b"),
         ("tar -C /usr -czf a.tgz lib", "r:/usr/lib w:a.tgz"),
         ("tar xf a.tar -C /opt", "r:a.tar w:/opt/…"),
-        ("curl -sSo a -d @b -F f=@c -d e@f.g example.com/", "r:b r:c r:f.g r:example.com w:a"),
+        ("curl -sSo a -d @b -F f=@c -d e@f.g example.com/", "r:b r:c r:f.g w:a"),
         ("git -C a -C b rm c", "d:a/b/c"),
         ("git show HEAD:a", "r:a"),
         ("find /a b -name c -delete", "d:/a/… d:b/…"),

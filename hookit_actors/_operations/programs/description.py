@@ -4,12 +4,17 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-PATH_ROLES = frozenset(
-    {"read", "tree", "search", "write", "edit", "create", "inside", "delete", "move", "into", "folder"}
-    | {"patternfile", "include", "upload", "revision", "cd", "base", "mirror"}
+from hookit_actors._operations.operation import Changes
+
+READING_ROLES = frozenset(
+    {"read", "tree", "search", "patternfile", "include", "upload", "atfile", "revision", "object", "url", "hostfile"}
 )
+WRITING_ROLES = frozenset({"write", "amend", "edit", "create", "inside", "delete", "move", "into", "folder", "mirror"})
+PATH_ROLES = READING_ROLES | WRITING_ROLES | {"cd", "base"}
+COPYING_ROLES = frozenset({"read", "tree", "move", "into", "mirror"})
 RUNNING_ROLES = frozenset({"command", "script", "code"})
-OTHER_ROLES = frozenset({"text", "pattern", "suffix", "keyed", "placeholder"})
+HOST_ROLES = frozenset({"url", "host", "address", "anyhost", "hostfile", "sshoption"})
+OTHER_ROLES = frozenset({"text", "pattern", "suffix", "keyed", "placeholder", "effect"})
 WRITES_HERE = "+here"
 
 
@@ -19,17 +24,24 @@ class Program(NamedTuple):
     `options` lists them between blanks, with `|` between the spellings of one. `-o=ROLE` takes a value, `-o?=ROLE`
     takes one only if it is attached, and with no role the value is text. `operands` has a role for each in turn, and
     the role with a `*` takes as many as there are. `when` gives other roles for when one of some options is there.
+
+    `changes` is a promise that checkpoints rely on, so give it only after reading the program's whole manual.
+    "nothing" says that no words can make it change a file. "named" says that it changes only the paths that its roles
+    write, if any, unless it is given one of the options in `changes_more`.
     """
 
     operands: str = "text*"
     options: str = ""
     when: Mapping[str, str] = MappingProxyType({})
+    changes: Changes = "anything"
+    changes_more: str = ""
     partial: bool = False  # options that are not listed may take a value, and subcommands take these options too
     bundles: bool = True  # `-rf` is `-r -f`
     shortens: bool = False  # `--har` is `--hard`, and `--no-force` takes back `--force`
     dashless: bool = False  # the first word is options even with no dash, as in `tar cf`
     hands_over: bool = False  # the options after the first operand are a script's, and not the program's
-    has_hosts: bool = False  # `host:path` is not a path on this machine
+    has_hosts: bool = False  # `host:path` is a path on that host
+    has_containers: bool = False  # `name:path` is a path in that container
     remote: bool = False  # what it runs, it runs on another machine or in a container
     runs_input: bool = False  # with no script or file to run, it runs its input as a script
 
@@ -61,6 +73,7 @@ class Grammar:
         self.is_parent = is_parent
         self.options = {**inherited, **_option_rules(program.options)}
         self.usage = _usage(program.operands)
+        self.changes_more = frozenset(program.changes_more.split())
         self.variants = [(frozenset(options.split()), _usage(roles)) for options, roles in program.when.items()]
         # From the first word of a command that this one runs, the options are that command's.
         self.options_end_at = len(self.usage.before) if self.usage.repeated in ("command", "script") else None

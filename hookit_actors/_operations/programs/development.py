@@ -2,10 +2,21 @@
 
 from hookit_actors._operations.programs.description import Program
 
-_NODE_PACKAGES = "--prefix|-C|--dir|--cwd=cd -w|--workspace?= -F|--filter= --registry= --tag= -g|--global --dry-run"
+_NODE_PACKAGES = "--prefix|-C|--dir|--cwd=cd -F|--filter= --registry=url --tag= -g|--global --dry-run"
+# With any other first word, these package managers run a package's program of that name, as in `pnpm rimraf dist`.
+_PACKAGE_COMMANDS = (
+    "audit|bin|build|cache|create|dedupe|deploy|env|fetch|import|init|link|list|login|logout|ls|outdated"
+    "|pack|patch|pm|prune|publish|rebuild|remove|restart|rm|root|set|start|store|t|test|uninstall|unlink|unpublish|up"
+    "|update|upgrade|version|why|workspaces"
+)
+_PIP = (
+    "-r|--requirement=read -c|--constraint=read -e|--editable=address -t|--target=inside -i|--index-url=url"
+    " --extra-index-url=url -f|--find-links=address --proxy=url --trusted-host= --python="
+)
 _UV = (
     "--directory=cd --project= -p|--python= -w|--with= --with-requirements=read --with-editable= --extra= --group="
-    " --only-group= --no-group= --package= --env-file=read --index= --index-url= --default-index= --from="
+    " --only-group= --no-group= --package= --env-file=read --index=url --index-url=url --default-index=url"
+    " --from=address"
     " --config-file=read --cache-dir= --color="
 )
 
@@ -37,23 +48,40 @@ PROGRAMS = {
     ),
     "gofmt|goimports|gofumpt": Program("read*", "-w -r= -local=", when={"-w": "edit*"}, bundles=False),
     "cc|gcc|g++|c++|clang|clang++|rustc": Program("read*", "-o=write -I= -L= -D= -x=", bundles=False),
-    "make|gmake": Program(
-        "text*", "-C|--directory=cd -f|--file|--makefile=read -j|--jobs?= -I= -o= -W= -n|--dry-run", shortens=True
+    "make": Program(
+        "text*",
+        "-C|--directory=cd -f|--file|--makefile=read -j|--jobs?= -I|--include-dir= -o|--old-file="
+        " -W|--what-if= -n|--dry-run",
+        shortens=True,
     ),
     "cargo": Program(
         "text*",
         "-p|--package= --manifest-path=read -F|--features= --target= --bin= --test= -n|--dry-run",
         partial=True,
     ),
-    "mvn|mvnw": Program("text*", "-f|--file=read -s|--settings= -P= -pl|--projects= -T=", bundles=False),
+    "mvn|mvnw": Program(
+        "text*", "-f|--file=read -s|--settings= -P= -pl|--projects= -T= -D= -rf= -gs= -l=write", bundles=False
+    ),
     "gradle|gradlew": Program("text*", "-p|--project-dir=cd -x|--exclude-task= --tests= -m|--dry-run", bundles=False),
     "uvicorn|gunicorn|hypercorn": Program("read*", "--ssl-keyfile|--keyfile=", partial=True),
     "pytest|py.test": Program("read*", "-k= -m= -p= -W= -o= -c=read --ignore= --deselect= --tb= -n=", partial=True),
-    "npm|pnpm|yarn|bun": Program("read*", _NODE_PACKAGES, partial=True),
+    "npm": Program("read*", f"{_NODE_PACKAGES} -w|--workspace=", partial=True),
+    "pnpm|yarn|bun": Program(
+        "command*", f"{_NODE_PACKAGES} -w -r -s|--silent --reporter= -e|--eval=code", partial=True
+    ),
+    f"pnpm|yarn|bun {_PACKAGE_COMMANDS}": Program("read*", partial=True),
+    "npm|pnpm|yarn|bun add|i|install": Program("address*", partial=True),
+    "pnpm run": Program("read*", partial=True),
+    "yarn|bun run": Program("command*"),
+    "yarn workspace": Program("text command*"),
     "npm|pnpm|yarn|bun exec|dlx|x": Program("command*", "-p|--package= -c|--call=script"),
     "npm|pnpm|yarn config|view|info|pkg": Program(),
+    "pip": Program("read*", _PIP, partial=True),
+    "pip install|download": Program("address*", partial=True),
     "uv": Program("read*", _UV, partial=True),
     "uv run": Program("command*"),
+    "uv pip": Program("read*", _PIP, partial=True),
+    "uv pip install": Program("address*", partial=True),
     "uv venv": Program(),
     "uv tool": Program(partial=True),
     "uv tool run": Program("command*"),

@@ -1,4 +1,4 @@
-"""Clients of networks, databases, containers, clusters and clouds.
+"""Clients of databases, containers, clusters and clouds.
 
 A key or a credential file that a client only signs in with is text here: using it shows it to nobody.
 """
@@ -15,51 +15,39 @@ _COMPOSE = "-f|--file=read -p|--project-name= --profile= --env-file=read --proje
 _OPENSSL = "-out|-keyout=write -key|-CAkey|-signkey= -subj="
 _FORGE = (
     "-R|--repo= -b|--body= -t|--title= -F|--body-file=upload -f|--raw-field= --field=upload --input=read -q|--jq="
-    " --json= --template= -X|--method= -H|--header= --hostname= -m|--message= --notes= --description= -y|--yes"
+    " --json= --template= -X|--method= -H|--header= --hostname=host -m|--message= --notes= --description= -y|--yes"
 )
 
 PROGRAMS = {
-    "curl": Program(
-        "read*",
-        "-X|--request= -H|--header= -o|--output=write --output-dir=inside -D|--dump-header=write -T|--upload-file=read"
-        " -d|--data|--data-binary|--data-ascii|--data-urlencode|--json=upload -F|--form=upload --data-raw="
-        " -K|--config=read -b|--cookie= -c|--cookie-jar=write -u|--user= -A|--user-agent= -e|--referer= -x|--proxy="
-        " -w|--write-out= -m|--max-time= --connect-timeout= --retry= -r|--range= -C|--continue-at= --url="
-        " -E|--cert= --key= --cacert= --netrc-file= --resolve= --unix-socket= --proto= -O|--remote-name",
-        when={"-O": "read* +here"},
-    ),
-    "wget": Program(
-        "text* +here",
-        "-O|--output-document=write -o|--output-file=write -P|--directory-prefix=inside -i|--input-file=read"
-        " --post-file|--body-file=read --post-data= --method= --header= -U|--user-agent= -T|--timeout= -t|--tries="
-        " --spider",
-        when={"--spider": "text*"},
-    ),
-    "ssh-add|ssh-copy-id|ssh-keyscan": Program(),
-    "ssh-keygen": Program("text*", "-f=write -t= -b= -C= -N= -P= -l -y -F= -R=", when={"-l -y -F": "text* -f=text"}),
     "openssl": Program("read*", f"-in=read {_OPENSSL}", bundles=False),
     "openssl x509": Program("text*", f"-in= {_OPENSSL}", bundles=False),  # it shows only a file's certificate
+    "openssl s_client": Program("host", "-connect=host -proxy=host -servername=", bundles=False, partial=True),
     "ansible|ansible-playbook": Program("read*", "--private-key|--key-file= --vault-password-file=", partial=True),
     "gcloud": Program("read*", "--key-file|--cred-file= --project= -q|--quiet", partial=True),
     "rclone": Program("read*", "--config= -n|--dry-run", partial=True),
     "psql": Program(
-        "text*",
-        "-c|--command= -f|--file=read -o|--output=write -d|--dbname= -h|--host= -p|--port= -U|--username="
-        " -v|--set|--variable= -P|--pset= -F|--field-separator=",
+        "address text",
+        "-c|--command= -f|--file=read -o|--output=write -d|--dbname=address -h|--host=host -p|--port="
+        " -U|--username= -v|--set|--variable= -P|--pset= -F|--field-separator= -R|--record-separator= -T|--table-attr="
+        " -L|--log-file=write",
     ),
     "mysql|mariadb|mysqladmin|mariadb-admin": Program(
-        "text*", "-e|--execute= -u|--user= -p|--password?= -h|--host= -P|--port= -D|--database= -S|--socket="
+        "text*", "-e|--execute= -u|--user= -p|--password?= -h|--host=host -P|--port= -D|--database= -S|--socket="
     ),
-    "sqlite3|duckdb": Program("read text*", "-cmd|-c= -init=read -separator= -newline= -nullvalue=", bundles=False),
-    "redis-cli|valkey-cli": Program("text*", "-h= -p= -a|--pass= -n= -u= -s= --user= -r= -i= --pattern= --eval=read"),
-    "mongo|mongosh": Program("read*", "--eval= -u|--username= -p|--password= --host= --port=", partial=True),
+    "sqlite3|duckdb": Program(
+        "read text*", "-cmd|-c= -init=read -separator= -newline= -nullvalue= -mmap= -vfs=", bundles=False
+    ),
+    "redis-cli|valkey-cli": Program(
+        "text*", "-h=host -p= -a|--pass= -n= -u=url -s= --user= -r= -i= --pattern= --eval=read"
+    ),
+    "mongo|mongosh": Program("read*", "--eval= -u|--username= -p|--password= --host=host --port=", partial=True),
     "docker|podman|nerdctl": Program(
-        "text*", "-H|--host= --context= --config= --log-level= --format= --filter=", partial=True
+        "text*", "-H|--host=url --context= --config= --log-level= --format= --filter=", partial=True
     ),
     "docker|podman|nerdctl container": Program(partial=True),
     "docker|podman|nerdctl exec|run": Program("text command*", _CONTAINER, remote=True),
     "docker|podman|nerdctl container exec|run": Program("text command*", _CONTAINER, remote=True),
-    "docker|podman|nerdctl cp": Program("tree* into", has_hosts=True),
+    "docker|podman|nerdctl cp": Program("tree* into", has_containers=True),
     "docker|podman|nerdctl compose": Program("text*", _COMPOSE, partial=True),
     "docker|podman|nerdctl compose exec|run": Program("text command*", _CONTAINER, remote=True),
     "docker|podman|nerdctl compose down|rm": Program("text*", "-f|--force -v|--volumes --rmi= -t|--timeout="),
@@ -73,7 +61,7 @@ PROGRAMS = {
         partial=True,
     ),
     "kubectl|oc exec": Program("text command*", remote=True),
-    "kubectl|oc cp": Program("tree* into", has_hosts=True),
+    "kubectl|oc cp": Program("tree* into", has_containers=True),
     "helm": Program(
         "text*", "-n|--namespace= --kube-context= --kubeconfig= -f|--values=read --set= --dry-run?=", partial=True
     ),
@@ -82,10 +70,13 @@ PROGRAMS = {
     ),
     "aws": Program(
         "read*",
-        "--profile= --region= --output= --query= --endpoint-url= --exclude= --include= --key= --prefix="
+        "--profile= --region= --output= --query= --endpoint-url=url --exclude= --include= --key= --prefix="
         " --dryrun --dry-run --recursive --delete --no-cli-pager --no-paginate --no-sign-request --debug",
         partial=True,
     ),
     "gh|glab": Program("text*", _FORGE, partial=True),
+    "gh api|status|search": Program(partial=True, changes="nothing"),
+    "gh pr|issue|run|repo|workflow|auth": Program(partial=True),
+    "gh pr|issue|run|repo|workflow|auth view|list|status|diff|checks|watch": Program(partial=True, changes="nothing"),
     "gh gist|release": Program("read*", partial=True),
 }

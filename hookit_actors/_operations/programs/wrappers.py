@@ -2,19 +2,23 @@
 
 from hookit_actors._operations.programs.description import Program
 
+_SHELL = Program(
+    "read*",
+    "-c|--command -s -n -i -o|+o= -O|+O= --rcfile|--init-file=read",
+    when={"-c": "script text*", "-s": "text*"},
+    hands_over=True,
+    runs_input=True,
+)
+
 PROGRAMS = {
-    "sh|bash|dash|zsh|ksh|ash|mksh|fish|csh|tcsh": Program(
-        "read*",
-        "-c|--command -s -n -o|+o= -O|+O= --rcfile|--init-file=read",
-        when={"-c": "script text*", "-s": "text*"},
-        hands_over=True,
-        runs_input=True,
-    ),
+    "sh|bash|dash|zsh": _SHELL._replace(changes="named", changes_more="-i -O --rcfile"),
+    "ksh|ash|mksh|fish|csh|tcsh": _SHELL,
     "source|.": Program("read text*", hands_over=True, runs_input=True),
     "eval": Program("script*"),
     "trap": Program("script text*", "-l -p", when={"-l -p": "text*"}),
-    "command": Program("command*", "-v -V -p", when={"-v -V": "text*"}),
-    "builtin|nohup|setsid|busybox|toybox|unbuffer|chronic|noglob|nocorrect|fakeroot|valgrind": Program("command*"),
+    "command": Program("command*", "-v -V -p", when={"-v -V": "text*"}, changes="named"),
+    "builtin|nohup|setsid|busybox|toybox|unbuffer|chronic|noglob|nocorrect|valgrind": Program("command*"),
+    "fakeroot": Program("command*", "-l|--lib= --faked= -s=write -i=read -b="),
     "exec": Program("command*", "-a="),
     "sudo": Program(
         "command*",
@@ -26,40 +30,57 @@ PROGRAMS = {
         runs_input=True,
     ),
     "doas|pkexec|run0": Program("command*", "-u|--user= -C="),
-    "su|runuser": Program("text*", "-c|--command=script -s|--shell= -g|--group= -u|--user=", when={"-u": "command*"}),
-    "env": Program("command*", "-u|--unset= -C|--chdir=cd -S|--split-string=script -P= -a|--argv0=", shortens=True),
-    "timeout|gtimeout": Program("text command*", "-s|--signal= -k|--kill-after=", shortens=True),
-    "time": Program("command*", "-f|--format= -o|--output=write"),
-    "nice": Program("command*", "-n|--adjustment="),
-    "ionice": Program("command*", "-c|--class= -n|--classdata= -p|--pid="),
-    "taskset|chrt": Program("text command*"),
+    "su|runuser": Program(
+        "text*",
+        "-c|--command|--session-command=script -s|--shell= -g|--group= -G|--supp-group= -u|--user="
+        " -w|--whitelist-environment=",
+        when={"-u": "command*"},
+    ),
+    "env": Program(
+        "command*",
+        "-u|--unset= -C|--chdir=cd -S|--split-string=script -P= -a|--argv0=",
+        shortens=True,
+        changes="named",
+        changes_more="-S -P -a",
+    ),
+    "timeout": Program("text command*", "-s|--signal= -k|--kill-after=", shortens=True, changes="named"),
+    "time": Program("command*", "-f|--format= -o|--output=write", shortens=True, changes="named"),
+    "nice": Program("command*", "-n|--adjustment=", shortens=True, changes="named"),
+    "ionice": Program("command*", "-c|--class= -n|--classdata= -p|--pid= -P|--pgid= -u|--uid="),
+    "taskset": Program("text command*"),
+    "chrt": Program("text command*", "-T|--sched-runtime= -P|--sched-period= -D|--sched-deadline="),
     "stdbuf": Program("command*", "-i|--input= -o|--output= -e|--error="),
-    "systemd-run": Program("command*", "-u|--unit= -p|--property= -E|--setenv= --uid= --working-directory=cd"),
-    "caffeinate": Program("command*", "-t= -w="),
-    "strace|ltrace": Program("command*", "-o|--output=write -e= -p= -s= -u= -E= -P="),
+    "systemd-run": Program(
+        "command*",
+        "-u|--unit= -p|--property= -E|--setenv= --uid= --gid= --working-directory=cd --description="
+        " --slice= --service-type= --nice= --on-active= --on-calendar= -H|--host=host -M|--machine=",
+    ),
+    "strace|ltrace": Program("command*", "-o|--output=write -e= -p= -s= -u= -E= -P= -b= -I= -a= -X= -O= -S= -U="),
     "xvfb-run": Program("command*", "-n|--server-num= -s|--server-args= -e|--error-file=write -f|--auth-file="),
     "flock": Program("text command*", "-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command=script"),
-    "script": Program("write command*", "-c|--command=script"),
-    "watch": Program("script*", "-n|--interval= -d|--differences?= -x|--exec", when={"-x": "command*"}),
+    "script": Program(
+        "write command*",
+        "-c|--command=script -B|--log-io=write -I|--log-in=write -O|--log-out=write -T|--log-timing=write"
+        " -E|--echo= -m|--logging-format= -o|--output-limit= -t|--timing?=",
+    ),
+    "watch": Program("script*", "-n|--interval= -q|--equexit= -d|--differences?= -x|--exec", when={"-x": "command*"}),
     "hyperfine": Program("script", "-p|--prepare=script -s|--setup=script -c|--cleanup=script -w|--warmup= -r|--runs="),
-    "xargs|gxargs": Program(
+    "xargs": Program(
         "command*",
         "-I|-J=placeholder -i|--replace?=placeholder -a|--arg-file=read -d|--delimiter= -E= -e|--eof?= -L= -R= -S="
         " -l|--max-lines?= -n|--max-args= -P|--max-procs= -s|--max-chars= --process-slot-var= -0|--null",
         shortens=True,
+        changes="named",
+        changes_more="--process-slot-var",
     ),
     "parallel": Program(
         "command*",
         "-I=placeholder -a|--arg-file=read -j|--jobs|-P|--max-procs= -n|--max-args= -N= -L= -S|--sshlogin="
         " -d|--delimiter= -C|--colsep= --delay= --timeout= --retries= --halt= --joblog=write --results= --tmpdir="
-        " --workdir|--wd=cd --env= --tagstring= -q|--quote --dry-run",
+        " --workdir|--wd=cd --env= --tagstring= -q|--quote --dry-run --block|--block-size= --basefile|--bf= -E="
+        " --header= --limit= --load= --memfree= --nice= -J|--profile= --recstart= --recend= --return= -s|--max-chars="
+        " --id= --ssh= --sshloginfile|--slf= --transferfile|--tf= --trc= --trim=",
         when={"--dry-run": "text*"},
-    ),
-    "ssh": Program(
-        "text script*",
-        "-b= -B= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -Q= -R= -S= -W= -w=",
-        remote=True,
-        runs_input=True,
     ),
     "sshpass": Program("command*", "-p= -f= -d= -P="),
     "chroot": Program("text command*", "--userspec= --groups=", remote=True),
