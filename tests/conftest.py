@@ -15,6 +15,8 @@ SLOW_PATHS = [
     "engine/sandbox",
     "hosts/ray",
     "installing",
+    "pattern/test_against_node.py",
+    "test_last_release.py",
     "test_benchmarks.py",
 ]
 

@@ -57,7 +57,7 @@ def test_colour_follows_the_terminal_and_no_color():
 
 
 def test_a_warning_from_the_engines_threads_obeys_no_color():
-    write_catalog(Path("h.json"), a=hook(when="no-such-program"))
+    write_catalog(Path("h.json"), a=hook(when="command -v no-such-program"))
     Path("e.jsonl").write_text(lines(bash("ls")))
     shown = in_terminal("run", "--config", "h.json", "e.jsonl", NO_COLOR="1")
     assert "warning:" in shown

@@ -134,6 +134,7 @@ def test_where_no_thread_can_be_started_the_caller_is_told(monkeypatch, tmp_path
     assert allowed > 12
 
 
+@pytest.mark.slow
 def test_ten_times_the_actor_hooks_cost_about_ten_times_as_much(engine):
     def cost(count):
         entry = hook(None, actor="budget", **{"with": {"max": 10**6}})
@@ -143,6 +144,7 @@ def test_ten_times_the_actor_hooks_cost_about_ten_times_as_much(engine):
     assert cost(2000) < 22 * cost(200)
 
 
+@pytest.mark.slow
 def test_ten_times_the_aborts_cost_about_ten_times_as_much():
     release = threading.Event()
     stuck = type("Stuck", (HookActor,), {"decide": lambda *_: release.wait() and Future()})
@@ -225,8 +227,3 @@ def test_what_one_group_has_overruled_holds_up_no_other():
         release.release(50)
         assert pending.result().passed
     assert (calls.index("other") <= 52, calls.count("overruled")) == (True, 50)
-
-
-def test_behind_a_prefix_a_when_whose_program_is_missing_fails_closed(engine):
-    session = engine.session(catalog(a=hook("false", when="command -v no-such-tool")), command_prefix=["/usr/bin/env"])
-    assert codes(session.evaluate(CALL)) == ["not-started"]

@@ -83,7 +83,7 @@ def test_each_stage_crashes_at_each_step(engine, tmp_path, monkeypatch, stage):
 
 
 def test_a_fault_in_one_filter_fails_that_hook_alone(session_of, monkeypatch):
-    break_when(monkeypatch, matching, "apply_filter", lambda hook, _: hook.ref == "local/a" and SystemExit)
+    break_when(monkeypatch, matching, "apply_filter", lambda hook, *_: hook.ref == "local/a" and SystemExit)
     assert codes(session_of(a=hook(), b=hook("exit 3")).evaluate(CALL)) == ["error", 3]
 
 
@@ -179,6 +179,7 @@ def one_storm(rng, tmp_path, monkeypatch, numbers):
     return sum(pending.result().passed for _, pending in submitted)
 
 
+@pytest.mark.slow
 def test_seeded_storms(tmp_path, monkeypatch, seed, long):
     before, passed, numbers = footprint(), 0, itertools.count()
     for storm in range(seed, seed + (60 if long else 3)):
@@ -194,6 +195,7 @@ def footprint():
     return process.num_fds(), threading.active_count(), {child.pid for child in process.children(recursive=True)}
 
 
+@pytest.mark.slow
 def test_a_long_run_leaks_nothing(tmp_path, seed, long):
     rng = random.Random(seed)
     entries = catalog(

@@ -65,6 +65,7 @@ def test_ctrl_c_aborts_the_evaluation(tmp_path):
         "threading.Thread(target=reap, daemon=True).start()",
     ],
 )
+@pytest.mark.slow
 def test_a_hosts_habits_change_no_result(tmp_path, habit):
     source = f"""
         def reap():
@@ -186,6 +187,7 @@ import linecache
 """
 
 
+@pytest.mark.slow
 def test_ctrl_c_at_any_line_of_evaluate_leaves_nothing_pending(tmp_path):
     source = """
         def interrupt(_):
@@ -205,6 +207,7 @@ def test_ctrl_c_at_any_line_of_evaluate_leaves_nothing_pending(tmp_path):
     assert run(AT_EVERY_LINE + textwrap.dedent(source), tmp_path) == ["True", "True"]
 
 
+@pytest.mark.slow
 def test_a_signal_handler_may_close_the_engine_at_any_line(tmp_path):
     source = """
         class Waits(HookActor):

@@ -54,6 +54,7 @@ def test_other_events_are_matched_on_their_name_and_fields(session_of):
     assert [session.evaluate(TurnEnd(index)).passed for index in (1, 2)] == [True, False]
 
 
+@pytest.mark.slow
 def test_a_runaway_pattern_fails_its_hook_and_no_other(session_of):
     session = session_of(a=hook(filter={"x": "^(a+)+$"}), b=hook("exit 3"))
     outcome = session.evaluate(ToolCall("t", {"x": "a" * 60 + "!"}))
@@ -91,6 +92,7 @@ def test_may_match_tool():
 
 
 @pytest.mark.parametrize("arrange", [list, "|".join, lambda names: rf"(?i:\b(?:{'|'.join(names)})\b)"])
+@pytest.mark.slow
 def test_a_blocklist_of_thousands_of_names(session_of, arrange):
     names = [rf"host{n}\.example\.com" for n in range(6000)]
     session = session_of(a=hook("false", filter={"x": arrange(names)}))
@@ -123,6 +125,7 @@ def test_too_large_a_filter_is_refused(filter_, limit):
     ],
     ids=["overlapping needles", "long scans", "lowering", "compiling"],
 )
+@pytest.mark.slow
 def test_the_quick_searches_of_a_key_do_not_add_up(sources, text):
     (condition,) = compile_filter({"x": tuple(sources)}, "tool_call")
     gc.collect()

@@ -41,6 +41,7 @@ def test_loading_a_short_pattern_compiles_nothing(monkeypatch):
 
 
 @pytest.mark.parametrize("piece", ["[", "(?<", "(?<a", "a*", "{1", r"\k<", "[ab]", "a|", "(?i:é)"])
+@pytest.mark.slow
 def test_loading_takes_linear_time(piece):
     def load(count):
         try:

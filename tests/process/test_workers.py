@@ -55,20 +55,24 @@ def test_a_task_that_runs_away_times_out(runner, perform):
     assert [lane.backoff.restarts for lane in runner.workers.lanes] == [0, 0]
 
 
+@pytest.mark.slow
 def test_time_without_the_processor_is_not_charged(perform):
     assert perform(task(partial(time.sleep, 1.6))) == TaskResult(None)
 
 
+@pytest.mark.slow
 def test_a_task_that_hangs_times_out(impatient, runner, perform):
     ending = perform(task(partial(time.sleep, 100)))
     assert (ending.cause, "for the disk or the processor" in ending.detail) == ("timeout", True)
     assert [lane.backoff.restarts for lane in runner.workers.lanes] == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_worker_that_its_own_timer_cannot_end_is_given_up(impatient, perform):
     assert perform(task(partial(signal.raise_signal, signal.SIGSTOP))).cause == "timeout"
 
 
+@pytest.mark.slow
 def test_a_worker_that_will_not_die_holds_up_nothing(impatient, perform, monkeypatch):
     pid = perform(task(os.getpid, size=LARGE)).value
     with monkeypatch.context() as patched:
@@ -128,6 +132,7 @@ def test_a_worker_whose_first_message_cannot_be_sent_still_ends(runner, perform,
     until(lambda: not alive(pid))
 
 
+@pytest.mark.slow
 def test_a_group_that_used_up_a_quick_worker_skips_the_quick_lane_for_a_while(perform, monkeypatch):
     monkeypatch.setattr(workers, "_SLOWED_SECONDS", 3)
     if (own := os.nice(0)) >= 5:

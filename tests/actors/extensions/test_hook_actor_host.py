@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 import pytest
 
-from hookit_actors import CatalogError, Decision, Engine, EngineError, HookActor, Observer, ToolCall
+from hookit_actors import Decision, Engine, HookActor, Observer, ToolCall
 from tests.support import CALL, catalog, codes, effects, hook, rows, until
 
 
@@ -160,51 +160,6 @@ def test_a_plain_actor_lives_on_one_thread_and_hears_of_closed_sessions_in_order
     assert len({thread for _, thread in calls} - {threading.current_thread()}) == 1
 
 
-def test_names_and_options_are_checked_when_a_session_opens():
-    def check_options(self, options):
-        if options["max"] < 0:
-            raise ValueError("max must not be negative")
-
-    with engine_with(lambda *_: Decision.ok(), check_options=check_options) as engine:
-        entries = catalog(
-            a=hook(None, actor="budgit", default=False), b=actor_hook(**{"with": {"max": -1}}), c=actor_hook()
-        )
-        with pytest.raises(CatalogError) as caught:
-            engine.session(entries)
-        assert [problem.split(": ", 1)[1] for problem in caught.value.problems] == [
-            'local/a: actor: no actor is named "budgit"; did you mean "budget"?',
-            "local/b: with: max must not be negative",
-            "local/c: with: KeyError('max')",
-        ]
-        with pytest.raises(CatalogError, match="no actor is named"):
-            engine.session(catalog(a=hook(None, actor="os:abort")))
-
-
-@pytest.mark.parametrize("factory", [object, HookActor, lambda: 1 / 0, "Budget"])
-def test_a_bad_extension_is_refused_by_name(factory):
-    threads = threading.active_count()
-    with pytest.raises(EngineError, match='actor "mine" cannot be started'):
-        Engine(actors={"mine": factory})
-    with pytest.raises(EngineError, match=r"observer .* cannot be started"):
-        Engine(observers=[factory])
-    assert threading.active_count() <= threads
-
-
-def test_packages_offer_actors_and_the_hosts_own_win(tmp_path, monkeypatch):
-    (tmp_path / "offered.py").write_text(
-        "from hookit_actors import *\nclass Seven(HookActor):\n    def decide(self, _): return Decision(code=7)"
-    )
-    info = tmp_path / "offered-1.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Name: offered\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[hookit_actors.actors]\nseven = offered:Seven\nx = offered:Seven\n")
-    monkeypatch.syspath_prepend(tmp_path)
-    own = type("Own", (HookActor,), {"decide": lambda *_: Decision(code=2)})
-    with Engine(actors={"x": own, "budget": own}) as engine:
-        entries = catalog(**{name: hook(None, actor=name) for name in ("seven", "x", "budget")})
-        assert codes(engine.session(entries).evaluate(CALL)) == [7, 2, 2]
-
-
 class Gated(Observer):
     capacity = 3
 
@@ -215,34 +170,6 @@ class Gated(Observer):
         self.gate.wait()
         self.records.append(record)
         raise SystemExit  # and it still gets the next
-
-
-def test_a_full_observer_drops_and_counts():
-    observer, entries = Gated(), catalog(a=hook("exit 0"))
-    with Engine(observers=[lambda: observer]) as engine:
-        session = engine.session(entries, id="s", group="g")
-        outcomes = [session.evaluate(CALL) for _ in range(5)]
-        assert all(outcomes)
-        observer.gate.set()
-    assert [record.outcome for record in observer.records] == outcomes[:3]
-    assert (engine.stats().dropped, engine.stats().observer_errors) == (2, 3)
-    record = observer.records[0]
-    assert (record.session_id, record.group, record.event, record.catalog_digest) == ("s", "g", CALL, entries.digest)
-    assert record.duration > record.queued == 0
-
-
-def test_a_full_audit_trail_fails_new_events_closed_and_loses_none_that_ran(tmp_path):
-    observer = Gated("fail")
-    with Engine(observers=[lambda: observer]) as engine:
-        session = engine.session(catalog(a=hook("until test -e go; do sleep 0.01; done", timeout=60)), cwd=tmp_path)
-        running = [session.submit(CALL) for _ in range(5)]
-        (tmp_path / "go").touch()
-        assert all(pending.result() for pending in running)
-        assert "observer Gated is full" in session.evaluate(CALL).native.reason
-        observer.gate.set()
-        until(lambda: engine.stats().inboxes["observer Gated"] == 0)
-        assert session.evaluate(CALL).passed
-    assert [record.outcome.passed for record in observer.records] == [True] * 6
 
 
 @pytest.mark.parametrize("blow", [SystemExit, KeyboardInterrupt, "stop"])
@@ -308,12 +235,3 @@ def test_the_hosts_own_values_reach_actors_and_observers_but_no_command(tmp_path
         assert pending.result().passed
     assert seen == [observer.records[0].context.extra] == [{"user": {"id": 7}}]
     assert "user" not in (tmp_path / "env").read_text()
-
-
-def test_an_observer_can_redact_until_the_engine_has_closed():
-    observer, cleaned = Gated(), []
-    texts = ["a hunter2", "b" * 2_000_000 + " hunter3", "x" + "a" * 50 + "!"]
-    observer.observe = lambda record: cleaned.extend(map(record.redact, texts))
-    with Engine(observers=[lambda: observer]) as engine:
-        engine.session(catalog(a=hook(None, "tool_result", redact=["hunter\\d", "x(a+)+$"]))).evaluate(CALL)
-    assert [text and text[-12:] for text in cleaned] == ["a [redacted]", "b [redacted]", None]

@@ -15,6 +15,8 @@ import psutil
 import pytest
 
 from hookit_actors import Engine, ToolCall
+from hookit_actors._process import shells
+from hookit_actors._process.messages import Command
 from tests.support import catalog, children, hook, until
 
 pytestmark = pytest.mark.skipif(
@@ -165,3 +167,17 @@ def test_an_idle_engine_comes_to_rest(session_of):
         return wakeups() == before
 
     until(at_rest, seconds=5)
+
+
+def test_a_spare_that_is_given_most_of_its_script_runs_none_of_it(tmp_path, monkeypatch):
+    pool = shells.Shells({})
+    if not pool.add_spare():
+        pytest.skip("this /bin/sh always starts afresh")
+    pids = []
+    write = os.write
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "write", lambda descriptor, data: write(descriptor, data[:-1]))
+        spare = pool.start_spare(Command(b": > ran", {}, 60), os.fsencode(tmp_path), {}, pids.append)
+    os.waitpid(pids[0], 0)
+    assert spare is None
+    assert not (tmp_path / "ran").exists()

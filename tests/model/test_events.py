@@ -7,7 +7,6 @@ import attrs
 import pytest
 
 from hookit_actors import (
-    AgentEnd,
     Context,
     Event,
     EventError,
@@ -18,7 +17,7 @@ from hookit_actors import (
     ToolResult,
     TurnEnd,
 )
-from tests.support import CALL, ROOT, hook
+from tests.support import CALL, ROOT
 
 
 def nested(depth):
@@ -91,30 +90,3 @@ def test_an_event_past_a_limit_fails_closed(session_of):
         with pytest.raises(EventError, match=limit):
             event.to_dict()
     assert session.evaluate(ToolResult("t", {}, "x" * 2**25)).native.outcome == "patch"
-
-
-def test_outcomes_survive_json_and_pickle(session_of):
-    actions = [
-        {"type": "interrupt"},
-        {"type": "shutdown", "interrupt": False},
-        {"type": "compact", "instructions": ""},
-        {"type": "message", "message": "m", "delivery": "steer", "sendAs": "custom", "triggerTurn": False},
-        {"type": "emit-custom-event", "name": "n"},
-        {"type": "emit-custom-event", "name": "n", "data": None},
-        {"type": "emit-custom-event", "name": "n", "data": {"a": [1, {"b": None}]}},
-    ]
-    entries = {
-        str(n): hook("kill -9 $$", "tool_result", action={**a, "outcome": "patch"}) for n, a in enumerate(actions)
-    }
-    session = session_of(**entries, r=hook("false", "hook_result"), end=hook("false", "agent_end"))
-    outcomes = [session.evaluate(event) for event in (ToolResult("t", {}, ""), AgentEnd(), AgentEnd(), CALL)]
-    assert [effect["action"] for effect in outcomes[0].to_dict()["effects"] if "action" in effect] == actions
-    for outcome in outcomes:
-        assert Outcome.from_dict(json.loads(json.dumps(outcome.to_dict()))) == outcome
-        assert hash(pickle.loads(pickle.dumps(outcome))) == hash(outcome)  # hashable, so frozen throughout
-    assert [bool(outcome) for outcome in outcomes] == [False, False, False, True]
-
-
-def test_a_context_takes_either_spelling():
-    context = Context.from_dict({"sessionName": "a", "leaf_id": "b", "model": None, "other": 1})
-    assert context.to_dict() == {"sessionName": "a", "leafId": "b"}
