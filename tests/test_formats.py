@@ -36,7 +36,8 @@ def test_a_catalog_and_its_cases():
 
 
 def test_an_approval():
-    assert Catalog.discover("/srv/shop", agent_dir=FORMATS / "agent") == Catalog.load(FORMATS / "hookit.json")
+    found = Catalog.discover("/srv/shop", agent_dir=FORMATS / "agent", parents=False)
+    assert found == Catalog.load(FORMATS / "hookit.json")
 
 
 def test_receipts_of_installed_entries(tmp_path):

@@ -1,4 +1,7 @@
-"""The store of approved project files: one JSON file for each project, in the agent directory."""
+"""The store of approved project files, in the agent directory: one JSON file for each project.
+
+A project whose approval was revoked has an empty file in its place, with the suffix `.revoked`.
+"""
 
 import hashlib
 import json
@@ -31,9 +34,10 @@ class Approval:
         self.global_file = self.agent_dir / "hookit.json"
         name = hashlib.sha256(os.fsencode(self.project)).hexdigest()
         self._stored = self.agent_dir / "hookit-approvals" / f"{name}.json"
+        self._revoked = self._stored.with_suffix(".revoked")
         self._stamps = stamps or Stamps()
         self.quoted_folder = printable(shlex.quote(self.project))
-        self._trust = f"hookit trust --cwd {self.quoted_folder}" if from_below else "hookit trust"
+        self.trust_command = f"hookit trust --cwd {self.quoted_folder}" if from_below else "hookit trust"
 
     def above(self) -> list["Approval"]:
         """Those of the folders above this one, outermost first."""
@@ -71,6 +75,20 @@ class Approval:
         except CatalogError:
             return False
 
+    def may_refuse_unapproved(self) -> bool:
+        """Whether the file's Hooks that only refuse count without approval.
+
+        They do not once the user has revoked it, nor if another user may have put it there, as in /tmp.
+        """
+        main = in_main_work_tree(Path(self.project), self._stamps)
+        if not self._is_stored() and (self._is_revoked() or (main and self._elsewhere(main)._is_revoked())):
+            return False
+        try:
+            statuses = [os.lstat(self.project_file.parent), os.lstat(self.project_file), os.stat(self.project_file)]
+        except OSError:
+            return False
+        return all(status.st_uid in (os.geteuid(), 0) for status in statuses)
+
     def current(self) -> str | None:
         """The project file as it is now."""
         self._stamps.add(self.project_file)
@@ -91,32 +109,30 @@ class Approval:
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise CatalogError(
                 f"{printable(self._stored)}: the approval of {printable(self.project_file)} cannot be read "
-                f"({printable(error)}); run `{self._trust}` again"
+                f"({printable(error)}); run `{self.trust_command}` again"
             ) from error
         return stored["content"]
 
     def store(self, content: str) -> None:
         record = {"version": _FORMAT, "project": self.project, "content": content}
-        try:
-            self._stored.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise CatalogError(f"{printable(self._stored)}: cannot be written: {error.strerror}") from error
-        write_text(self._stored, json.dumps(record, indent=2) + "\n")
+        _write(self._stored, json.dumps(record, indent=2) + "\n")
+        _remove(self._revoked)
 
-    def remove(self) -> bool:
-        try:
-            self._stored.unlink()
-        except FileNotFoundError:
-            return False
-        except OSError as error:
-            raise CatalogError(f"{printable(self._stored)}: cannot be removed: {error.strerror}") from error
-        return True
+    def revoke(self) -> bool:
+        """Put all of the file's Hooks out of force until it is approved. False if it had no approval."""
+        if self.has_file() or self._is_stored():
+            _write(self._revoked, "")
+        return _remove(self._stored)
+
+    def unapproved_notice(self, consequence: str) -> str:
+        return f"{printable(self.project_file)} is not approved, {consequence}. Review it with `{self.trust_command}`."
 
     def notice(self, in_force: str | None) -> str | None:
-        """What to tell the user if the file on disk is not what is in force."""
+        """What to tell the user if the file on disk is not what is approved."""
         if in_force is None and not self.has_file():
             return None
         name = printable(self.project_file)
+        trust = self.trust_command
         try:
             current = self.current()
         except CatalogError as error:
@@ -124,19 +140,43 @@ class Approval:
         if current == in_force:
             return None
         if in_force is None:
-            return f"{name} is not approved, so its Hooks do not run. Review it with `{self._trust}`."
+            if self.may_refuse_unapproved():
+                return self.unapproved_notice("so its Hooks do not run, except any that only refuse")
+            return self.unapproved_notice("so its Hooks do not run")
         if self.inherited and current is None:
             return None  # A file that is not committed is in no linked worktree.
         if self.inherited:
             main_file = printable(self.origin)
-            return f"{name} differs from the approved {main_file}, which is in force until you run `{self._trust}`."
+            return f"{name} differs from the approved {main_file}, which is in force until you run `{trust}`."
         if current is None:
-            return f"{name} was deleted. The approved version stays in force until `{self._trust} --revoke`."
-        return f"{name} has changed. The approved version stays in force until you run `{self._trust}`."
+            return f"{name} was deleted. The approved version stays in force until `{trust} --revoke`."
+        return f"{name} has changed. The approved version stays in force until you run `{trust}`."
 
     def _is_stored(self) -> bool:
         self._stamps.add(self._stored)
         return not is_missing(self._stored)
 
+    def _is_revoked(self) -> bool:
+        self._stamps.add(self._revoked)
+        return not is_missing(self._revoked)
+
     def _elsewhere(self, folder: Path) -> "Approval":
         return Approval(folder, self.agent_dir, stamps=self._stamps, from_below=True)
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise CatalogError(f"{printable(path)}: cannot be written: {error.strerror}") from error
+    write_text(path, text)
+
+
+def _remove(path: Path) -> bool:
+    try:
+        path.unlink()
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise CatalogError(f"{printable(path)}: cannot be removed: {error.strerror}") from error
+    return True

@@ -15,8 +15,9 @@ from hookit_actors._catalog.enabling import expand
 from hookit_actors._catalog.files import StrPath, expand_home
 from hookit_actors._catalog.managed import FOLDER_VARIABLE, merge_managed
 from hookit_actors._catalog.merging import Merger
+from hookit_actors._catalog.roots import Site
 from hookit_actors._catalog.stamps import Stamps
-from hookit_actors._model.entries import Entry, Hook, own_project
+from hookit_actors._model.entries import Entry, Hook, Placement, placement
 from hookit_actors._model.jsonvalue import JsonObject, json_chunks, thaw
 from hookit_actors._model.text import Suggester, quoted
 from hookit_actors.errors import CatalogError
@@ -39,6 +40,7 @@ class Catalog:
 
     _written: Mapping[str, JsonObject]
     _excluded: Mapping[str, str] = immutabledict()
+    _roots: tuple[str, ...] = ()
 
     @classmethod
     def load(cls, path: StrPath, /, *more: StrPath) -> "Catalog":
@@ -57,18 +59,21 @@ class Catalog:
 
     @classmethod
     def discover(
-        cls, cwd: StrPath = ".", *, agent_dir: StrPath | None = None, project: bool = True, parents: bool = False
+        cls, cwd: StrPath = ".", *, agent_dir: StrPath | None = None, project: bool = True, parents: bool = True
     ) -> "Catalog":
-        """Merge the global file and, unless `project` is false, the approved version of the project file.
+        """Merge the global file and, unless `project` is false, what is in force of the project files.
 
-        With `parents`, the project files of the folders above count too, and each file's Hooks run in its folder.
+        Those are the files of `cwd` and the folders above it, and each file's Hooks run in its folder. With
+        `parents=False` only the file of `cwd` counts, and its Hooks run in the session's directory.
         """
         approval = Approval(cwd, agent_dir)
-        merger = Merger()
+        merger = Merger(Site(project=approval.project, agent_dir=approval.agent_dir))
         layers.add_global_file(merger, approval)
         if project:
-            for each in (*approval.above(), approval) if parents else (approval,):
-                layers.add_approved(merger, each, tie_to_folder=parents)
+            projects = (*approval.above(), approval) if parents else (approval,)
+            # A session refuses an entry with a required Hook's reference, which no unapproved file may bring about.
+            required = _managed_hooks() if any(each.is_awaited() for each in projects) else ()
+            layers.add_projects(merger, projects, required, tie_to_folder=parents)
         return merged(merger)
 
     @classmethod
@@ -88,27 +93,35 @@ class Catalog:
         for ref, data in self._written.items():
             source, _, name = ref.rpartition("/")
             sources.setdefault(source, {})[name] = thaw(data)
-        header: dict[str, list[str]] = {}
+        header: dict[str, Any] = {}
         if repos := [source for source in sources if source != "local"]:
             header["repos"] = repos
         if self._excluded:
             header["exclude"] = list(self._excluded)
+        if self._roots:
+            header["roots"] = list(self._roots)
+        if excepted := {ref: placed.excepted for ref, placed in self._placements().items() if placed.excepted}:
+            header["overrides"] = {ref: {"except": list(paths)} for ref, paths in excepted.items()}
         return {**header, **sources}
 
     @functools.cached_property
     def digest(self) -> str:
-        """SHA-256 of the merged entries, `exclude` and the Hooks' own folders. Layout and file names do not count."""
+        """SHA-256 of the merged entries, `exclude` and each Hook's Placement. Layout and file names do not count."""
         parts: list[object] = [self._written]
         if self._excluded:
             parts.append({"exclude": tuple(sorted(self._excluded))})
-        hooks = [entry for entry in self.entries.values() if isinstance(entry, Hook)]
-        if folders := {hook.ref: own_project(hook) for hook in hooks if own_project(hook)}:
-            parts.append({"folders": folders})
+        for field in attrs.fields_dict(Placement):
+            values = {ref: getattr(placed, field) for ref, placed in self._placements().items()}
+            if given := {ref: value for ref, value in values.items() if value}:
+                parts.append({field: given})
         digest = hashlib.sha256()
         for part in parts:
             for chunk in json_chunks(part):
                 digest.update(chunk)
         return digest.hexdigest()
+
+    def _placements(self) -> dict[str, Placement]:
+        return {ref: placement(entry) for ref, entry in self.entries.items() if isinstance(entry, Hook)}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Catalog) and self.digest == other.digest
@@ -117,10 +130,17 @@ class Catalog:
         return hash(self.digest)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Catalog, (self.entries, self.origins, self.notices, self._written, self._excluded)
+        return Catalog, (self.entries, self.origins, self.notices, self._written, self._excluded, self._roots)
 
     def __repr__(self) -> str:
         return f"<Catalog of {len(self.entries)} entries>"
+
+
+def _managed_hooks() -> tuple[Hook, ...]:
+    try:
+        return Catalog.managed().enabled_hooks()
+    except CatalogError:
+        return ()  # Whoever requires them gets the error from `Catalog.managed`.
 
 
 def merged(merger: Merger) -> Catalog:
@@ -132,18 +152,19 @@ def merged(merger: Merger) -> Catalog:
 def sound_part(merger: Merger) -> Catalog:
     """The Catalog of the entries that have no problem."""
     return Catalog(
-        entries=immutabledict(merger.entries),
+        entries=immutabledict(merger.placed_entries()),
         origins=immutabledict(merger.origins),
-        notices=tuple(dict.fromkeys(merger.notices)),
+        notices=tuple(merger.notices),
         written=immutabledict(merger.written),
         excluded=immutabledict(merger.excluded),
+        roots=merger.root_paths(),
     )
 
 
 def with_project_text(approval: Approval, text: str) -> Catalog:
     """The Catalog that a folder would have if this were its approved project file."""
     merger = layers.merge_beneath(approval)
-    merger.add_text(text, str(approval.project_file), project=True, folder=approval.project)
+    merger.add_text(text, str(approval.project_file), "project", folder=approval.project)
     return merged(merger)
 
 
@@ -153,6 +174,11 @@ def without(catalog: Catalog, refs: Collection[str]) -> Catalog:
     written = immutabledict({ref: catalog._written[ref] for ref in entries})
     origins = immutabledict({ref: catalog.origins[ref] for ref in entries})
     return attrs.evolve(catalog, entries=entries, written=written, origins=origins)
+
+
+def written_entries(catalog: Catalog) -> Mapping[str, JsonObject]:
+    """Each entry as a file would write what is in force, but for `except` and `roots`."""
+    return catalog._written
 
 
 def exclusions(catalog: Catalog) -> Mapping[str, str]:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import attrs
 
-from hookit_actors._catalog.editing import Change, Written
+from hookit_actors._catalog.changes import Change, Written
 from hookit_actors._catalog.files import is_missing, read_regular_file
 from hookit_actors._catalog.installing import Plan, source_of
+from hookit_actors._catalog.json_text import comments
 from hookit_actors._catalog.merging import Merger
-from hookit_actors._catalog.parsing import has_comments
 from hookit_actors._model.jsonvalue import thaw
 from hookit_actors._model.text import printable, quoted, suggestion
 from hookit_actors.errors import CatalogError
@@ -61,8 +61,10 @@ def read_draft(path: Path) -> Draft:
     merger = Merger()
     merger.add_text(text, str(path))
     merger.finish()
-    if merger.excluded:
-        raise CatalogError(f'{printable(path)}: a draft holds only entries; write "exclude" in hookit.json yourself')
+    _, document = merger.documents[0]
+    for key in ("use", "exclude", "overrides", "roots"):
+        if getattr(document, key):
+            raise CatalogError(f'{printable(path)}: a draft holds only entries; write "{key}" in hookit.json yourself')
     if not merger.entries:
         raise CatalogError(f"{printable(path)}: has no entries")
     cases_path = path.with_suffix(".jsonl")
@@ -96,7 +98,7 @@ def discard_draft(draft: Draft) -> Iterator[str]:
     if not draft.path.absolute().parent.match(DRAFTS_DIRECTORY):
         return
     name = printable(draft.path)
-    if has_comments(draft.text):
+    if comments(draft.text):
         yield f"{name} stays, since its comments were not taken in."
     elif not _is_as_read(draft):
         yield f"{name} has changed since it was shown, so it stays. What you saw was taken in."

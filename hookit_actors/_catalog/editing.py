@@ -1,19 +1,22 @@
 """Changing a Catalog file: locked, all or nothing, and with no loss."""
 
 import contextlib
+import copy
 import fcntl
-import json
+import itertools
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from hookit_actors._catalog import layers
+from hookit_actors._catalog import json_text, layers, starters
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.catalog import Catalog, merged, with_project_text
+from hookit_actors._catalog.changes import Change, Edit, Listing, Written, same
+from hookit_actors._catalog.differences import describe_replacement
+from hookit_actors._catalog.documents import HEADER
 from hookit_actors._catalog.files import (
     StrPath,
     agent_directory,
@@ -24,49 +27,36 @@ from hookit_actors._catalog.files import (
 )
 from hookit_actors._catalog.lost_hooks import GlobalHooksRecord
 from hookit_actors._catalog.merging import Merger
-from hookit_actors._catalog.parsing import has_comments, parse
-from hookit_actors._catalog.project import describe_replacement
+from hookit_actors._catalog.parsing import parse
 from hookit_actors._catalog.receipts import Receipts
-from hookit_actors._catalog.remotes import Remote
-from hookit_actors._model.jsonvalue import thaw
+from hookit_actors._model.entries import STARTER
+from hookit_actors._model.jsonvalue import freeze, thaw
 from hookit_actors._model.text import printable
 from hookit_actors.errors import CatalogError
 
-Written = dict[str, Any]  # an entry as a file has it
-_INDENT = re.compile(r'^[ \t]+(?=")', re.MULTILINE)
 
+@attrs.frozen(kw_only=True)
+class Content:
+    """What one file says by itself."""
 
-@attrs.frozen
-class Change:
-    """One entry's part in an edit. None stands for no entry."""
+    entries: dict[str, Written]
+    """By Hook Reference, exactly as they are written."""
 
-    ref: str
-    before: Written | None
-    after: Written | None
-    remote: Remote | None = None  # if `after` was fetched
+    use: tuple[str, ...]
+    exclude: tuple[str, ...]
 
     @property
-    def alters(self) -> bool:
-        return not same(self.before, self.after)
+    def used(self) -> list[str]:
+        """What `use` names, and the members of those Presets."""
+        return list(dict.fromkeys(ref for used in self.use for ref in (used, *self.members_of(used))))
 
+    @property
+    def refs(self) -> list[str]:
+        """All that the file brings."""
+        return list(dict.fromkeys([*self.used, *self.entries]))
 
-def set_default(ref: str, entry: Written, on: bool) -> Change:
-    """The Change that turns an entry on or off by default."""
-    if entry.get("default", False) == on:
-        return Change(ref, before=entry, after=entry)
-    return Change(ref, before=entry, after={**entry, "default": on})
-
-
-class CommentedFile(CatalogError):
-    """The edit has to be made by hand, since ours would drop the comments."""
-
-    def __init__(self, path: Path, changes: Sequence[Change]) -> None:
-        super().__init__(f"{printable(path)}: has comments, which an edit would lose. Nothing has changed.")
-        self.changes = changes
-
-
-def same(one: Any, other: Any) -> bool:
-    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)  # in Python, True == 1
+    def members_of(self, ref: str) -> Sequence[str]:
+        return self.entries[ref].get("preset", ()) if ref in self.entries else starters.members_of(ref)
 
 
 class CatalogFile:
@@ -83,9 +73,12 @@ class CatalogFile:
     def is_at(self, path: StrPath) -> bool:
         return os.path.realpath(path) == os.path.realpath(self.path)
 
-    def entries(self) -> dict[str, Written]:
-        """By Hook Reference. Raises CatalogError if the file is broken."""
-        return _entries(self._document(self._text()))
+    def content(self) -> Content:
+        """Raises CatalogError if the file is broken."""
+        document = self._document(self._text())
+        return Content(
+            entries=_entries(document), use=tuple(document.get("use", ())), exclude=tuple(document.get("exclude", ()))
+        )
 
     def beneath(self) -> dict[str, Written]:
         """The entries that those of this file replace."""
@@ -102,20 +95,21 @@ class CatalogFile:
         origins = layers.merge_beneath(self._approval).origins
         return {ref: describe_replacement(origin, self._approval.global_file) for ref, origin in origins.items()}
 
-    def preview(self, changes: Sequence[Change]) -> Catalog:
+    def preview(self, edits: Sequence[Edit]) -> Catalog:
         """The Catalog as it would be. Raises what `apply` would."""
-        return self._catalog(self._edited(self._text(), changes))
+        return self._catalog(self._edited(self._text(), edits))
 
-    def apply(self, changes: Sequence[Change], *, create: bool = False) -> str | None:
-        """Make the changes, and return a notice if they are not in force. With `create`, the file must be new."""
+    def apply(self, edits: Sequence[Edit], *, create: bool = False) -> str | None:
+        """Make the edits, and return a notice if they are not in force. With `create`, the file must be new."""
         with self._locked():
             old = self._text()
             if create and old is not None:
                 raise CatalogError(f"{printable(self.path)}: already exists, and is left as it is")
-            new = self._edited(old, changes)
+            new = self._edited(old, edits)
             catalog = self._catalog(new)
             # What we approve is what we made of an approved text, never what is on disk by then.
             approved = self._approval.in_force() if self._approval else None
+            changes = [edit for edit in edits if isinstance(edit, Change)]
             with contextlib.ExitStack() as undo:
                 if any(change.remote or change.after is None for change in changes):
                     undo.callback(Receipts(self.path).save)
@@ -158,35 +152,33 @@ class CatalogFile:
         if self._approval:
             return with_project_text(self._approval, text)
         merger = Merger()
-        merger.add_text(text, str(self.path))
+        merger.add_text(text, str(self.path), "global" if self.is_global else "named")
         return merged(merger)
 
     def _document(self, text: str | None) -> dict[str, Any]:
         if text is None:
-            return {"repos": [], "local": {}}
+            return {"local": {}}
         self._catalog(text)
-        return dict(parse(text, printable(self.path)))
+        return dict(thaw(freeze(parse(text, printable(self.path)))))
 
-    def _edited(self, text: str | None, changes: Sequence[Change]) -> str:
+    def _edited(self, text: str | None, edits: Sequence[Edit]) -> str:
         if text is None and self._approval:
             _refuse_to_displace(self._approval)
-        document = self._document(text)
-        current = _entries(document)
-        due = [change for change in changes if change.alters and not same(current.get(change.ref), change.after)]
-        if text is not None and not due:
+        old = self._document(text)
+        document = copy.deepcopy(old)
+        current = _entries(old)
+        for edit in edits:
+            if isinstance(edit, Listing):
+                _list(document, edit)
+            elif edit.alters and not same(current.get(edit.ref), edit.after):
+                if not same(current.get(edit.ref), edit.before):
+                    raise CatalogError(f"{printable(self.path)}: {printable(edit.ref)} changed meanwhile; try again")
+                _put(document, edit)
+        if text is not None and same(document, old):
             return text
-        if text is not None and has_comments(text):
-            raise CommentedFile(self.path, due)
         if text is not None and not os.access(self.path, os.W_OK):
             raise CatalogError(f"{printable(self.path)}: is read-only")
-        for change in due:
-            if not same(current.get(change.ref), change.before):
-                raise CatalogError(f"{printable(self.path)}: {printable(change.ref)} changed meanwhile; try again")
-            _put(document, change)
-        indent = _INDENT.search(text or "")
-        new = json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-        if text is not None and "\r\n" in text:
-            new = new.replace("\n", "\r\n")
+        new = json_text.edited(text or "{}\n", document)
         return decode_text(new.encode(errors="backslashreplace"), self.path)  # as it will be read, limit included
 
     def _record(self, changes: Sequence[Change]) -> None:
@@ -211,7 +203,7 @@ def _refuse_to_displace(approval: Approval) -> None:
 
 
 def _entries(document: dict[str, Any]) -> dict[str, Written]:
-    sources = {source: entries for source, entries in document.items() if isinstance(entries, dict)}
+    sources = {source: entries for source, entries in document.items() if source not in HEADER}
     return {f"{source}/{name}": entry for source, entries in sources.items() for name, entry in entries.items()}
 
 
@@ -219,7 +211,7 @@ def _put(document: dict[str, Any], change: Change) -> None:
     source, _, name = change.ref.rpartition("/")
     if change.after is not None:
         if source not in ("local", *document.get("repos", ())) and change.remote:
-            document.setdefault("repos", []).append(source)
+            _top_level_list(document, "repos").append(source)
         document.setdefault(source, {})[name] = change.after
         return
     del document[source][name]
@@ -227,3 +219,27 @@ def _put(document: dict[str, Any], change: Change) -> None:
         del document[source]
         if source in document.get("repos", ()):
             document["repos"].remove(source)
+            if source == STARTER and not document["repos"]:  # `use` needs none
+                del document["repos"]
+
+
+def _list(document: dict[str, Any], listing: Listing) -> None:
+    was_listed = listing.ref in document.get(listing.key, ())
+    if listing.is_listed and not was_listed:
+        _top_level_list(document, listing.key).append(listing.ref)
+    elif was_listed and not listing.is_listed:
+        document[listing.key].remove(listing.ref)
+        if not document[listing.key]:
+            del document[listing.key]
+
+
+def _top_level_list(document: dict[str, Any], key: str) -> list[str]:
+    """The list, which is added ahead of the Sources if the document lacks it."""
+    if key not in document:
+        earlier_keys = HEADER[: HEADER.index(key)]
+        later_keys = list(itertools.dropwhile(lambda each: each in earlier_keys, document))
+        document[key] = []
+        for later in later_keys:
+            document[later] = document.pop(later)
+    members: list[str] = document[key]
+    return members

@@ -99,6 +99,14 @@ def _match_problems(match: Any, event: str | None) -> Iterable[str]:
     return match_problems(match, event, Wording(quoted, suggestion, kind_of))
 
 
+def path_list_problems(paths: Any) -> Iterable[str]:
+    from hookit_actors._operations import validation  # many Catalogs have none
+
+    if measured(paths) > MAX_CHARACTERS:
+        return [f"is longer than the limit of {MAX_CHARACTERS:,} characters"]
+    return validation.path_list_problems(paths, validation.Wording(quoted, suggestion, kind_of))
+
+
 def _pattern_problems(patterns: Sequence[str]) -> Iterator[str]:
     if sum(map(len, patterns)) > MAX_CHARACTERS:
         yield f"redact: is longer than the limit of {MAX_CHARACTERS:,} characters"

@@ -10,6 +10,7 @@ from hookit_actors.errors import CatalogError
 
 StrPath = str | os.PathLike[str]
 MAX_FILE_BYTES = 16 * 2**20
+CASES_FOLDER = "hookit-tests"  # beside a Catalog file
 
 
 def agent_directory(given: StrPath | None = None, environment: Mapping[str, str] = os.environ) -> Path:

@@ -7,10 +7,13 @@ from typing import Any
 
 import attrs
 
+from hookit_actors._catalog.documents import frozen_object
 from hookit_actors._catalog.files import StrPath, read_text
+from hookit_actors._catalog.lists import NamedLists
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._catalog.parsing import duplicate_keys, parse
 from hookit_actors._model.codec import kind_of
+from hookit_actors._model.jsonvalue import thaw
 from hookit_actors._model.scripts import path_problem
 from hookit_actors._model.text import printable, quoted
 from hookit_actors.errors import CatalogError
@@ -64,18 +67,27 @@ class Offer:
             raise CatalogError(f"{label}: {problem}" for problem in duplicates)
         if any(_is_source(key, value) for key, value in document.items()):
             raise CatalogError(f"{label}: has a Source key, so it is a Catalog file (--config), not a flat file")
-        for name, data in document.items():
-            if name != "$schema":
-                self._add_entry(name, data, file)
+        try:
+            entries = dict(frozen_object(document))
+        except ValueError as error:
+            raise CatalogError(f"{label}: {error}") from error
+        entries.pop("$schema", None)
+        lists = NamedLists({} if is_entry(entries.get("lists")) else entries.pop("lists", {}))
+        if lists.problems:
+            raise CatalogError(f"{label}: {problem}" for problem in lists.problems)
+        for name, data in entries.items():
+            self._add_entry(name, data, lists, file)
 
-    def _add_entry(self, name: str, data: Any, file: FlatFile) -> None:
+    def _add_entry(self, name: str, data: Any, lists: NamedLists, file: FlatFile) -> None:
         place = printable(f"{file.origin}: {self.source}/{name}")
         merger = Merger()
         try:
-            data = _with_script_lines(data, file)
+            data = _with_script_lines(thaw(lists.in_entry(data)), file)
             merger.add_entry(self.source, name, data, file.origin)
         except CatalogError as error:
             merger.problems.append(f"{place}: scripts: {error}")
+        except ValueError as error:
+            merger.problems.append(f"{place}: {error}")
         if name in self.origins:
             merger.problems.append(f"{place}: is also in {printable(self.origins[name])}")
         self.origins[name] = file.origin
@@ -84,6 +96,11 @@ class Offer:
             self.broken.setdefault(name, []).extend(merger.problems)
         else:
             self.entries[name] = data
+
+
+def is_entry(value: Any) -> bool:
+    """In a flat file, an entry may have the name of a top-level key, such as `lists`."""
+    return isinstance(value, Mapping) and isinstance(value.get("description"), str)
 
 
 def _is_source(key: str, value: Any) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import attrs
+from immutabledict import immutabledict
 
 from hookit_actors._catalog import layers
 from hookit_actors._catalog.approvals import Approval
@@ -13,6 +14,7 @@ from hookit_actors._catalog.files import StrPath, agent_directory, expand_home
 from hookit_actors._catalog.lost_hooks import GlobalHooksRecord
 from hookit_actors._catalog.managed import FOLDER_VARIABLE, merge_managed
 from hookit_actors._catalog.merging import Merger
+from hookit_actors._catalog.roots import Site
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
 
@@ -40,7 +42,10 @@ class InForce:
     """The folders that have a project file or an approval, outermost first, even if project files were left out."""
 
     awaiting_approval: tuple[str, ...] = ()
-    """Those of them whose file is not what is in force."""
+    """Those of them whose file is not what is approved."""
+
+    held_back: Mapping[str, str] = immutabledict()
+    """The notice for each of those where approval would change what runs. The others' Hooks only refuse."""
 
     _stamps: Stamps = attrs.field(repr=False)
 
@@ -52,7 +57,7 @@ class InForce:
 def load_in_force(
     cwd: StrPath, *, environment: Mapping[str, str] | None = None, project_files: bool = True, remember: bool = True
 ) -> InForce:
-    """Read the managed files, the global file and the approved project files from `cwd` upward.
+    """Read the managed files, the global file, and what is in force of the project files from `cwd` upward.
 
     `environment` stands in for the process's own, and relative paths in it start at `cwd`. The notice that the global
     file has lost a Hook is given only once, so a caller that shows no notices passes `remember=False`.
@@ -62,11 +67,10 @@ def load_in_force(
     approval = Approval(cwd, loader.agent_dir, stamps=loader.stamps)
     loader.stamps.add(approval.global_file)
     layers.add_global_file(loader.merger, approval)
-    enabled_globally = loader.merger.enabled_refs()
+    enabled_globally = {hook.ref for hook in loader.merger.enabled_hooks()}
     projects = [each for each in (*approval.above(), approval) if each.exists() or each.has_file()]
     counted = projects if project_files else []
-    for project in counted:
-        layers.add_approved(loader.merger, project)
+    held_back = layers.add_projects(loader.merger, counted, loader.required.enabled_hooks())
     in_force = loader.finish()
 
     record = GlobalHooksRecord(approval.global_file)
@@ -78,6 +82,7 @@ def load_in_force(
         notices=(*in_force.notices, loss) if loss else in_force.notices,
         project_folders=tuple(project.project for project in projects),
         awaiting_approval=tuple(project.project for project in counted if project.is_awaited()),
+        held_back=held_back,
     )
 
 
@@ -96,9 +101,15 @@ def merge_as_saved(merger: Merger, cwd: StrPath) -> None:
         layers.add_as_saved(merger, each)
 
 
-def merger_under(required: Catalog) -> Merger:
+def project_of(cwd: StrPath, stamps: Stamps | None = None) -> str:
+    """The top of the git work tree, or else the folder itself."""
+    folder = Path(os.path.realpath(cwd))
+    return str(work_tree_top(folder, stamps or Stamps()) or folder)
+
+
+def merger_under(required: Catalog, site: Site) -> Merger:
     """A Merger that ignores entries with the reference of one of these required Hooks."""
-    merger = Merger()
+    merger = Merger(site)
     merger.reserved = {hook.ref: required.origins[hook.ref] for hook in required.enabled_hooks()}
     return merger
 
@@ -117,17 +128,18 @@ class _Loader:
         self.stamps = Stamps()
         self.stamps.add(Path(cwd).absolute())  # It may be a link that is later pointed elsewhere.
         self.agent_dir = agent_directory(folder_named_by("PI_CODING_AGENT_DIR"), variables)
-        self._folder = Path(os.path.realpath(cwd))
-        self._required = merged(merge_managed(folder_named_by(FOLDER_VARIABLE), self.stamps))
-        self.merger = merger_under(self._required)
+        self._project = project_of(cwd, self.stamps)
+        self.required = merged(merge_managed(folder_named_by(FOLDER_VARIABLE), self.stamps))
+        site = Site(project=self._project, agent_dir=self.agent_dir, environment=variables)
+        self.merger = merger_under(self.required, site)
 
     def finish(self) -> InForce:
         catalog = merged(self.merger)
         return InForce(
             catalog=catalog,
-            required=self._required if self._required.entries else None,
-            project=str(work_tree_top(self._folder, self.stamps) or self._folder),
-            notices=(*self._required.notices, *catalog.notices),
+            required=self.required if self.required.entries else None,
+            project=self._project,
+            notices=(*self.required.notices, *catalog.notices),
             replaced=self.merger.replaced,
             stamps=self.stamps,
         )

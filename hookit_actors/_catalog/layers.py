@@ -1,27 +1,44 @@
 """The global file and the project files that count in a folder, merged in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.files import is_missing
 from hookit_actors._catalog.merging import Merger
+from hookit_actors._catalog.roots import Site
+from hookit_actors._catalog.unapproved import add_refusals
+from hookit_actors._model.entries import Hook
 from hookit_actors._model.text import printable
 from hookit_actors.errors import CatalogError
 
 
 def add_global_file(merger: Merger, approval: Approval) -> None:
     if not is_missing(approval.global_file):
-        merger.add_found_file(approval.global_file)
+        merger.add_found_file(approval.global_file, "global")
 
 
-def add_approved(merger: Merger, approval: Approval, *, tie_to_folder: bool = True) -> None:
-    """Add what is in force for one folder, and the notice if its file says otherwise."""
+def add_projects(
+    merger: Merger, projects: Sequence[Approval], required: Sequence[Hook], *, tie_to_folder: bool = True
+) -> dict[str, str]:
+    """Add what is approved in these folders, and then what needs no approval.
+
+    Returns the notice of each folder whose file holds something that is not in force.
+    """
+    for project in projects:
+        _add_approved(merger, project, tie_to_folder=tie_to_folder)
+    held_back = {}
+    for project in projects:
+        if standing := add_refusals(merger, project, required):
+            merger.notices[standing.notice] = "unapproved"
+            if standing.is_held_back:
+                held_back[project.project] = standing.notice
+    return held_back
+
+
+def _add_approved(merger: Merger, approval: Approval, *, tie_to_folder: bool = True) -> None:
     text = approval.in_force()
-    notice = approval.notice(text)
-    if notice:
-        merger.notices.append(notice)
     if text is not None:
-        merger.add_text(text, approval.origin, project=True, folder=approval.project if tie_to_folder else None)
+        merger.add_text(text, approval.origin, "project", folder=approval.project if tie_to_folder else None)
 
 
 def add_as_saved(merger: Merger, approval: Approval) -> None:
@@ -29,21 +46,21 @@ def add_as_saved(merger: Merger, approval: Approval) -> None:
     try:
         text = approval.current() if approval.has_file() else None
         if text is None:
-            add_approved(merger, approval)
-            return
-        merger.add_text(text, str(approval.project_file), project=True, folder=approval.project)
+            _add_approved(merger, approval)
+        else:
+            merger.add_text(text, str(approval.project_file), "project", folder=approval.project)
         if notice := approval.notice(approval.in_force()):
-            merger.notices.append(notice)
+            merger.notices[notice] = "unapproved"
     except CatalogError as error:
         merger.problems += error.problems
 
 
 def merge_beneath(approval: Approval) -> Merger:
     """What a folder's project file is merged onto: the global file, and the approved files above it."""
-    merger = Merger()
+    merger = Merger(Site(project=approval.project, agent_dir=approval.agent_dir))
     add_global_file(merger, approval)
     for above in approval.above():
-        add_approved(merger, above)
+        _add_approved(merger, above)
     return merger
 
 

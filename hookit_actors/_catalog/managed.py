@@ -19,7 +19,7 @@ class BrokenManagedFiles(CatalogError):
 
 def merge_managed(named_folder: Path | None, stamps: Stamps) -> Merger:
     """The files of the system's folder, then those of the one that `HOOKIT_MANAGED_DIR` names."""
-    merger = Merger(may_exclude=False)
+    merger = Merger(is_managed=True)
     stamps.add(SYSTEM_FOLDER, with_listing=True)
     if not is_missing(SYSTEM_FOLDER):
         _add_folder(merger, SYSTEM_FOLDER, stamps)

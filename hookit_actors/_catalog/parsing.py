@@ -15,7 +15,6 @@ MAX_VALUES = 200_000
 TOO_MANY_VALUES = f"holds more than the limit of {MAX_VALUES:,} values"
 
 _SYNTAX_ERROR = re.compile(r"offset (\d+): (.*)")
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _HINTS = {
     "Invalid escape character in string.": ' A backslash is doubled in JSON: the pattern \\d is written "\\\\d".',
     "Missing a name for object member.": " A name stands in straight double quotes.",
@@ -126,8 +125,3 @@ def _describe_place(place: tuple[str, ...]) -> str:
     entry = "/".join(names[:2])
     field = ".".join(names[2:])
     return "".join(f"{shortened(part)}: " for part in (entry, field) if part)
-
-
-def has_comments(text: str) -> bool:
-    """For a text that parses."""
-    return "/" in _STRING.sub("", text)

@@ -1,8 +1,6 @@
 """Reviewing and approving a project file."""
 
 import contextlib
-import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -10,33 +8,9 @@ from hookit_actors._catalog import layers
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.catalog import with_project_text
 from hookit_actors._catalog.files import StrPath
-from hookit_actors._catalog.merging import Merger
-from hookit_actors._model.jsonvalue import JsonObject, thaw
+from hookit_actors._catalog.review import Review
 from hookit_actors._model.text import printable
 from hookit_actors.errors import CatalogError
-
-
-def describe_entry(ref: str, written: JsonObject, remark: str = "") -> Iterator[str]:
-    """Every field in full, one line each, with nothing that could hide or rewrite a line."""
-    yield printable(ref) + (f"  ({remark})" if remark else "")
-    for key, value in written.items():
-        if key == "scripts":
-            yield from _describe_scripts(value)
-            continue
-        shown = value if isinstance(value, str) else json.dumps(thaw(value), ensure_ascii=False)
-        yield f"  {key + ':':<13}{printable(shown)}"
-
-
-def _describe_scripts(scripts: JsonObject) -> Iterator[str]:
-    for path, lines in scripts.items():
-        yield f"  {'script:':<13}{printable(path)}"
-        yield from (f"    | {printable(line.expandtabs())}" for line in lines)
-
-
-def describe_replacement(earlier_file: str, global_file: Path) -> str:
-    if earlier_file == str(global_file):
-        return "replaces your global entry"
-    return f"replaces the entry of {printable(earlier_file)}"
 
 
 class ProjectFile:
@@ -67,34 +41,14 @@ class ProjectFile:
         return "approved" if self._text == self._approved else "changed"
 
     def review(self) -> str:
-        """What would run, as text that is safe for a terminal. Raises CatalogError if the file cannot be approved."""
-        catalog = with_project_text(self._approval, self._content())
-        running = {hook.ref for hook in catalog.enabled_hooks()}
-        beneath = layers.merge_beneath(self._approval)
-        previous_text = self._text_in_force()
-        new = self._read_alone(self._text)
-        old = self._read_alone(previous_text)
-        lines: list[str] = []
-        for ref, written in new.written.items():
-            if ref in new.excluded:
-                remarks = ["excluded"]
-            elif ref in running or catalog.entries[ref].default:
-                remarks = ["enabled"]
-            else:
-                remarks = ["not enabled by default"]
-            if previous_text is not None and old.written.get(ref) != written:
-                remarks.append("changed" if ref in old.written else "new")
-            if ref in beneath.origins:
-                remarks.append(describe_replacement(beneath.origins[ref], self._approval.global_file))
-            lines += describe_entry(ref, written, ", ".join(remarks))
-        lines += (f"{printable(ref)}  (removed)" for ref in old.written if ref not in new.written)
-        for ref in new.excluded:
-            if ref in beneath.origins and ref not in new.written:
-                lines.append(printable(f"exclude: {ref}  (switches off this entry of {beneath.origins[ref]})"))
-            else:
-                lines.append(f"exclude: {printable(ref)}")
-        lines += (f"{printable(ref)}  (no longer excluded)" for ref in old.excluded if ref not in new.excluded)
-        lines = lines or ["The file has no entries."]
+        """What would run, or what differs from the approved version, as text that is safe for a terminal.
+
+        Raises CatalogError if the file cannot be approved.
+        """
+        content = self._content()
+        catalog = with_project_text(self._approval, content)
+        previous = None if self.status == "approved" else self._text_in_force()
+        lines = Review(self._approval, catalog, content, previous).lines()
         return "\n".join([*lines, *layers.in_force_from_elsewhere(self._approval)])
 
     def approve(self) -> None:
@@ -105,9 +59,9 @@ class ProjectFile:
         self._approved = content
 
     def revoke(self) -> bool:
-        """Withdraw the approval. False if there was none."""
+        """Put all the file's Hooks out of force, even those that only refuse. False if it had no approval."""
         self._approved = None
-        return self._approval.remove()
+        return self._approval.revoke()
 
     def _content(self) -> str:
         if self._text is None:
@@ -121,8 +75,3 @@ class ProjectFile:
         with contextlib.suppress(CatalogError):
             return self._approval.in_force()
         return None
-
-    def _read_alone(self, text: str | None) -> Merger:
-        merger = Merger()
-        merger.add_text(text or "{}", str(self.path))
-        return merger

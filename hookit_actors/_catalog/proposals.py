@@ -3,15 +3,20 @@
 The `hookit` command and Pi's panel both come this way. Nothing here prints, and every refusal is a CatalogError.
 """
 
+import contextlib
 import shlex
+import textwrap
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import attrs
 
+from hookit_actors._catalog import starters
 from hookit_actors._catalog.catalog import Catalog, default_choice
-from hookit_actors._catalog.differences import describe_change
-from hookit_actors._catalog.editing import Change
-from hookit_actors._catalog.installing import Plan, source_of
+from hookit_actors._catalog.changes import Change, Listing
+from hookit_actors._catalog.differences import ADDED, REMOVED, describe_change, describe_used
+from hookit_actors._catalog.installing import Plan, name_of, source_of
+from hookit_actors._catalog.starter_copies import has_unedited_cases
 from hookit_actors._model.entries import Preset
 from hookit_actors._model.text import printable
 
@@ -41,15 +46,16 @@ def propose(plans: Sequence[Plan]) -> Proposal:
     notices: list[str] = []
     not_enabled: list[str] = []
     for plan in plans:
-        enabled = _enabled(plan.file.preview(list(plan.changes.values())))
+        enabled = _enabled(plan.file.preview(plan.edits))
         review += describe_plan(plan, enabled)
         notices += plan.notes
         notices += _dropped_members(plan, enabled)
         not_enabled += _not_enabled(plan, enabled)
+    warning = "These Hooks run commands with your rights. " if any(map(_brings_code, plans)) else ""
     return Proposal(
         plans=tuple(plans),
         review=tuple(review),
-        question="These Hooks run commands with your rights. Go ahead?" if review else None,
+        question=f"{warning}Go ahead?" if review else None,
         notices=tuple(notices),
         not_enabled=tuple(not_enabled),
     )
@@ -59,7 +65,7 @@ def propose_removal(plans: Sequence[Plan]) -> Proposal:
     """For Plans that remove. Only the user's own work needs a yes, since the rest can be installed again."""
     review: list[str] = []
     for plan in plans:
-        plan.file.preview(plan.due)
+        plan.file.preview(plan.edits)
         for change in plan.due:
             if source_of(change.ref) == "local" or plan.edited(change.ref):
                 review += [*describe_change(change, "your own work"), ""]
@@ -69,21 +75,23 @@ def propose_removal(plans: Sequence[Plan]) -> Proposal:
 
 def apply(proposal: Proposal) -> list[str]:
     """Make the changes, unless some file would now refuse its own. Returns notices for the user."""
-    plans = [plan for plan in proposal.plans if plan.changes]
-    catalogs = [plan.file.preview(list(plan.changes.values())) for plan in plans]
+    plans = [plan for plan in proposal.plans if plan.edits]
+    catalogs = [plan.file.preview(plan.edits) for plan in plans]
     notices = []
     for plan, catalog in zip(plans, catalogs, strict=True):
-        if notice := plan.file.apply(list(plan.changes.values())):
+        if notice := plan.file.apply(plan.edits):
             notices.append(notice)
         for change in plan.due:
-            if change.after is None:
-                notices += _left_behind(change.ref, catalog)
+            if change.after is None and not _gives_way_to_use(plan, change):
+                notices += _left_behind(change.ref, catalog, plan.file.path)
+        notices += _still_in_force(plan, catalog)
+        _delete_stale_cases(plan)
     return notices
 
 
 def describe_plan(plan: Plan, enabled: set[str] | None = None) -> Iterator[str]:
     """What would be installed or updated, by where it comes from. `enabled` are the entries that would then be."""
-    due = plan.due
+    due = [change for change in plan.due if change.after is not None]
     for remote in dict.fromkeys(change.remote for change in due):
         yield printable(f"From {remote} into {plan.file.path}:" if remote else f"Into {plan.file.path}:")
         yield ""
@@ -91,6 +99,53 @@ def describe_plan(plan: Plan, enabled: set[str] | None = None) -> Iterator[str]:
             if change.remote == remote:
                 yield from describe_change(change, _remark(plan, change, enabled))
                 yield ""
+    if lines := list(_describe_use(plan)):
+        yield from (printable(f"In {plan.file.path}:"), "", *lines, "")
+
+
+def _describe_use(plan: Plan) -> Iterator[str]:
+    """What changes about the starter Hooks, which are named and not copied."""
+    for listing in plan.listings:
+        yield f"{ADDED if listing.is_listed else REMOVED} {listing.key}: {printable(listing.ref)}"
+        if listing.key == "use" and listing.is_listed:
+            yield from describe_used(listing.ref, plan.replacements)
+    for change in plan.due:
+        if change.after is None and change.ref not in plan.superseded:
+            yield from describe_change(change, "the package's own replaces your edits")
+    if plan.superseded:
+        names = ", ".join(map(name_of, plan.superseded))
+        yield from _wrapped(f"These unedited copies are deleted, since the package has them: {names}.")
+    if plan.stale_cases:
+        names = ", ".join(path.name for path in plan.stale_cases)
+        yield from _wrapped(f"So are their unedited cases in {plan.stale_cases[0].parent}: {names}.")
+
+
+def _wrapped(text: str) -> list[str]:
+    return ["", *textwrap.wrap(printable(text), 100, break_on_hyphens=False, break_long_words=False)]
+
+
+def _brings_code(plan: Plan) -> bool:
+    used = [listing.ref for listing in plan.listings if listing.key == "use"]
+    return any(change.after for change in plan.due) or any(map(starters.runs_a_command, used))
+
+
+def _gives_way_to_use(plan: Plan, change: Change) -> bool:
+    return change.ref in plan.superseded or Listing("use", change.ref, is_listed=True) in plan.listings
+
+
+def _delete_stale_cases(plan: Plan) -> None:
+    for path in filter(has_unedited_cases, plan.stale_cases):  # One may have been edited since it was shown.
+        path.unlink()
+        with contextlib.suppress(OSError):
+            path.parent.rmdir()  # only once it is empty
+
+
+def _still_in_force(plan: Plan, catalog: Catalog) -> Iterator[str]:
+    """A notice for each reference that was taken out of `use`, and that another file brings."""
+    for listing in plan.listings:
+        is_unused = listing.key == "use" and not listing.is_listed and listing.ref not in plan.changes
+        if is_unused and listing.ref in default_choice(catalog):
+            yield f"{listing.ref} is still enabled by {catalog.origins[listing.ref]}."
 
 
 def _enabled(catalog: Catalog) -> set[str]:
@@ -111,7 +166,7 @@ def _remark(plan: Plan, change: Change, enabled: set[str] | None) -> str:
 def _dropped_members(plan: Plan, enabled: set[str]) -> Iterator[str]:
     """A notice for each Hook that stays installed but goes off, because its Preset no longer lists it."""
     enabled_before = _enabled(plan.file.preview([]))
-    for change in plan.due:
+    for change in (change for change in plan.due if change.after is not None):
         earlier = change.before or plan.replaced.get(change.ref, {})
         for member in earlier.get("preset", ()):
             if member in enabled_before and member not in enabled:
@@ -128,10 +183,12 @@ def _not_enabled(plan: Plan, enabled: set[str]) -> Iterator[str]:
             yield ref
 
 
-def _left_behind(ref: str, catalog: Catalog) -> Iterator[str]:
+def _left_behind(ref: str, catalog: Catalog, path: Path) -> Iterator[str]:
     """What remains of an entry that was removed."""
     presets = [entry.ref for entry in catalog.entries.values() if isinstance(entry, Preset) and ref in entry.preset]
-    if ref in catalog.entries:
+    if ref in catalog.entries and catalog.origins[ref] == str(path):
+        yield f"The package's own {ref} takes its place, since the file uses it."
+    elif ref in catalog.entries:
         yield f"The entry {ref} of {catalog.origins[ref]} takes its place."
     elif presets:
         yield f"{ref} is still listed by {' and '.join(presets)}."

@@ -5,17 +5,16 @@ import posixpath
 import re
 import subprocess
 import tempfile
-from pathlib import Path
 
 import attrs
 
 from hookit_actors._catalog.files import MAX_FILE_BYTES, decode_text
 from hookit_actors._catalog.flat import OLD_LAYOUT, FlatFile, Offer, files_at
+from hookit_actors._catalog.starters import STARTER_DIRECTORY
 from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable, quoted
 from hookit_actors.errors import CatalogError
 
-STARTER_DIRECTORY = Path(__file__).with_name("starter")
 _GIT_TIMEOUT = 300
 _ON_GITHUB = re.compile(r"[\w-]+/(?!\.+$)[\w.-]+", re.ASCII)
 _REF = re.compile(r"[^\0- :*+^~-][^\0- :*^~]*")

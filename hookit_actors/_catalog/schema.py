@@ -7,20 +7,23 @@ from typing import Any, Literal, get_args, get_origin
 
 import attrs
 
+from hookit_actors._catalog import starters
 from hookit_actors._catalog.entries import NAME, NOT_WITH_THEN, REFERENCE, REPOSITORY
+from hookit_actors._catalog.roots import MAX_ROOTS
 from hookit_actors._model.actions import ACTIONS
 from hookit_actors._model.codec import json_fields, without_none
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook, Preset
 from hookit_actors._model.events import HookResultEvent
 from hookit_actors._model.jsonvalue import JsonObject
-from hookit_actors._model.kinds import KINDS, OutcomeName
+from hookit_actors._model.kinds import KINDS, OnFail, OutcomeName
 from hookit_actors._operations.clause import KEYS, Syntax
 
 Schema = dict[str, Any]
 _TYPES: dict[Any, str] = {str: "string", bool: "boolean", int: "integer", float: "number", JsonObject: "object"}
 _NOT_BLANK = {"pattern": r"\S"}
 _SCALAR = {"type": ["string", "number", "boolean", "null"]}
+_NAMED_LIST = {"$ref": "#/definitions/namedList"}
 _CODE = {"type": ["number", "null"]}
 _OUTCOME = {"enum": list(get_args(OutcomeName))}
 _HELP = {
@@ -56,6 +59,10 @@ def _text(pattern: str) -> Schema:
 
 def _one_or_many(member: Schema, **more: int) -> Schema:
     return {"anyOf": [member, {"type": "array", "items": member, **more}]}
+
+
+def _with_named_lists(member: Schema, **more: int) -> Schema:
+    return _one_or_many({"anyOf": [member, _NAMED_LIST]}, **more)
 
 
 def _includes(member: Schema) -> Schema:
@@ -106,7 +113,7 @@ def _action() -> Schema:
 
 
 def _clause(*, in_unless: bool) -> Schema:
-    strings = _one_or_many({"type": "string"}, minItems=1)
+    strings = _with_named_lists({"type": "string"}, minItems=1)
     others: dict[Syntax, Schema] = {
         Syntax.TRUE: {"const": True},
         Syntax.CLAUSES: _one_or_many({"$ref": "#/definitions/exemption"}, minItems=1),
@@ -126,10 +133,10 @@ def _event_is(name: str) -> Schema:
 
 def _hook() -> Schema:
     more: dict[str, Schema] = {
-        "filter": {"additionalProperties": _one_or_many(_SCALAR)},
+        "filter": {"additionalProperties": _with_named_lists(_SCALAR)},
         "where": {
             "propertyNames": _text("|".join([*json_fields(Context), r"extra\..*"])),
-            "additionalProperties": _one_or_many(_SCALAR),
+            "additionalProperties": _with_named_lists(_SCALAR),
         },
         "match": _one_or_many({"$ref": "#/definitions/clause"}, minItems=1),
         "shell": _NOT_BLANK,
@@ -137,7 +144,7 @@ def _hook() -> Schema:
         "timeout": {"exclusiveMinimum": 0, "maximum": 3600},
         "retries": {"minimum": 1, "maximum": 20},
         "actor": _NOT_BLANK,
-        "redact": {"type": "array", "items": {"type": "string"}, "minItems": 1},
+        "redact": _with_named_lists({"type": "string"}, minItems=1) | {"not": {"type": "string"}},
         "scripts": {"additionalProperties": {"type": "array", "items": {"type": "string"}}},
     }
     result_filter = {
@@ -176,6 +183,17 @@ def _hook() -> Schema:
     }
 
 
+def _override() -> Schema:
+    properties = {
+        "onFail": {"description": _HELP["onFail"], "enum": list(get_args(OnFail))},
+        "except": {
+            "description": "Globs for the paths that the Hook's match does not see.",
+            **_with_named_lists({"type": "string"}, minItems=1),
+        },
+    }
+    return {"type": "object", "properties": properties, "minProperties": 1, "additionalProperties": False}
+
+
 def schema() -> Schema:
     source = {"$ref": "#/definitions/source"}
     members = {"type": "array", "items": _text(REFERENCE.pattern), "uniqueItems": True}
@@ -187,6 +205,30 @@ def schema() -> Schema:
             "$schema": {"type": "string"},
             "repos": {"type": "array", "items": _text(REPOSITORY.pattern), "uniqueItems": True},
             "exclude": members | {"description": "Hooks of this file or earlier ones that stay off."},
+            "use": {
+                "description": "Starter Hooks and Presets that are enabled, as the installed package has them.",
+                "type": "array",
+                "items": {"enum": list(starters.written_entries())},
+                "uniqueItems": True,
+            },
+            "overrides": {
+                "description": "Changes to Hooks of this file or earlier ones, or to each member of a Preset.",
+                "type": "object",
+                "propertyNames": _text(REFERENCE.pattern),
+                "additionalProperties": _override(),
+            },
+            "roots": {
+                "description": "More folders that count as inside the project.",
+                "type": "array",
+                "items": {"type": "string", **_NOT_BLANK},
+                "uniqueItems": True,
+                "maxItems": MAX_ROOTS,
+            },
+            "lists": {
+                "description": 'Named lists of strings. In this file, {"list": NAME} stands for the members of one.',
+                "type": "object",
+                "additionalProperties": {"type": "array", "items": {"type": "string"}},
+            },
             "local": source,
         },
         "patternProperties": {_text(REPOSITORY.pattern)["pattern"]: source},
@@ -202,6 +244,7 @@ def schema() -> Schema:
                 },
             },
             "hook": _hook(),
+            "namedList": {"type": "object", **_has(list={"type": "string"}), "additionalProperties": False},
             "clause": _clause(in_unless=False),
             "exemption": _clause(in_unless=True),
             "preset": _object(Preset, {"preset": members}),

@@ -11,10 +11,10 @@ import click
 from hookit_actors import Catalog, CatalogError
 from hookit_actors._catalog import drafts, proposals
 from hookit_actors._catalog.editing import CatalogFile
-from hookit_actors._catalog.files import is_missing, read_regular_file, write_text
+from hookit_actors._catalog.files import CASES_FOLDER, is_missing, read_regular_file, write_text
 from hookit_actors._catalog.installing import Plan
 from hookit_actors._cli import candidates, edits, options
-from hookit_actors._cli.cases import CASES_DIRECTORY, read_cases
+from hookit_actors._cli.cases import read_cases
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable
 
@@ -49,8 +49,8 @@ def _plan_cases(draft: drafts.Draft, plan: Plan, managed: Catalog) -> _CasesChan
     """The cases go beside the Catalog file, under the draft's name. Raises EventError if one is not sound."""
     if draft.cases is None:
         return None
-    read_cases([str(draft.cases_path)], {*plan.installed, *plan.replaced, *draft.entries, *managed.entries})
-    path = plan.file.path.with_name(Path(CASES_DIRECTORY).name) / draft.cases_path.name
+    read_cases([str(draft.cases_path)], {*plan.content.refs, *plan.replaced, *draft.entries, *managed.entries})
+    path = plan.file.path.with_name(CASES_FOLDER) / draft.cases_path.name
     if path.is_symlink():  # Whoever wrote the draft may have made the link too.
         raise CatalogError(f"{printable(path)}: is a link, so the cases would be written somewhere else")
     before = "" if is_missing(path) else read_regular_file(path)

@@ -9,13 +9,11 @@ import click
 from click.shell_completion import CompletionItem
 
 from hookit_actors import HookitError
-from hookit_actors._catalog import drafts
+from hookit_actors._catalog import drafts, starters
 from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.flat import Offer, files_at
 from hookit_actors._catalog.in_force import load_in_force
 from hookit_actors._catalog.installing import name_of, source_of
 from hookit_actors._catalog.merging import Merger
-from hookit_actors._catalog.remotes import STARTER_DIRECTORY
 from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable
 
@@ -105,8 +103,7 @@ def offered_names(context: click.Context, _typed: str) -> Words:
     """Only the starter Hooks are known without a fetch."""
     if context.params.get("source") != STARTER:
         return {}
-    offer = Offer(STARTER, files_at(STARTER_DIRECTORY))
-    return {name: entry["description"] for name, entry in offer.entries.items()}
+    return {name_of(ref): entry["description"] for ref, entry in starters.written_entries().items()}
 
 
 @_completer

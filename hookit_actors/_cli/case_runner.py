@@ -35,13 +35,20 @@ class CaseRunner(contextlib.ExitStack):
     """Runs cases against what is in force. Leaving it closes its Engines and removes its folder."""
 
     def __init__(
-        self, in_force: InForce, enabled: Sequence[str] | None, cwd: str, actors: Mapping[str, Callable[[], Any]]
+        self,
+        in_force: InForce,
+        enabled: Sequence[str] | None,
+        cwd: str,
+        actors: Mapping[str, Callable[[], Any]],
+        *,
+        may_react: bool,
     ) -> None:
         super().__init__()
         self._required = in_force.required
         self._catalog = in_force.catalog
         self._enabled = enabled
         self._actors = actors
+        self._may_react = may_react
         self._trial = self._open_trial(in_force.catalog, cwd, in_force.project)
         self.hooks = self._trial.hooks
 
@@ -54,7 +61,9 @@ class CaseRunner(contextlib.ExitStack):
     def _run(self, case: Case) -> CaseResult:
         trial = self._trial_for(case)
         started = time.monotonic()
-        outcome = trial.evaluate(case.line)
+        # A reactive Hook may send a real notification, so it runs only for a case that can check what it did.
+        checks_reactions = case.expect.effects is not None or case.expect.text is not None
+        outcome = trial.evaluate(case.line, with_reactions=self._may_react and checks_reactions)
         seconds = time.monotonic() - started
         trial.forget(None)
         return CaseResult(case, differences(case.expect, outcome), seconds, self._fired(outcome))

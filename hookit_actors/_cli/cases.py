@@ -7,6 +7,7 @@ from pathlib import Path
 import attrs
 
 from hookit_actors import EventError
+from hookit_actors._catalog.files import CASES_FOLDER
 from hookit_actors._cli.case_folder import Layout, read_layout
 from hookit_actors._cli.expectations import Expectation, ExpectationReader
 from hookit_actors._cli.lines import BadLine, EventLine, open_events, read_lines
@@ -15,7 +16,7 @@ from hookit_actors._cli.trial import environment
 from hookit_actors._model.codec import kind_of
 from hookit_actors._model.text import printable
 
-CASES_DIRECTORY = ".pi/hookit-tests"
+CASES_DIRECTORY = f".pi/{CASES_FOLDER}"
 
 
 @attrs.frozen
@@ -49,8 +50,12 @@ def folder_with_cases(cwd: str, project_folders: Sequence[str]) -> str:
     return next((folder for folder in folders if os.path.exists(os.path.join(folder, CASES_DIRECTORY))), cwd)
 
 
+def case_files(directory: str) -> list[str]:
+    return sorted(map(str, Path(directory).rglob("*.jsonl")))
+
+
 def _files(path: str) -> list[str]:
-    return sorted(map(str, Path(path).rglob("*.jsonl"))) if os.path.isdir(path) else [path]
+    return case_files(path) if os.path.isdir(path) else [path]
 
 
 def read_cases(paths: Sequence[str], refs: Collection[str]) -> list[Case]:

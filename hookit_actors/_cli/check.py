@@ -8,7 +8,6 @@ import click
 
 from hookit_actors import Catalog, CatalogError, Engine, Hook
 from hookit_actors._catalog.catalog import sound_part
-from hookit_actors._catalog.merging import Merger
 from hookit_actors._cli import options
 from hookit_actors._cli.checks.portability import unportable
 from hookit_actors._cli.checks.warnings import Finding, Inspector
@@ -21,12 +20,6 @@ def _problems(step: Callable[[], object]) -> list[str]:
     except CatalogError as error:
         return list(error.problems)
     return []
-
-
-def _notice_kind(notice: str, merger: Merger) -> str:
-    if notice in merger.overruled:
-        return "managed"
-    return "exclude" if ": exclude: " in notice else "unapproved"
 
 
 def _is_managed_file(path: str, managed: Catalog) -> bool:
@@ -86,24 +79,30 @@ def check(
     catalog = sound_part(merger)
     own_managed = nothing if configs or sources else managed  # who names a file asks about that file
 
-    notices = [*own_managed.notices, *catalog.notices]
-    warnings = [Finding(_notice_kind(notice, merger), notice) for notice in notices]
+    warnings = [Finding("managed", notice) for notice in own_managed.notices]
+    warnings += (Finding(kind, notice) for notice, kind in merger.notices.items())
     with Engine(actors=actors) as engine:
         problems += _problems(merger.finish)
         problems += _problems(lambda: engine.session(catalog))
         problems += _problems(lambda: engine.session(own_managed))
-        inspector = Inspector(engine=engine, cwd=cwd, other_tools=tools, published={source for source, _ in sources})
+        inspector = Inspector(
+            engine=engine,
+            cwd=cwd,
+            other_tools=tools,
+            published={source for source, _ in sources},
+            written_by_user={ref for _, document in merger.documents for ref in document.entries},
+        )
         warnings += inspector.warnings(own_managed, beside=catalog)
         warnings += inspector.warnings(catalog, beside=managed)
     entries = [*own_managed.entries.values(), *catalog.entries.values()]
     if problems:  # an entry that is merely broken would look as if it were missing
-        warnings = [warning for warning in warnings if warning.kind not in ("dangling", "exclude")]
-    elif not entries and not merger.overruled:
+        warnings = [warning for warning in warnings if warning.kind not in ("dangling", "exclude", "overrides")]
+    elif not entries and not merger.overruled():
         warnings.append(Finding("empty", "There are no Hooks. `hookit init` writes a few."))
 
     errors = [Finding("catalog", problem, "error") for problem in problems]
     if portable:
-        errors += [Finding("portable", problem, "error") for problem in unportable(merger, configs)]
+        errors += [Finding("portable", problem, "error") for problem in unportable(merger)]
     _print([*errors, *warnings], sum(isinstance(entry, Hook) for entry in entries), as_json)
     if problems:
         raise SystemExit(2)

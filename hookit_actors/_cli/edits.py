@@ -1,23 +1,24 @@
 """What the commands that edit a Catalog file share."""
 
 import functools
-import json
 import shlex
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import click
 
 from hookit_actors import Catalog, CatalogError
 from hookit_actors._catalog.approvals import Approval
+from hookit_actors._catalog.changes import Edit
 from hookit_actors._catalog.differences import ADDED, REMOVED
-from hookit_actors._catalog.editing import CatalogFile, Change, CommentedFile, same
+from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.layers import in_force_from_elsewhere
 from hookit_actors._catalog.proposals import Proposal
 from hookit_actors._cli import candidates, options
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable, quoted, suggestion
 
+Places = dict[CatalogFile, list[str]]  # the references to edit in each file
 _COLOURS = {f"{ADDED} ": "green", f"{REMOVED} ": "red"}
 
 
@@ -41,12 +42,7 @@ def editor(command: Callable[..., None]) -> Callable[..., None]:
     def with_files(global_: bool, config: str | None, cwd: str, **rest: Any) -> None:
         if global_ and config:
             raise click.UsageError("--global and --config each name the file to edit; give one of them")
-        try:
-            command(files=_files_to_edit(global_, config, cwd), **rest)
-        except CommentedFile as refusal:
-            for line in _by_hand(refusal.changes):
-                say(line)
-            raise
+        command(files=_files_to_edit(global_, config, cwd), **rest)
 
     return with_files
 
@@ -66,26 +62,6 @@ def _files_to_edit(global_: bool, config: str | None, cwd: str) -> list[CatalogF
     return [CatalogFile(approval.project_file, approval), global_file]
 
 
-def _by_hand(changes: Sequence[Change]) -> Iterator[str]:
-    for source in dict.fromkeys(change.ref.rpartition("/")[0] for change in changes if change.remote):
-        yield f'See that "repos" lists {json.dumps(source)}.'
-    for change in changes:
-        source, _, name = map(json.dumps, change.ref.rpartition("/"))  # each in quotes, as the file has it
-        if change.after is None:
-            yield f"In {source}, delete {name}."
-        elif change.remote is None and _only_switches(change):
-            yield f'In {source}, give {name} this field: "default": {json.dumps(change.after["default"])}'
-        else:
-            yield f"In {source}, paste this" + (" over the entry of that name:" if change.before else ":")
-            yield from f"{name}: {json.dumps(change.after, indent=2)},".split("\n")
-
-
-def _only_switches(change: Change) -> bool:
-    if change.before is None or change.after is None:
-        return False
-    return same({**change.before, "default": None}, {**change.after, "default": None})
-
-
 def named(word: str, refs: Collection[str]) -> list[str]:
     """The references that a word stands for: itself, the one with that bare name, or all of that Source."""
     if word in refs:
@@ -96,14 +72,16 @@ def named(word: str, refs: Collection[str]) -> list[str]:
     return found
 
 
-def locate(words: Sequence[str], files: Sequence[CatalogFile]) -> dict[CatalogFile, list[str]]:
-    """The entries meant by references, by bare names, by a Source, or by a Source and names as `install` takes them."""
-    holders = {ref: file for file in reversed(files) for ref in file.entries()}
+def locate(words: Sequence[str], holders: Mapping[str, CatalogFile], files: Sequence[CatalogFile]) -> Places:
+    """The entries meant by references, by bare names, by a Source, or by a Source and names as `install` takes them.
+
+    `holders` has the file to edit for each reference that may be meant.
+    """
     if len(words) > 1 and words[0] in {ref.rpartition("/")[0] for ref in holders}:
         scoped = [word if "/" in word else f"{words[0]}/{word}" for word in words[1:]]
         if scoped != list(words[1:]):
             words = scoped
-    places: dict[CatalogFile, list[str]] = {}
+    places: Places = {}
     for word in words:
         if not (refs := named(word, holders)):
             known = holders if "/" in word else [ref.rpartition("/")[2] for ref in holders]
@@ -112,6 +90,11 @@ def locate(words: Sequence[str], files: Sequence[CatalogFile]) -> dict[CatalogFi
         for ref in refs:
             places.setdefault(holders[ref], []).append(ref)
     return {file: list(dict.fromkeys(refs)) for file, refs in places.items()}
+
+
+def holders_in(files: Sequence[CatalogFile]) -> dict[str, CatalogFile]:
+    """For each reference that these files bring, the first that does."""
+    return {ref: file for file in reversed(files) for ref in file.content().refs}
 
 
 def show_review(lines: Iterable[str]) -> None:
@@ -134,7 +117,7 @@ def report(proposal: Proposal) -> None:
         say(f"Not enabled yet. To do that: hookit enable {shlex.join(proposal.not_enabled)}")
 
 
-def commit(edits: dict[CatalogFile, list[Change]]) -> dict[CatalogFile, Catalog]:
+def commit(edits: dict[CatalogFile, list[Edit]]) -> dict[CatalogFile, Catalog]:
     """Apply the changes, unless some file would refuse its own. Returns each file's Catalog as it now is."""
     catalogs = {file: file.preview(changes) for file, changes in edits.items()}
     for file, changes in edits.items():

@@ -58,6 +58,7 @@ def _operation_lines(reading: Explanation, line: EventLine) -> Iterator[str]:
             "reads": operation["reads"],
             "writes": [path for path in operation["writes"] if path not in operation["deletes"]],
             "deletes": operation["deletes"],
+            "connects to": operation.get("hosts", []),
         }
         remarks = [f"{verb} {_listed(paths)}" for verb, paths in facts.items() if paths]
         if operation["unknown"]:
@@ -88,13 +89,21 @@ def _how_decided(explanation: Explanation, hook: Hook) -> str:
         steps.append(f"actor {printable(hook.actor)} passed it")
     elif hook.redact:
         steps.append("its patterns were found" if explanation.get("changed") else "nothing to redact")
-    else:
+    elif hook.then == "block":
+        steps.append("so it blocks" if KINDS[hook.event].fails_as == "block" else "so it fails")
+    elif not hook.then:
         steps.append(f"shell {_how(result)}")
     if explanation.get("changed"):
         steps.append("so the input was changed" if hook.output == "input" else "so the result was changed")
     if "onFail" in explanation:
-        steps.append(f"and {_ON_FAIL[hook.on_fail]}")
+        steps.append(f"{'so' if hook.then else 'and'} {_ON_FAIL[hook.on_fail]}")
     return ", ".join(steps)
+
+
+def _scope(explanation: Explanation) -> str:
+    """What may have kept a path from the Hook's `match`."""
+    remarks = [f"{key}: {_listed(explanation[key])}" for key in ("except", "roots") if key in explanation]
+    return f" ({'; '.join(remarks)})" if remarks else ""
 
 
 def _why(explanation: Explanation, hook: Hook, line: EventLine) -> str:
@@ -104,10 +113,14 @@ def _why(explanation: Explanation, hook: Hook, line: EventLine) -> str:
             return f"{printable(key)} {_short(value)} does not match {_patterns(pattern)}{kind}"
         case {"filter": {"key": key, "fields": fields}}:
             return f"the Event has no field {_short(key)}{suggestion(key, fields)}"
+        case {"where": {"key": key, "value": value, "pattern": pattern}}:
+            return f"where: {printable(key)} {_short(value)} does not match {_patterns(pattern)}"
+        case {"where": {"key": key}}:
+            return f"where: the Context has no {_short(key)}"
         case {"status": "when-declined", "when": when}:
             return f"its precondition {_how(when)}, so it does not apply"
         case {"status": "match-missed"}:
-            return "no clause of its match holds"
+            return "no clause of its match holds" + _scope(explanation)
         case {"status": "not-enabled"}:
             return "not enabled"
         case {"result": _}:

@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hookit_actors import Event, EventError, Hook, Outcome, RequestAction, ToolCall, ToolResult
+from hookit_actors import Context, Event, EventError, Hook, RequestAction, ToolCall, ToolResult
+from hookit_actors._catalog.differences import describe_placement
 from hookit_actors._cli.trial import Trial, search
 from hookit_actors._engine.inspection import TracedOutcome, operations_of
 from hookit_actors._evaluation import matching
 from hookit_actors._evaluation.state import TraceStep
 from hookit_actors._evaluation.texts import OUTPUT_CHARACTERS
 from hookit_actors._model.codec import converter
-from hookit_actors._model.entries import conditions
-from hookit_actors._model.jsonvalue import thaw
+from hookit_actors._model.entries import conditions, where_conditions
+from hookit_actors._model.filters import Condition
+from hookit_actors._model.jsonvalue import JsonObject, thaw
 from hookit_actors._model.runs import Ending
 
 Explanation = dict[str, Any]  # of one Hook and one Event
@@ -25,9 +27,9 @@ def explanations(trial: Trial, event: Event, traced: TracedOutcome) -> Iterator[
         steps[step.hook.ref, step.reacting_to].append(step)
     reacted_to = {result.hook_ref for result in traced.outcome.results if result.enforced}
     for hook in _in_order(trial, event.name):
-        yield _explain(trial, hook, steps[hook.ref, None], traced.outcome)
+        yield _explain(trial, hook, steps[hook.ref, None], traced)
         for reactive in _in_order(trial, "hook_result") if hook.ref in reacted_to else ():
-            yield _explain(trial, reactive, steps[reactive.ref, hook.ref], traced.outcome) | {"reactingTo": hook.ref}
+            yield _explain(trial, reactive, steps[reactive.ref, hook.ref], traced) | {"reactingTo": hook.ref}
     enabled = {hook.ref for hook in trial.hooks}
     for entry in trial.catalog.entries.values():
         if not isinstance(entry, Hook):
@@ -53,16 +55,13 @@ def _in_order(trial: Trial, event: str) -> list[Hook]:
     return [hook for phase in trial.policy.enabled.phases.get(event, ()) for hook in phase.hooks]
 
 
-def _explain(trial: Trial, hook: Hook, steps: Sequence[TraceStep], outcome: Outcome) -> Explanation:
-    explanation: Explanation = {"hookRef": hook.ref, "event": hook.event}
+def _explain(trial: Trial, hook: Hook, steps: Sequence[TraceStep], traced: TracedOutcome) -> Explanation:
+    explanation: Explanation = {"hookRef": hook.ref, "event": hook.event, **describe_placement(hook)}
     if not steps:
         return explanation | {"status": "not-reached"}
     last = steps[-1]
     if last.kind == "missed":
-        missed_key = _missed_key(trial, hook, last.event)
-        return explanation | (
-            {"status": "filter-missed", "filter": missed_key} if missed_key else {"status": "match-missed"}
-        )
+        return explanation | _miss(trial, hook, last.event, traced.initial.request.context)
     if last.matched and last.matched.paths:
         explanation["paths"] = list(last.matched.paths)
     explanation["status"] = _status(last)
@@ -74,7 +73,7 @@ def _explain(trial: Trial, hook: Hook, steps: Sequence[TraceStep], outcome: Outc
     if last.changed:
         explanation["changed"] = True
     if hook.action:
-        requests = [effect for effect in outcome.effects if isinstance(effect, RequestAction)]
+        requests = [effect for effect in traced.outcome.effects if isinstance(effect, RequestAction)]
         explanation["action"] = converter.unstructure(hook.action)
         explanation["actionSelected"] = any(each.invocation_id == last.matched.invocation_id for each in requests)
     return explanation
@@ -91,14 +90,23 @@ def _ending(ending: Ending) -> Explanation:
     return {"code": ending.code} | {key: value for key, value in known.items() if value}
 
 
-def _missed_key(trial: Trial, hook: Hook, event: Event) -> Explanation | None:
-    """The key that the filter missed on. The Filter stage knows only that one did, and searching has no effects."""
-    fields = matching.fields_of(event)
-    answers = {condition: condition.holds(matching.look_up(fields, condition.path)) for condition in conditions(hook)}
+def _miss(trial: Trial, hook: Hook, event: Event, context: Context) -> Explanation:
+    """What the Hook missed on. The Filter stage knows only that it did, and searching again has no effects."""
+    if missed := _missed_key(trial, conditions(hook), hook.filter, matching.fields_of(event)):
+        return {"status": "filter-missed", "filter": missed}
+    if missed := _missed_key(trial, where_conditions(hook), hook.where, matching.context_fields(context)):
+        return {"status": "where-missed", "where": missed}
+    return {"status": "match-missed"}
+
+
+def _missed_key(
+    trial: Trial, compiled: Sequence[Condition], written: JsonObject, fields: JsonObject
+) -> Explanation | None:
+    answers = {condition: condition.holds(matching.look_up(fields, condition.path)) for condition in compiled}
     for condition in sorted(answers, key=lambda each: answers[each] is not False):  # the sure misses first
         answer = answers[condition]
         if answer is False or (answer is not True and search(trial.engine, answer).code != 0):
             value = matching.look_up(fields, condition.path)
             found = {"fields": list(fields)} if value is matching.MISSING else {"value": thaw(value)}
-            return {"key": condition.key, "pattern": thaw(hook.filter[condition.key]), **found}
+            return {"key": condition.key, "pattern": thaw(written[condition.key]), **found}
     return None

@@ -1,7 +1,5 @@
 """`hookit init`."""
 
-import contextlib
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -10,27 +8,19 @@ from hookit_actors import CatalogError
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.files import is_missing
-from hookit_actors._catalog.installing import Plan
+from hookit_actors._catalog.installing import Plan, name_of
 from hookit_actors._catalog.layers import in_force_from_elsewhere
-from hookit_actors._catalog.remotes import STARTER_DIRECTORY
 from hookit_actors._cli import options
-from hookit_actors._cli.cases import CASES_DIRECTORY
 from hookit_actors._cli.terminal import complain, say, say_entries
 from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable
 
+_PRESETS = ("essentials",)
 _HOME_AS_PROJECT = (
     "These Hooks take your whole home for one project, so they let an agent write anywhere in it and wipe a project "
     "below it. To guard each project by itself, run `hookit trust --revoke`, delete that file, and run "
-    f"`hookit install {STARTER} essentials --global`."
+    f"`hookit install {STARTER} {' '.join(_PRESETS)} --global`."
 )
-
-
-def _copy_cases(names: Iterable[str], directory: Path) -> None:
-    directory.mkdir(exist_ok=True)
-    for name in names:
-        with contextlib.suppress(FileExistsError), open(directory / f"{name}.jsonl", "xb") as file:
-            file.write((STARTER_DIRECTORY / "cases" / f"{name}.jsonl").read_bytes())
 
 
 @click.command()
@@ -38,7 +28,7 @@ def _copy_cases(names: Iterable[str], directory: Path) -> None:
 def init(cwd: str) -> None:
     """Guard a project with the essential Hooks.
 
-    Writes and approves .pi/hookit.json, and puts the Hooks' test cases in .pi/hookit-tests. It overwrites nothing.
+    Writes and approves a .pi/hookit.json of a few lines, which names them in "use". It overwrites nothing.
 
     \b
     Examples:
@@ -51,19 +41,17 @@ def init(cwd: str) -> None:
     if not is_missing(file.path):
         raise CatalogError(
             f"{printable(file.path)}: already exists, and is left as it is. "
-            f"`hookit install {STARTER} essentials` adds the starter Hooks to it."
+            f"`hookit install {STARTER} {' '.join(_PRESETS)}` adds the starter Hooks to it."
         )
     plan = Plan(file)
-    plan.install(STARTER, ["essentials"])
-    changes = list(plan.changes.values())
-    catalog = file.preview(changes)
-    file.apply(changes, create=True)
-    names = {hook.ref.rpartition("/")[2]: hook for hook in catalog.enabled_hooks() if hook.ref in plan.changes}
-    _copy_cases(names, Path(cwd, CASES_DIRECTORY))
+    plan.install(STARTER, _PRESETS)
+    catalog = file.preview(plan.edits)
+    file.apply(plan.edits, create=True)
+    hooks = [hook for hook in catalog.enabled_hooks() if catalog.origins[hook.ref] == str(file.path)]
     say(f"Wrote and approved {file.path}")
     say()
-    say_entries([(True, name, hook.description, "") for name, hook in names.items()])
+    say_entries([(True, name_of(hook.ref), hook.description, "") for hook in hooks])
     say()
-    say(f'`hookit test` tries them, `hookit install {STARTER}` lists more, and your own go under "local".')
+    say(f'Commit that file. `hookit install {STARTER}` lists more Hooks, and your own go under "local".')
     if Path.home().resolve().is_relative_to(approval.project):
         complain("notice", _HOME_AS_PROJECT)

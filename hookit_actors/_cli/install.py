@@ -26,7 +26,9 @@ def _carry_out(plans: Sequence[Plan], yes: bool) -> None:
 
 def _offered(plan: Plan, ref: str, entry: dict[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {key: entry[key] for key in ("description", "event", "preset") if key in entry}
-    return {"ref": ref, "installed": ref in plan.installed, **fields}
+    if "then" in entry:
+        fields.setdefault("event", "tool_call")
+    return {"ref": ref, "installed": ref in plan.content.refs, **fields}
 
 
 def _offered_row(offered: dict[str, Any]) -> EntryRow:
@@ -75,10 +77,11 @@ def install(
     as_json: bool,
     files: Sequence[CatalogFile],
 ) -> None:
-    """Copy Hooks and Presets from a git repository.
+    """Add starter Hooks, or copy Hooks from a git repository.
 
     Without a NAME, lists what is on offer. A Preset brings its members. You see every command and script before
-    anything is written, and nothing from the repository is run. hookit/starter comes with this package.
+    anything is written, and nothing from the repository is run. hookit/starter comes with this package, so its Hooks
+    are only named, in "use".
 
     \b
     Examples:
@@ -111,14 +114,14 @@ def _global_hint(files: Sequence[CatalogFile]) -> str | None:
     """What to say if the project's file is updated, and the global one has entries from repositories too."""
     if len(files) == 1:
         return None
-    count = sum(source_of(ref) != "local" for ref in files[-1].entries())
+    count = sum(source_of(ref) != "local" for ref in files[-1].content().entries)
     if not count:
         return None
     return f"The global file has {counted(count, 'entry', 'entries')} from repositories: run `hookit update --global`."
 
 
 def _plan_update(words: Sequence[str], git_ref: str | None, files: Sequence[CatalogFile]) -> list[Plan]:
-    places = edits.locate(words, files) if words else {files[0]: list(files[0].entries())}
+    places = edits.locate(words, edits.holders_in(files), files) if words else {files[0]: files[0].content().refs}
     sources = {source_of(ref) for refs in places.values() for ref in refs} - {"local"}
     hint = None if words else _global_hint(files)
     if not sources:
@@ -159,7 +162,7 @@ def update(refs: Sequence[str], git_ref: str | None, check: bool, yes: bool, fil
     """Bring installed entries up to date.
 
     Shows what changed or vanished upstream, then asks. Your "default" stays, and so does an entry that you edited. A
-    Preset brings the members that it has gained.
+    Preset brings the members that it has gained. Unedited copies of starter Hooks give way to "use".
 
     \b
     Examples:
@@ -183,7 +186,8 @@ def update(refs: Sequence[str], git_ref: str | None, check: bool, yes: bool, fil
 def remove(refs: Sequence[str], yes: bool, files: Sequence[CatalogFile]) -> None:
     """Delete entries, or all those of a repository.
 
-    Asks first if one is your own work: a local entry, or an installed one that you edited. A Preset's members stay.
+    Asks first if one is your own work: a local entry, or an installed one that you edited. A copied Preset's members
+    stay. A starter Hook or Preset is taken out of "use", or excluded if a Preset in "use" has it.
 
     \b
     Examples:
@@ -191,7 +195,8 @@ def remove(refs: Sequence[str], yes: bool, files: Sequence[CatalogFile]) -> None
       hookit remove acme/policies
     """
     plans = []
-    for file, found in edits.locate(refs, files).items():
+    places = edits.locate(refs, edits.holders_in(files), files)
+    for file, found in places.items():
         plan = Plan(file)
         plan.remove(found)
         plans.append(plan)
@@ -199,6 +204,6 @@ def remove(refs: Sequence[str], yes: bool, files: Sequence[CatalogFile]) -> None
     edits.ask(proposal, yes)
     notices = proposals.apply(proposal)
     for plan in plans:
-        for ref in plan.changes:
+        for ref in places[plan.file]:
             say(f"Removed {ref} from {plan.file.path}")
     complain("notice", *notices)

@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from hookit_actors import Catalog, Hook, Preset
-from hookit_actors._catalog.catalog import default_choice, exclusions
+from hookit_actors._catalog.catalog import default_choice, exclusions, written_entries
+from hookit_actors._catalog.differences import describe_placement, describe_replacement
 from hookit_actors._catalog.files import agent_directory
-from hookit_actors._catalog.project import describe_replacement
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import counted, say, say_entries, say_json
+from hookit_actors._model.jsonvalue import thaw
 
 Row = dict[str, Any]  # an entry as `--json` prints it
 
@@ -34,7 +35,9 @@ def _rows(catalog: Catalog, replaced: Mapping[str, str], *, managed: bool) -> It
     for ref, entry in catalog.entries.items():
         row: Row = {"ref": ref, "description": entry.description, "file": catalog.origins[ref]}
         if isinstance(entry, Hook):
-            row["event"] = entry.event
+            row |= {"event": entry.event, "onFail": entry.on_fail}
+            row |= {key: thaw(value) for key, value in written_entries(catalog)[ref].items() if key != "default"}
+            row |= describe_placement(entry)
         else:
             row["preset"] = list(entry.preset)
         row["enabled"] = bool(reasons[ref])
@@ -58,6 +61,12 @@ def _remark(row: Row) -> str:
         state = "required"
     else:
         state = f"enabled by {' and '.join(row['enabledBy'])}"
+    if "unapproved" in row:
+        state += "; unapproved"
+    if row.get("onFail", "enforce") != "enforce":
+        state += f"; on failure: {row['onFail']}"
+    if "except" in row:
+        state += f"; except {', '.join(row['except'])}"
     if "replaces" in row:
         state += "; " + describe_replacement(row["replaces"], agent_directory() / "hookit.json")
     return f"{kind:<13} {state}"
@@ -97,6 +106,8 @@ def list_(configs: Sequence[str], sources: options.Sources, cwd: str, as_json: b
         say_json({"entries": rows, "notices": in_force.notices})
         return
     _say_rows(rows)
+    if roots := dict.fromkeys(root for row in rows for root in row.get("roots", ())):
+        say(f"More folders that count as inside the project: {', '.join(roots)}")
     hooks = [row for row in rows if "event" in row]
     enabled = [row for row in hooks if row["enabled"]]
     advice = "" if rows or in_force.notices else " `hookit init` writes a few."

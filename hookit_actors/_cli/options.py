@@ -13,8 +13,9 @@ from hookit_actors import Catalog
 from hookit_actors._catalog.catalog import default_choice
 from hookit_actors._catalog.entries import REPOSITORY
 from hookit_actors._catalog.flat import Offer, files_at
-from hookit_actors._catalog.in_force import InForce, load_in_force, load_named, merge_as_saved, merger_under
+from hookit_actors._catalog.in_force import InForce, load_in_force, load_named, merge_as_saved, merger_under, project_of
 from hookit_actors._catalog.merging import Merger
+from hookit_actors._catalog.roots import Site
 from hookit_actors._cli import candidates
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import printable, quoted
@@ -90,7 +91,7 @@ def open_in_force(configs: Sequence[str], cwd: str, sources: Sources = ()) -> In
 
 def merge_for_checking(configs: Sequence[str], cwd: str, sources: Sources, required: Catalog) -> Merger:
     """The same files as they are on disk, approved or not. Problems and notices are left in the Merger."""
-    merger = merger_under(required)
+    merger = merger_under(required, Site(project=project_of(cwd)))
     if configs or sources:
         _add_named(configs, sources, merger)
     else:

@@ -7,37 +7,46 @@ from pathlib import Path
 import click
 
 from hookit_actors import Catalog, CatalogError, Preset
+from hookit_actors._catalog import starters
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.catalog import exclusions
-from hookit_actors._catalog.editing import CatalogFile, set_default
+from hookit_actors._catalog.editing import CatalogFile
+from hookit_actors._catalog.switching import switch
 from hookit_actors._cli import candidates, edits
 from hookit_actors._cli.listing import enabled_by
 from hookit_actors._cli.terminal import complain, say
+from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable
 
 
 def _switch(words: Sequence[str], files: Sequence[CatalogFile], on: bool) -> None:
     managed = Catalog.managed()
-    planned = {}
-    for file, refs in _locate(words, files, managed).items():
-        entries = file.entries()
-        planned[file] = [set_default(ref, entries[ref], on) for ref in refs]
+    places = _locate(words, files, managed, on=on)
+    planned = {file: [edit for ref in refs for edit in switch(file, ref, on=on)] for file, refs in places.items()}
     for file, catalog in edits.commit(planned).items():
-        for change in planned[file]:
-            say(f"{change.ref} is {'now' if change.alters else 'already'} {'on' if on else 'off'} in {file.path}")
-        refs = [change.ref for change in planned[file]]
+        refs = places[file]
+        switched = list(dict.fromkeys(edit.ref for edit in planned[file]))
+        for ref in refs:
+            say(f"{ref} is {'now' if ref in switched else 'already'} {'on' if on else 'off'} in {file.path}")
         is_beneath_project = file is not files[0]  # It is the global file, and the user did not name it.
         if is_beneath_project:
-            catalog = Catalog.discover(_folder_of(files[0]), parents=True)
+            catalog = Catalog.discover(_folder_of(files[0]))
         complain("notice", *(_still_off(refs, catalog) if on else _still_on(refs, catalog, managed)))
-        switched = [change.ref for change in planned[file] if change.alters]
         if switched and not on and is_beneath_project:
             complain("notice", _acts_everywhere(switched, _folder_of(files[0])))
 
 
-def _locate(words: Sequence[str], files: Sequence[CatalogFile], managed: Catalog) -> dict[CatalogFile, list[str]]:
+def _locate(words: Sequence[str], files: Sequence[CatalogFile], managed: Catalog, *, on: bool) -> edits.Places:
+    holders = edits.holders_in(files)
+    if on:
+        holders |= dict.fromkeys(files[0].content().exclude, files[0])
+        # A starter Hook that no file has yet can be enabled too.
+        for word in words:
+            ref = word if "/" in word else f"{STARTER}/{word}"
+            if ref in starters.written_entries() and not edits.named(word, [*holders, *managed.entries]):
+                holders[ref] = files[0]
     try:
-        return edits.locate(words, files)
+        return edits.locate(words, holders, files)
     except edits.UnknownEntry as unknown:
         refs = edits.named(unknown.word, managed.entries)
         if not refs:
@@ -50,7 +59,7 @@ def _hooks_behind(refs: Sequence[str], catalog: Catalog) -> list[str]:
     """These references, with each Preset's members in its place."""
     hooks: list[str] = []
     for ref in refs:
-        entry = catalog.entries[ref]
+        entry = catalog.entries.get(ref)
         hooks += entry.preset if isinstance(entry, Preset) else [ref]
     return list(dict.fromkeys(hooks))
 
@@ -61,7 +70,7 @@ def _still_off(refs: Sequence[str], catalog: Catalog) -> Iterator[str]:
     for ref in dict.fromkeys([*refs, *_hooks_behind(refs, catalog)]):
         if ref in excluded:
             yield f'{ref} stays off: it is under "exclude" in {excluded[ref]}.'
-        elif ref in refs and not reasons[ref]:
+        elif ref in refs and ref in reasons and not reasons[ref]:
             yield f"{ref} stays off: {catalog.origins[ref]} replaces it."
 
 
@@ -94,7 +103,8 @@ def _acts_everywhere(refs: Sequence[str], folder: Path) -> str:
 def enable(refs: Sequence[str], files: Sequence[CatalogFile]) -> None:
     """Turn Hooks or Presets on by default.
 
-    Sets "default": true in the file that has the entry. A name alone will do if only one entry has it.
+    Sets "default": true in the file that has the entry, and takes it out of "exclude". A starter Hook is added to
+    "use". A name alone will do if only one entry has it.
 
     \b
     Examples:
@@ -110,7 +120,9 @@ def enable(refs: Sequence[str], files: Sequence[CatalogFile]) -> None:
 def disable(refs: Sequence[str], files: Sequence[CatalogFile]) -> None:
     """Turn Hooks or Presets off by default.
 
-    Sets "default": false in the file that has the entry. An enabled Preset that lists a Hook still enables it.
+    A starter Hook or Preset that the file uses is added to "exclude". Any other entry gets "default": false, and an
+    enabled Preset that lists it still enables it.
+
     A global Hook goes off in every project; "exclude" in the project file keeps it off in that one alone.
 
     \b

@@ -5,36 +5,28 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-import attrs
 import click
 
-from hookit_actors import Catalog, CatalogError, Hook
-from hookit_actors._catalog.catalog import without
+from hookit_actors import CatalogError, Hook
 from hookit_actors._catalog.files import write_text
-from hookit_actors._catalog.in_force import InForce
 from hookit_actors._cli import candidates, options
 from hookit_actors._cli.case_runner import CaseResult, CaseRunner
-from hookit_actors._cli.cases import CASES_DIRECTORY, folder_with_cases, read_cases
+from hookit_actors._cli.cases import CASES_DIRECTORY, case_files, folder_with_cases, read_cases
 from hookit_actors._cli.junit import junit_xml
 from hookit_actors._cli.terminal import counted, say, say_json
+from hookit_actors._model.entries import STARTER, is_starter
 from hookit_actors._model.text import printable
 
 
-def _without_reactive_hooks(catalog: Catalog) -> Catalog:
-    hooks = [entry for entry in catalog.entries.values() if isinstance(entry, Hook)]
-    return without(catalog, {hook.ref for hook in hooks if hook.event == "hook_result"})
-
-
-def _without_reactions(in_force: InForce) -> InForce:
-    required = in_force.required and _without_reactive_hooks(in_force.required)
-    return attrs.evolve(in_force, catalog=_without_reactive_hooks(in_force.catalog), required=required)
-
-
 def _usual_directory(folder: str) -> str:
-    directory = os.path.normpath(os.path.join(folder, CASES_DIRECTORY))
-    if not os.path.exists(directory):
-        raise click.UsageError(f"name the files of cases, or put them in {printable(directory)} as *.jsonl")
-    return directory
+    return os.path.normpath(os.path.join(folder, CASES_DIRECTORY))
+
+
+def _needs_cases(hook: Hook, sources: options.Sources, *, may_react: bool) -> bool:
+    """The starter Hooks have their cases in the package."""
+    if hook.event == "hook_result" and not may_react:
+        return False
+    return not is_starter(hook) or STARTER in dict(sources)
 
 
 def _print_file(file: str, results: Sequence[CaseResult]) -> None:
@@ -71,13 +63,22 @@ def _print_summary(results: Sequence[CaseResult], hooks: Collection[Hook], as_js
         say(f"No case made these enabled Hooks fail: {', '.join(untested)}")
 
 
+def _report_no_cases(directory: str, as_json: bool, junit: str | None) -> None:
+    if junit:
+        write_text(junit, junit_xml({}))
+    if as_json:
+        _print_summary([], [], as_json)
+    else:
+        say(f"There are no cases. Those for your own Hooks go in {directory}, as *.jsonl.")
+
+
 @click.command()
 @options.config_option
 @options.source_option
 @options.enable_option
 @options.cwd_option
 @options.actor_option
-@click.option("--no-reactions", is_flag=True, help="Leave out the reactive Hooks, those of hook_result.")
+@click.option("--no-reactions", is_flag=True, help="Run no reactive Hook, whatever a case expects.")
 @options.json_option
 @click.option(
     "--junit", metavar="FILE", callback=options.not_empty, help="Also write the results to this file as JUnit XML."
@@ -96,11 +97,11 @@ def test(
 ) -> None:
     """Run Events that have an expected outcome.
 
-    FILES are JSON Lines files or directories of them; .pi/hookit-tests if left out. Exits with 0 if every case passed,
-    1 if some failed, and 2 if the cases could not be run.
+    FILES are JSON Lines files or directories of them; .pi/hookit-tests if left out. Exits with 0 if every case passed
+    or the project has none, 1 if some failed, and 2 if the cases could not be run.
 
-    The Hooks' commands run for real, those of reactive Hooks too, so a case can send your team's real notifications.
-    --no-reactions leaves the reactive Hooks out.
+    The Hooks' commands run for real. Reactive Hooks, which may send real notifications, run only for a case whose
+    "expect" has "effects" or "text".
 
     \b
     A case:
@@ -109,24 +110,25 @@ def test(
     \b
     Examples:
       hookit test
-      hookit test --config .pi/hookit.json --no-reactions --junit report.xml
+      hookit test --config .pi/hookit.json --junit report.xml
       hookit test --source acme/policies=. tests
     """
     in_force = options.open_in_force(configs, cwd, sources)
-    if in_force.awaiting_approval:
+    usual_folder = folder_with_cases(cwd, in_force.project_folders)
+    if not files and not case_files(_usual_directory(usual_folder)):
+        _report_no_cases(_usual_directory(usual_folder), as_json, junit)
+        return
+    if in_force.held_back:
         raise CatalogError("The cases would not test that file. Approve it, or pass --config .pi/hookit.json.")
     refs = {*in_force.catalog.entries, *(in_force.required.entries if in_force.required else ())}
     if not files:
-        cwd = folder_with_cases(cwd, in_force.project_folders)  # Their relative paths start there.
+        cwd = usual_folder  # Their relative paths start there.
         files = [_usual_directory(cwd)]
     cases = read_cases(files, refs)
     enabled = options.choice(in_force.catalog, enable, sources, in_force.required)
-    if no_reactions:
-        in_force = _without_reactions(in_force)
-        enabled = enabled and [ref for ref in enabled if ref in in_force.catalog.entries]
 
     results_by_file: dict[str, list[CaseResult]] = {}
-    with CaseRunner(in_force, enabled, cwd, actors) as runner:
+    with CaseRunner(in_force, enabled, cwd, actors, may_react=not no_reactions) as runner:
         for file, group in itertools.groupby(cases, lambda case: case.file):
             results_by_file[file] = runner.run_file(list(group))
             if not as_json:
@@ -134,5 +136,6 @@ def test(
     results = [result for group in results_by_file.values() for result in group]
     if junit:
         write_text(junit, junit_xml(results_by_file))
-    _print_summary(results, runner.hooks, as_json)
+    hooks = [hook for hook in runner.hooks if _needs_cases(hook, sources, may_react=not no_reactions)]
+    _print_summary(results, hooks, as_json)
     raise SystemExit(1 if any(result.differences for result in results) else 0)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from hookit_actors import Catalog, Engine, EngineError, EventError, Outcome
+from hookit_actors._catalog.catalog import without
 from hookit_actors._cli.lines import EventLine
 from hookit_actors._engine.inspection import InspectingEngine, TracedOutcome, run_task
 from hookit_actors._engine.options import session_policy
+from hookit_actors._engine.policy import Policy, make_policy
 from hookit_actors._evaluation.command_input import inherited
 from hookit_actors._model.codec import expect
 from hookit_actors._model.runs import Ending
@@ -33,6 +35,14 @@ def environment(line: EventLine) -> Mapping[str, str]:
     return variables
 
 
+def _without_reactions(policy: Policy) -> Policy:
+    reactive = {hook.ref for hook in policy.enabled.hooks if hook.event == "hook_result"}
+    if not reactive:
+        return policy
+    required = policy.required and without(policy.required, reactive)
+    return make_policy(without(policy.catalog, reactive), policy.choice, required)
+
+
 class Trial:
     """Some Hooks, and an Engine that judges lines by them. Close its `engine` when done."""
 
@@ -49,27 +59,29 @@ class Trial:
         self.catalog = catalog
         self.policy = session_policy(catalog, enabled, required)
         self.hooks = self.policy.enabled.hooks
+        self._policy_without_reactions = _without_reactions(self.policy)
         self.engine = InspectingEngine(actors=actors)
         self._cwd = cwd
         self._project = project
         # An unknown actor is an error before any line is read.
         self.engine.session(catalog, required=required).close()
 
-    def evaluate(self, line: EventLine) -> Outcome:
-        return self._evaluate(line, is_traced=False).outcome
+    def evaluate(self, line: EventLine, *, with_reactions: bool = True) -> Outcome:
+        policy = self.policy if with_reactions else self._policy_without_reactions
+        return self._evaluate(policy, line, is_traced=False).outcome
 
     def trace(self, line: EventLine) -> TracedOutcome:
         """The Outcome, with what the stages did."""
-        return self._evaluate(line, is_traced=True)
+        return self._evaluate(self.policy, line, is_traced=True)
 
     def forget(self, *sessions: str | None) -> None:
         """Their next Events start afresh."""
         for session in sessions:
             self.engine.forget(session)
 
-    def _evaluate(self, line: EventLine, *, is_traced: bool) -> TracedOutcome:
+    def _evaluate(self, policy: Policy, line: EventLine, *, is_traced: bool) -> TracedOutcome:
         return self.engine.evaluate(
-            self.policy,
+            policy,
             line.event,
             session_id=line.session,
             context=line.context,

@@ -6,6 +6,7 @@ from hookit_actors import Catalog, CatalogError, ProjectFile
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.in_force import merger_under
 from hookit_actors._catalog.layers import in_force_from_elsewhere
+from hookit_actors._catalog.roots import Site
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import printable
@@ -14,22 +15,22 @@ from hookit_actors._model.text import printable
 def _overruled(project: ProjectFile) -> list[str]:
     """The notices for what this file says about required Hooks, which approving it will not change."""
     try:
-        merger = merger_under(Catalog.managed())
+        merger = merger_under(Catalog.managed(), Site())
     except CatalogError as error:
         return list(error.problems)
     merger.add_found_file(project.path)
-    return merger.overruled
+    return merger.overruled()
 
 
 @click.command()
 @click.option("--yes", "-y", is_flag=True, help="Approve without asking.")
-@click.option("--revoke", is_flag=True, help="Withdraw the approval.")
+@click.option("--revoke", is_flag=True, help="Put all its Hooks out of force, until you approve it.")
 @options.cwd_option
 def trust(yes: bool, revoke: bool, cwd: str) -> None:
     """Review and approve the project's .pi/hookit.json.
 
-    Its Hooks run only once approved, and then in every folder below it too. The approved content stays in force until
-    you approve again or revoke.
+    Until then, only its Hooks that just refuse are in force. After a change, this shows what differs. The approved
+    content stays in force until you approve again or revoke.
 
     \b
     Examples:
@@ -40,7 +41,10 @@ def trust(yes: bool, revoke: bool, cwd: str) -> None:
     here = Approval(cwd, None)
     name = printable(project.path)
     if revoke:
-        click.echo(f"Revoked: the Hooks of {name} no longer run." if project.revoke() else f"{name} was not approved.")
+        if project.revoke() or project.status != "absent":
+            click.echo(f"Revoked: the Hooks of {name} no longer run.")
+        else:
+            click.echo(f"{name} was not approved.")
         complain("notice", *in_force_from_elsewhere(here))
         return
     if project.status in ("absent", "deleted"):  # The user may have meant a file above.

@@ -156,6 +156,11 @@ def is_starter(hook: Hook) -> bool:
     return hook.ref.startswith(f"{STARTER}/")
 
 
+def looks_at_paths(hook: Hook) -> bool:
+    """Whether its `match` has a path list, which is all that `except` and `roots` act on."""
+    return hook._match is not None and hook._match.has_paths
+
+
 def runs_commands(hook: Hook) -> bool:
     return (hook.when or "true") not in BUILT_IN or (hook.shell or "true") not in BUILT_IN
 

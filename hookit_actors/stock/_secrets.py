@@ -4,10 +4,10 @@ This works whichever Hooks are enabled. Every pattern here takes linear time, so
 """
 
 import functools
-import json
 import re
 from collections.abc import Iterator
-from importlib import resources
+
+from hookit_actors import Catalog
 
 REDACTED = "[redacted]"
 
@@ -84,5 +84,6 @@ def _shape_patterns() -> list[re.Pattern[str]]:
 @functools.cache
 def _starter_patterns() -> list[re.Pattern[str]]:
     """The starter Hook's patterns are JavaScript's, of a kind that means the same in Python."""
-    file = resources.files("hookit_actors") / "_catalog/starter/hooks/secrets.json"
-    return [re.compile(source, re.ASCII) for source in json.loads(file.read_bytes())["no-secrets-in-results"]["redact"]]
+    ref = "hookit/starter/no-secrets-in-results"
+    (hook,) = Catalog.from_dict({"use": [ref]}).enabled_hooks()
+    return [re.compile(source, re.ASCII) for source in hook.redact]

@@ -1,6 +1,9 @@
+import json
 import subprocess
 
-from hookit_actors import ProjectFile
+import pytest
+
+from hookit_actors import Catalog, CatalogError, ProjectFile, ToolCall
 from tests.support import write_catalog
 
 
@@ -23,3 +26,28 @@ def link_worktree(main, linked):
     git(main, "commit", "--allow-empty", "--message", "start")
     git(main, "worktree", "add", "--detach", linked)
     return linked
+
+
+def write_json(path, document):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(document))
+    return path
+
+
+def starter(name):
+    return f"hookit/starter/{name}"
+
+
+def refuses(program, **more):
+    return {"description": f"No {program}", "match": {"runs": program}, "then": "block", **more}
+
+
+def bash(command):
+    return ToolCall("bash", {"command": command})
+
+
+def problems(document):
+    """Why the document is refused."""
+    with pytest.raises(CatalogError) as caught:
+        Catalog.from_dict(document)
+    return str(caught.value)

@@ -59,7 +59,7 @@ def test_approval_follows_the_directory_not_its_spelling(tmp_path, file):
     (tmp_path / "link").symlink_to(tmp_path)
     write_catalog(tmp_path / "copy/.pi/hookit.json", guard=hook("exit 1"))
     assert in_force(tmp_path / "link")[0]
-    assert not in_force(tmp_path / "copy")[0]
+    assert not in_force(tmp_path / "copy", parents=False)[0]
 
 
 def test_a_project_file_lists_its_sources(tmp_path, file):

@@ -61,7 +61,7 @@ def test_an_unknown_reference_gives_a_notice(load):
     [
         ("local/a", "must be a list, not a string"),
         (["a"], "is not a Hook Reference"),
-        ([1], "is not a Hook Reference"),
+        ([1], "holds only strings"),
         (["local/a", "local/a"], "more than once"),
     ],
 )
@@ -88,4 +88,4 @@ def test_approval_shows_it(tmp_path, agent_dir):
     ProjectFile(tmp_path).approve()
     assert names(Catalog.discover(tmp_path)) == []
     file.write_text("{}")
-    assert ProjectFile(tmp_path).review() == "local/a  (no longer excluded)"
+    assert ProjectFile(tmp_path).review() == "- exclude: local/a"

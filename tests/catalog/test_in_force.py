@@ -33,8 +33,8 @@ def test_files_merge_from_the_outermost_down(shop, agent_dir):
     expected = [("mine", None), ("a", str(shop / "src")), ("b", str(shop)), ("c", str(shop / "src"))]
     assert folders(shop / "src/deep") == expected
     assert folders(shop / "src/deep", project_files=False) == [("mine", None)]
-    assert Catalog.discover(shop / "src/deep", parents=True) == load_in_force(shop / "src/deep").catalog
-    assert list(Catalog.discover(shop / "src/deep").entries) == ["local/mine"]
+    assert Catalog.discover(shop / "src/deep") == load_in_force(shop / "src/deep").catalog
+    assert list(Catalog.discover(shop / "src/deep", parents=False).entries) == ["local/mine"]
 
 
 def test_a_file_above_is_found_by_its_approval(shop):

@@ -121,10 +121,11 @@ def test_comments_are_not_lost():
     assert (in_force(), DRAFT.exists()) == (["local/guard"], True)
 
 
-def test_a_project_file_with_comments_gets_what_to_paste():
+def test_a_project_file_keeps_its_comments():
     FILE.write_text('// ours\n{"local": {}}')
-    assert 'In "local", paste this:\n"guard": {' in said("adopt", "--yes", status=2)
-    assert (DRAFT.exists(), CASES.exists()) == (True, False)
+    said("adopt", "--yes")
+    assert FILE.read_text().startswith('// ours\n{"local": {\n  "guard": {\n')
+    assert (DRAFT.exists(), CASES.exists()) == (False, True)
 
 
 def test_no_text_can_hide_a_line():

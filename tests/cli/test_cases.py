@@ -93,7 +93,28 @@ def test_junit():
 def test_it_does_not_pass_on_the_approved_version_of_a_changed_file():
     said("init")
     write_catalog(FILE, a=hook())
+    write_usual_case()
     assert "would not test that file" in said("test", status=2)
+
+
+def write_usual_case():
+    FILE.with_name("hookit-tests").mkdir()
+    FILE.with_name("hookit-tests").joinpath("a.jsonl").write_text(lines(bash("npm i", expect="block")))
+
+
+def test_a_file_whose_hooks_only_refuse_is_tested_without_approval():
+    write_catalog(FILE, a={"description": "No npm", "match": {"runs": "npm"}, "then": "block"})
+    write_usual_case()
+    assert reported("test")["passed"] == 1
+
+
+def test_a_project_with_no_cases_passes_and_is_told_so():
+    said("init")
+    assert "no cases" in said("test", "--junit", "report.xml")
+    assert Path("report.xml").exists()
+    assert reported("test") == {"passed": 0, "failed": 0, "neverFailed": [], "cases": []}
+    Path("empty").mkdir()
+    assert "no cases" in said("test", "empty", status=2)
 
 
 def prompt(**more):
@@ -175,10 +196,13 @@ def test_a_case_with_files_has_a_project_of_its_own(project, tmp_path):
     assert (tmp_path / "elsewhere/keep").exists()
 
 
-def test_reactive_hooks_run_unless_they_are_left_out(tmp_path, monkeypatch):
+@pytest.mark.parametrize("checked", [{"text": "local/a"}, {"effects": []}])
+def test_reactive_hooks_run_only_for_a_case_that_can_check_them(tmp_path, monkeypatch, checked):
     write_catalog(tmp_path / "managed/a.json", required=hook("touch required", "hook_result"))
     monkeypatch.setenv("HOOKIT_MANAGED_DIR", str(tmp_path / "managed"))
-    arguments = cases(bash("ls", expect="block"), entries={"a": hook("false"), "b": hook("touch own", "hook_result")})
+    entries = {"a": hook("false"), "b": hook("touch own", "hook_result")}
+    said(*cases(bash("ls", expect="block"), entries=entries))
+    arguments = cases(bash("ls", expect={"outcome": "block", **checked}), entries=entries)
     assert reported(*arguments, "--no-reactions")["neverFailed"] == []
     said(*arguments, "--no-reactions", "--enable", "local/a", "--enable", "local/b")
     assert (Path("own").exists(), Path("required").exists()) == (False, False)

@@ -71,9 +71,10 @@ def test_a_file_saved_on_windows_is_edited_and_stays_approved(encoding):
 def test_comments_are_never_lost(comment):
     text = comment + write_catalog(FILE, a=hook()).read_text()
     FILE.write_text(text)
-    assert '"default": false' in said("disable", "a", status=2)
-    assert "comments" in said("remove", "a", "--yes", status=2)
-    assert FILE.read_text() == text
+    said("disable", "a")
+    assert FILE.read_text() == text.replace('"default": true', '"default": false')
+    said("remove", "a", "--yes")
+    assert FILE.read_text() == comment + '{"local": {}}'
 
 
 def test_a_broken_file_is_left_as_it_is():
@@ -83,7 +84,7 @@ def test_a_broken_file_is_left_as_it_is():
 
 
 @pytest.mark.parametrize(
-    "edit", [["disable", "a"], ["remove", "a", "-y"], ["install", "hookit/starter", "no-sudo", "-y"]]
+    "edit", [["disable", "a"], ["remove", "a", "-y"], ["install", "hookit/starter", "tests-must-pass", "-y"]]
 )
 @pytest.mark.parametrize("earlier", [[], ["local/a"]], ids=["cloned", "changed"])
 def test_an_edit_never_approves_someone_elses_change(edit, earlier):

@@ -102,7 +102,8 @@ def test_list_shows_what_is_managed_or_excluded(project, src, agent_dir, managed
     assert f"{managed} (managed)" in shown
     assert f"excluded by {project / FILE}" in shown
     assert "2 of 3 Hooks enabled" in shown
-    assert "local/a stays off" in said("enable", "a")
+    assert "local/a is now on" in said("enable", "a")
+    assert "3 of 3 Hooks enabled" in said("list", cwd=src)
 
 
 def test_disabling_a_global_hook_in_a_project_points_to_exclude(project, src, agent_dir):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.kit import FILE, in_force, reported, said, stored
-from tests.support import hook, write_catalog
+from tests.support import hook
 
 ACME = "acme/policies"
 
@@ -144,12 +144,30 @@ def test_eight_installs_at_once_keep_all_eight(acme):
     assert sorted(stored(Path(".pi/hookit-sources.json"))["sources"][ACME]["entries"]) == names
 
 
-def test_a_file_with_comments_is_left_and_what_to_paste_is_printed(acme):
-    text = "// mine\n" + write_catalog(FILE, x=hook()).read_text()
-    FILE.write_text(text)
-    printed = said("install", ACME, "a", "--yes", status=2)
-    assert json.loads(printed[printed.index('"a": {') + 5 : printed.rindex("},") + 1]) == hook("echo one")
-    assert (FILE.read_text(), len(list(FILE.parent.iterdir()))) == (text, 1)
+def test_comments_and_layout_are_kept(acme):
+    FILE.parent.mkdir()
+    FILE.write_text('// mine\n{\n\t"local": {}, // none yet\n}\n')
+    said("install", ACME, "a", "--yes")
+    start = f'// mine\n{{\n\t"repos": [\n\t\t"{ACME}"\n\t],\n\t"local": {{}}, // none yet\n\t"{ACME}": {{\n'
+    assert FILE.read_text().startswith(start)
+    said("trust", "--yes")
+    assert in_force() == [f"{ACME}/a"]
+
+
+def test_the_members_of_a_named_list_are_written_out(acme):
+    rule = {"description": "No", "match": {"runs": [{"list": "tools"}, "c"]}, "then": "block"}
+    acme.publish("more.json", lists={"tools": ["a", "b"]}, rule=rule)
+    said("install", ACME, "rule", "--yes")
+    assert stored()[ACME]["rule"] == {**rule, "match": {"runs": ["a", "b", "c"]}}
+    assert "Nothing to change" in said("update")
+
+
+def test_a_hook_that_is_off_stays_off_when_it_is_rewritten_with_then(acme):
+    acme.publish(a={"description": "No", "event": "tool_call", "shell": "false"})
+    said("install", ACME, "a", "--yes")
+    acme.publish(a={"description": "No", "match": {"runs": "x"}, "then": "block"})
+    said("update", "--yes")
+    assert (stored()[ACME]["a"]["then"], in_force()) == ("block", [])
 
 
 def test_a_password_in_the_url_is_neither_stored_nor_shown(acme, monkeypatch):
@@ -217,7 +235,7 @@ def test_update_points_to_the_global_file(acme):
 
 def test_update_check_changes_nothing_and_fails_if_something_is_out_of_date(acme, project, agent_dir):
     said("install", ACME, "a", "--yes")
-    FILE.write_text("// a comment keeps `update` from editing, but not from looking\n" + FILE.read_text())
+    FILE.write_text("// ours\n" + FILE.read_text())
     before = snapshot(project, agent_dir)
     assert "Nothing to change" in said("update", "--check", "--ref", "HEAD")
     acme.publish(a=hook("echo newer"))

@@ -97,7 +97,7 @@ def test_bad_usage(config, tmp_path, arguments, says):
 
 
 def test_without_config_it_says_why_nothing_runs(tmp_path):
-    write_catalog(tmp_path / ".pi/hookit.json", a=hook("false"))
+    write_catalog(tmp_path / ".pi/hookit.json", a=hook("exit 1"))
     done = hookit("run", input=LINE, cwd=tmp_path)
     assert (done.returncode, "not approved" in done.stderr, "No Hook is enabled" in done.stderr) == (0, True, True)
     hookit("trust", "--yes", cwd=tmp_path)

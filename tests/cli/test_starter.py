@@ -1,13 +1,15 @@
 """`hookit init`, and the starter Hooks."""
 
 import json
+import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from hookit_actors import AgentEnd, Catalog, ProjectFile, ToolCall, ToolResult
-from tests.cli.kit import FILE, in_force, reported, said
+from tests.cli.kit import FILE, in_force, reported, said, stored
 from tests.support import ROOT, codes, hook, write_catalog
 
 STARTER = ROOT / "hookit_actors/_catalog/starter"
@@ -54,11 +56,12 @@ def test_init_guards_at_once(guarded, project):
     assert ProjectFile().status == "approved"
 
 
-def test_what_init_writes_checks_and_tests_clean():
+def test_what_init_writes_is_short_and_checks_clean():
     said("init")
     assert reported("check", "--strict") == {"findings": []}
-    results = reported("test")
-    assert (results["failed"], results["neverFailed"]) == (0, [])
+    assert [path.name for path in FILE.parent.iterdir()] == ["hookit.json"]
+    assert len(FILE.read_text().splitlines()) < 20
+    assert stored() == {"use": ["hookit/starter/essentials"], "local": {}}
 
 
 @pytest.mark.parametrize("make", [lambda: write_catalog(FILE, a=hook()), lambda: FILE.symlink_to("nowhere")])
@@ -172,26 +175,28 @@ def test_the_formatter_and_the_linter_are_the_projects_own(engine, project):
     assert "F401" in "".join(outcome.plan().context)
 
 
-@pytest.mark.parametrize(
-    ("names", "key"),
-    [
-        (("no-env-files", "no-env-in-shell"), "reads"),
-        (("no-key-files", "no-keys-in-shell"), "reads"),
-        (("protect-hook-files", "protect-hooks-in-shell"), "writes"),
-    ],
-)
-def test_a_file_tool_and_a_command_are_kept_from_the_same_paths(names, key):
-    entries = {}
+def test_each_list_stands_once():
+    """A run of six strings that stands twice wants a name in `lists`."""
+    runs = Counter()
+
+    def count(value):
+        if isinstance(value, list):
+            runs.update(json.dumps(value[start : start + 6]) for start in range(len(value) - 5))
+        for member in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+            count(member)
+
     for file in (STARTER / "hooks").iterdir():
-        entries |= json.loads(file.read_text())
-    for_tools, for_commands = (entries[name]["match"][0][key] for name in names)
-    assert for_tools == for_commands
+        count(json.loads(file.read_text()))
+    assert [run for run, times in runs.items() if times > 1] == []
 
 
 def test_the_cases_hold_from_a_folder_below_the_project(project):
     said("init")
+    (project / ".pi/hookit-tests").mkdir()
+    shutil.copy(STARTER / "cases/stay-in-project.jsonl", ".pi/hookit-tests")
     (project / "src/deep").mkdir(parents=True)
-    assert reported("test", cwd="src/deep")["failed"] == 0
+    results = reported("test", cwd="src/deep")
+    assert (results["passed"] > 0, results["failed"]) == (True, 0)
 
 
 def test_init_says_when_it_takes_the_home_for_a_project(project, monkeypatch):

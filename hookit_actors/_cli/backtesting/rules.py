@@ -7,6 +7,7 @@ import attrs
 from immutabledict import immutabledict
 
 from hookit_actors import Catalog, Hook, HookResult, Outcome
+from hookit_actors._catalog.catalog import written_entries
 from hookit_actors._catalog.in_force import InForce
 from hookit_actors._model.entries import runs_commands, with_placement
 
@@ -77,7 +78,9 @@ def _without_commands(catalog: Catalog, enabled: Iterable[Hook]) -> Catalog:
     """A Catalog of just the Hooks that may apply to a tool call, all on by default."""
     hooks = [hook for hook in enabled if hook.event == "tool_call" and hook.when != "false"]
     # Engines tell Catalogs apart by what was written, and must not take this one for the real one.
-    written = {hook.ref: immutabledict(catalog._written[hook.ref], default=True, backtest=True) for hook in hooks}
+    written = {
+        hook.ref: immutabledict(written_entries(catalog)[hook.ref], default=True, backtest=True) for hook in hooks
+    }
     return Catalog(
         entries=immutabledict({hook.ref: _stand_in(hook) for hook in hooks}),
         origins=catalog.origins,

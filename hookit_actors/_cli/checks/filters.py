@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from hookit_actors import Hook
+from hookit_actors import Context, Hook
 from hookit_actors._evaluation.matching import MISSING, look_up
-from hookit_actors._model.entries import conditions
+from hookit_actors._model.codec import json_fields, without_none
+from hookit_actors._model.entries import conditions, where_conditions
 from hookit_actors._model.filters import Condition
 from hookit_actors._model.jsonvalue import freeze
 from hookit_actors._model.text import quoted, suggestion
@@ -35,6 +36,7 @@ _EVENTS: Mapping[str, Sequence[Specimen]] = {
     "user_prompt": [{"prompt": ""}],
     "session_before_compact": [{"reason": reason} for reason in ("manual", "auto")],
 }
+_SPECIMEN_VALUES = {str: "", float: 0, bool: True}
 _ADVICE_BY_RESULT_FIELD = {
     "content": 'write "match": {"result": PATTERN}',
     "isError": 'test $PI_TOOL_IS_ERROR in "when"',
@@ -66,6 +68,14 @@ def dead_filter(hook: Hook, native_refs: Sequence[str], other_tools: Sequence[st
     else:
         specimens = [{"event": hook.event, **fields} for fields in _EVENTS.get(hook.event, [{}])]
         yield from _dead_keys(hook, specimens, hook.event)
+
+
+def dead_where(hook: Hook) -> Iterator[str]:
+    """Keys of `where` whose values are of another type than the Context's field."""
+    for condition in where_conditions(hook):
+        kind = without_none(json_fields(Context)[condition.path[0]].type)
+        if kind in _SPECIMEN_VALUES and not _may_hold(condition, _SPECIMEN_VALUES[kind]):
+            yield f"where.{quoted(condition.key)}: {_mismatch([_SPECIMEN_VALUES[kind]])}"
 
 
 def _dead_tool_filter(hook: Hook, other_tools: Sequence[str]) -> Iterator[str]:

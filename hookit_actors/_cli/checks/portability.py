@@ -2,16 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
+from hookit_actors._catalog.documents import HEADER
 from hookit_actors._catalog.files import read_text
+from hookit_actors._catalog.flat import is_entry
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._catalog.parsing import parse
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.text import quoted
 from hookit_actors.errors import CatalogError
 
+_HEADER = ("$schema", "repos")
 _FIELDS = ("description", "event", "filter", "when", "shell", "action", "default", "preset")
 _EVENTS = (
     "tool_call",
@@ -27,12 +30,11 @@ _MODIFIER = re.compile(r"\(\?[ims-]+:")
 _ESCAPE_OR_SET = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]", re.DOTALL)
 
 
-def unportable(merger: Merger, files: Iterable[str]) -> Iterator[str]:
-    """`files` are those that may have no entry, and so are unknown to the Merger."""
-    for origin, ref, written in merger.seen:
-        yield from (f"{origin}: {ref}: {problem}" for problem in _in_entry(written))
-    origins = [*(origin for origin, _, _ in merger.seen), *merger.excluded.values(), *files]
-    for origin in dict.fromkeys(origins):
+def unportable(merger: Merger) -> Iterator[str]:
+    for origin, document in merger.documents:
+        for ref, written in document.written.items():
+            yield from (f"{origin}: {ref}: {problem}" for problem in _in_entry(written))
+    for origin in dict.fromkeys(origin for origin, _ in merger.documents):
         yield from (f"{origin}: {problem}" for problem in _in_file(Path(origin)))
 
 
@@ -59,8 +61,9 @@ def _in_file(file: Path) -> Iterator[str]:
         document = parse(read_text(file), str(file))
     except CatalogError:
         return  # which is reported as such
-    if isinstance(document, dict) and isinstance(document.get("exclude"), list):
-        yield "exclude: HooKit has no such key"
+    for key in HEADER if isinstance(document, dict) else ():
+        if key in document and key not in _HEADER and not is_entry(document[key]):
+            yield f"{key}: HooKit has no such key"
     try:
         json.loads(file.read_bytes().decode())
     except ValueError:

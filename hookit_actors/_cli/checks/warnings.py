@@ -6,13 +6,13 @@ from typing import Literal
 import attrs
 
 from hookit_actors import Catalog, Engine, Hook, Preset
-from hookit_actors._catalog.catalog import exclusions
+from hookit_actors._catalog.catalog import exclusions, written_entries
 from hookit_actors._catalog.enabling import expand
 from hookit_actors._catalog.installing import source_of
 from hookit_actors._cli.checks import bashisms, clauses, filters, runaway
 from hookit_actors._cli.checks.presets import Members
 from hookit_actors._cli.checks.programs import Programs
-from hookit_actors._model.entries import BUILT_IN, conditions, own_project
+from hookit_actors._model.entries import BUILT_IN, STARTER, conditions, own_project, where_conditions
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.text import quoted
 from hookit_actors._operations.bash import ScriptTooComplex, parse, tree
@@ -40,6 +40,9 @@ class Inspector:
     published: Collection[str]
     """The Sources that were given as Hook repositories. Their users enable them, and fetch what they name."""
 
+    written_by_user: Collection[str]
+    """The references that some file has an entry for. The others are starter Hooks in `use`, which need no check."""
+
     def warnings(self, catalog: Catalog, beside: Catalog) -> Iterator[Finding]:
         """`beside` is the other Catalog that is in force: the managed files beside the user's, or the reverse."""
         entries = {**beside.entries, **catalog.entries}
@@ -47,12 +50,12 @@ class Inspector:
         wanted = {hook.ref for hook in expand(catalog.entries, None, {})}  # an exclusion is no oversight
         preset_members = Members(catalog, self.published, [hook.ref for hook in beside.enabled_hooks()])
         for ref, entry in catalog.entries.items():
-            if ref in exclusions(catalog):
+            if ref in exclusions(catalog) or (source_of(ref) == STARTER and ref not in self.written_by_user):
                 continue
             if isinstance(entry, Preset):
                 found = [Finding("dangling", problem) for problem in preset_members.problems(entry)]
             else:
-                found = list(self._about_hook(entry, catalog._written[ref], native_refs, ref in wanted))
+                found = list(self._about_hook(entry, written_entries(catalog)[ref], native_refs, ref in wanted))
             yield from (Finding(each.kind, f"{catalog.origins[ref]}: {ref}: {each.message}") for each in found)
 
     def _about_hook(
@@ -61,6 +64,8 @@ class Inspector:
         if not is_enabled and source_of(hook.ref) not in self.published:
             yield Finding("not-enabled", 'nothing enables it: give it, or a Preset that lists it, "default": true')
         for problem in filters.dead_filter(hook, native_refs, self.other_tools):
+            yield Finding("dead-filter", problem)
+        for problem in filters.dead_where(hook):
             yield Finding("dead-filter", problem)
         has_other_tools = filters.lets_other_tools_through(hook, self.other_tools)
         for problem in clauses.dead_match(hook, written, has_other_tools=has_other_tools):
@@ -72,7 +77,7 @@ class Inspector:
 
     def _about_pattern(self, place: str, pattern: Pattern) -> Iterator[Finding]:
         if "\b" in pattern.source:
-            kind = "dead-filter" if place.startswith("filter") else "dead-match"
+            kind = "dead-filter" if place.startswith(("filter", "where")) else "dead-match"
             yield Finding(kind, f'{place}: holds a backspace; in JSON a word boundary is written "\\\\b"')
         if text := runaway.witness(self.engine, pattern):
             cost = f"takes over 1 s on {len(text):,} characters like {quoted(text, 20)}, and the Hook then fails"
@@ -109,6 +114,7 @@ def _parsed(command: str) -> tree.Script:
 def _patterns(hook: Hook, written: JsonObject) -> dict[str, list[Pattern]]:
     """Every regular expression of the Hook, by where it stands."""
     by_place = {f"filter.{quoted(condition.key)}": list(condition.patterns) for condition in conditions(hook)}
+    by_place |= {f"where.{quoted(condition.key)}": list(condition.patterns) for condition in where_conditions(hook)}
     for value in clauses.values(written.get("match", ())):
         if value.syntax is Syntax.PATTERNS:
             by_place.setdefault(value.place, []).append(compile_pattern(value.text))

@@ -8,13 +8,15 @@ from typing import Any
 from hookit_actors import CatalogError
 from hookit_actors._catalog import proposals
 from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.editing import CatalogFile, Change, Written, set_default
+from hookit_actors._catalog.changes import Change, Edit
+from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.files import is_missing, read_text
 from hookit_actors._catalog.in_force import load_in_force
 from hookit_actors._catalog.installing import Plan, is_repository, source_of
 from hookit_actors._catalog.parsing import parse
 from hookit_actors._catalog.proposals import Proposal
 from hookit_actors._catalog.remotes import Remote
+from hookit_actors._catalog.switching import switch
 from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable, quoted
 from hookit_actors.hosts.pi._listing import summary
@@ -71,7 +73,7 @@ class Edits:
         unlisted = [each for each in plan.installed if source_of(each) == source and each not in offered]
         return {
             "remote": str(plan.remote(source)),
-            "entries": [entry | {"installed": entry["ref"] in plan.installed} for entry in entries],
+            "entries": [entry | {"installed": entry["ref"] in plan.content.refs} for entry in entries],
             "problems": offer.problems,
             "vanished": [] if offer.problems else unlisted,
         }
@@ -89,14 +91,14 @@ class Edits:
         plans = [Plan(_open(file)) for file in files]
         for plan in plans:
             if ref is not None:
-                _entry(plan.file, ref)
+                _check_present(plan.file, ref)
             plan.update(plan.from_repositories if ref is None else [ref])
         vanished = [each for plan in plans for each in plan.vanished]
         return self._keep(proposals.propose(plans)) | {"vanished": vanished}
 
     def propose_removal(self, *, file: str, ref: str) -> dict[str, Any]:
         plan = Plan(_open(file))
-        _entry(plan.file, ref)
+        _check_present(plan.file, ref)
         plan.remove([ref])
         return self._keep(proposals.propose_removal([plan]))
 
@@ -108,15 +110,21 @@ class Edits:
 
     def set_default(self, *, file: str, ref: str, on: bool) -> list[str]:
         catalog_file = _open(file)
-        return _apply(catalog_file, set_default(ref, _entry(catalog_file, ref), on))
+        _check_present(catalog_file, ref)
+        return _apply(catalog_file, switch(catalog_file, ref, on=on))
 
     def save_preset(self, *, file: str, ref: str, description: str, members: list[str], is_new: bool) -> list[str]:
         catalog_file = _open(file)
         if is_new and ref in catalog_file.preview([]).entries:
             raise CatalogError(f"{printable(ref)} exists already.")
-        before = None if is_new else _entry(catalog_file, ref)
+        before = None
+        if not is_new:
+            _check_present(catalog_file, ref)
+            before = catalog_file.content().entries.get(ref)
+            if before is None:
+                raise CatalogError(f"{printable(ref)} comes with the package. Make a Preset of your own instead.")
         after = {**(before or {}), "description": description, "preset": members}
-        return _apply(catalog_file, Change(ref, before, after))
+        return _apply(catalog_file, [Change(ref, before, after)])
 
     def _keep(self, proposal: Proposal) -> dict[str, Any]:
         self._proposal = proposal
@@ -144,13 +152,14 @@ def _listed_repositories(file: CatalogFile) -> list[str]:
     return list(parse(read_text(file.path), printable(file.path)).get("repos", ()))
 
 
-def _entry(file: CatalogFile, ref: str) -> Written:
-    entry = file.entries().get(ref)
-    if entry is None:
-        raise CatalogError(f"{printable(file.path)} has changed, and no longer has {printable(ref)}.")
-    return entry
+def _check_present(file: CatalogFile, ref: str) -> None:
+    if ref in file.content().refs:
+        return
+    if Approval(file.path.parent.parent, None).is_awaited():
+        raise CatalogError(f"{printable(file.path)} awaits approval. Run /hooks approve first.")
+    raise CatalogError(f"{printable(file.path)} has changed, and no longer has {printable(ref)}.")
 
 
-def _apply(file: CatalogFile, change: Change) -> list[str]:
-    notice = file.apply([change])
+def _apply(file: CatalogFile, edits: Sequence[Edit]) -> list[str]:
+    notice = file.apply(edits)
     return [in_pis_terms(notice)] if notice else []

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
-from hookit_actors import Catalog, Preset
+from hookit_actors import Catalog, Hook, Preset
 from hookit_actors._catalog.catalog import default_choice, exclusions
+from hookit_actors._catalog.changes import default_of
+from hookit_actors._catalog.differences import describe_placement
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._catalog.in_force import InForce
 from hookit_actors._catalog.installing import source_of
@@ -47,11 +49,11 @@ def summary(ref: str, written: Mapping[str, Any], available: Container[str]) -> 
         fields[f"script {path}"] = list(lines)
     return {
         "ref": ref,
-        "kind": written.get("event", "preset"),
+        "kind": "preset" if "preset" in written else written.get("event", "tool_call"),
         "description": written["description"],
         "command": _command(fields),
         "fields": fields,
-        "default": written.get("default", False),
+        "default": default_of(written),
         "fromRepository": source_of(ref) != "local",
         "members": members,
         "missing": missing,
@@ -63,7 +65,7 @@ def as_text(value: object) -> str:
 
 
 def _command(fields: Mapping[str, str]) -> str:
-    for key in ("actor", "redact"):
+    for key in ("then", "actor", "redact"):
         if key in fields:
             return f"{key} {fields[key]}"
     return fields.get("preset", fields.get("shell", "true"))
@@ -109,6 +111,8 @@ def _own_entries(pi: PiSession, in_force: InForce) -> Iterator[dict[str, Any]]:
             entry["fields"]["excluded"] = f"by {excluded[ref]}"
         else:
             reasons += [f"by {preset}" for preset in presets_of[ref]]
+        if isinstance(hook := catalog.entries[ref], Hook):
+            entry["fields"] |= {key: as_text(value) for key, value in describe_placement(hook).items()}
         if ref in in_force.replaced:
             entry["fields"]["replaces"] = f"the entry in {in_force.replaced[ref]}"
         off = "excluded" if ref in excluded else "off"

@@ -1,6 +1,6 @@
 """What `hookit check` finds in `match` and `redact`."""
 
-from hookit_actors._catalog.remotes import STARTER_DIRECTORY
+from hookit_actors._catalog.starters import STARTER_DIRECTORY
 from hookit_actors._model.entries import STARTER
 from tests.cli.kit import findings, findings_in, reported, warned
 from tests.support import hook

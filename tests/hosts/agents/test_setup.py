@@ -6,7 +6,6 @@ import tomllib
 import pytest
 
 from hookit_actors.hosts.agents._setup.command import CLIENT
-from hookit_actors.hosts.agents._setup.json_text import edited
 from tests.hosts.agents.driver import Shell, merge_json
 from tests.hosts.agents.kit import write_approved
 from tests.support import ROOT, hook, write_catalog
@@ -41,15 +40,6 @@ def problems(machine, agent):
     (report,) = json.loads(done.stdout)["agents"]
     assert done.returncode == (0 if report["guarded"] else 1)
     return {finding["check"]: finding["message"] for finding in report["findings"] if finding["status"] == "problem"}
-
-
-@pytest.mark.parametrize("text", ["{}", '{"a":1}', '{\n    "a" : [ 1, {"b": "]"} ],\n    "c": {}\n}\n', BY_HAND])
-def test_an_edit_of_json_can_be_undone_to_the_byte(text):
-    old = json.loads(text.lstrip("\ufeff"))
-    new = old | {"z": {"y": ["é"]}} | ({"a": [*old["a"], True]} if isinstance(old.get("a"), list) else {})
-    changed = edited(text, new)
-    assert json.dumps(json.loads(changed.lstrip("\ufeff"))) == json.dumps(new)
-    assert edited(changed, old) == text
 
 
 def test_it_finds_the_installed_agents_shows_the_change_and_asks(machine):

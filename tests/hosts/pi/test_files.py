@@ -16,8 +16,9 @@ def test_a_project_file_is_approved_and_obeyed_from_a_folder_below(pi):
     pi.cwd = pi.project / "src" / "deep"
     pi.cwd.mkdir(parents=True)
     rpc = pi.rpc()
-    assert rpc.status() == "hooks: 0 of 0 enabled, project file awaits approval"
-    assert rpc.notices() == [f"hookit: {file} is not approved, so its Hooks do not run. Review it with /hooks approve."]
+    assert rpc.status() == "hooks: 1 of 1 enabled, project file awaits approval"
+    consequence = "so its Hooks do not run, except any that only refuse"
+    assert rpc.notices() == [f"hookit: {file} is not approved, {consequence}. Review it with /hooks approve."]
 
     rpc.send("prompt", message="/hooks approve")
     assert rpc.dialog()["title"] == f"Approve {file}?"

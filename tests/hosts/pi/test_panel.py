@@ -151,8 +151,7 @@ def test_an_edit_approves_nothing_else_and_loses_no_comment(pi):
     terminal.wait("1 of 2 enabled", "not in force", "awaits approval", "○ local/known")
     assert stored(file)["local"]["known"]["default"] is True
     menu(terminal, "Turn local/own off by default", search="local/own")
-    terminal.wait("has comments")
-    assert commented.read_text() == text
+    until(lambda: commented.read_text() == text.replace('"default": true', '"default": false'))
 
 
 def test_a_slow_fetch_delays_no_event_and_can_be_cancelled(pi, upstream):

@@ -1,10 +1,14 @@
 """Whether an agent is really guarded in a folder."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from hookit_actors import CatalogError, Hook
+from hookit_actors._catalog import starter_copies
+from hookit_actors._catalog.approvals import Approval
+from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.in_force import InForce, load_in_force
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
@@ -28,18 +32,29 @@ def _catalog_findings(registration: Registration, cwd: Path) -> Iterator[Finding
         yield Finding("catalog", "problem", message)
         return
     for notice in in_force.notices:
-        yield Finding("catalog", "problem" if _is_about_approval(notice, in_force) else "note", notice)
+        yield Finding("catalog", "problem" if notice in in_force.held_back.values() else "note", notice)
     hooks = [*(in_force.required.enabled_hooks() if in_force.required else ()), *in_force.catalog.enabled_hooks()]
     if hooks:
         yield Finding("catalog", "ok", f"Hooks in force here: {len(hooks)}")
-    elif not in_force.awaiting_approval:
+    elif not in_force.held_back:
         advice = "Run `hookit init`, or for every folder `hookit install hookit/starter essentials --global`."
         yield Finding("catalog", "problem", f"No Hook is enabled here. {advice}")
+    yield from _due_updates(in_force, cwd)
     yield from _never_run(registration, hooks)
 
 
-def _is_about_approval(notice: str, in_force: InForce) -> bool:
-    return bool(in_force.awaiting_approval) and "`hookit trust" in notice
+def _due_updates(in_force: InForce, cwd: Path) -> Iterator[Finding]:
+    """A note for each file whose copies of starter Hooks `hookit update` would turn into `use`."""
+    here = Approval(cwd, None)
+    files = {"hookit update --global": CatalogFile(here.global_file)}
+    for approval in (Approval(folder, None) for folder in in_force.project_folders):
+        option = "" if approval.project == here.project else f" --cwd {approval.quoted_folder}"
+        files[f"hookit update{option}"] = CatalogFile(approval.project_file, approval)
+    for command, file in files.items():
+        with contextlib.suppress(CatalogError):  # A broken file that is not in force has its own notice.
+            if starter_copies.convert(file).superseded:
+                message = f"{file.path} has copies of starter Hooks, which no upgrade improves. Run `{command}`."
+                yield Finding("catalog", "note", message)
 
 
 def _never_run(registration: Registration, hooks: list[Hook]) -> Iterator[Finding]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from hookit_actors import CatalogError
+from hookit_actors._catalog import json_text
 from hookit_actors._catalog.files import is_missing, read_regular_file
 from hookit_actors._catalog.parsing import duplicate_keys, parse
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.host import Host
-from hookit_actors.hosts.agents._setup import json_text
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange, read_file
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS, client_command, event_of, hook_command
 from hookit_actors.hosts.agents._setup.probe import probe
@@ -162,7 +162,7 @@ class JsonSettings(Registration):
             raise CannotEdit(path, "has comments or trailing commas, which an edit could spoil")
         if remove:
             new = json_text.with_empty_ones(source, new)
-        edited = json_text.edited(source, new)
+        edited = json_text.edited(source, new, mark_filled=True)
         if _is_blank(blank := edited.removesuffix(_IN_A_BLANK_FILE)):
             return blank
         return None if edited == _NO_FILE and not path.is_symlink() else edited
