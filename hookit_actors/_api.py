@@ -5,6 +5,7 @@ from hookit_actors._catalog.project import ProjectFile
 from hookit_actors._engine.admission import Limits
 from hookit_actors._engine.delivery import DeliveryFailure, adeliver, deliver
 from hookit_actors._engine.engine import Engine
+from hookit_actors._engine.groups import Group
 from hookit_actors._engine.pending import Pending
 from hookit_actors._engine.session import Session
 from hookit_actors._engine.stats import Stats
@@ -67,6 +68,7 @@ __all__ = [
     "Event",
     "EventError",
     "EventOutcome",
+    "Group",
     "Hook",
     "HookActor",
     "HookResult",

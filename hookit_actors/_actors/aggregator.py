@@ -2,6 +2,7 @@
 
 from hookit_actors._actors.messages import Message
 from hookit_actors._actors.pending import PendingEvaluation
+from hookit_actors._actors.session_state import Question
 from hookit_actors._actors.stage import Stage
 from hookit_actors._evaluation import verdict as verdicts
 from hookit_actors._evaluation.flow import Step
@@ -39,6 +40,8 @@ class Aggregator(Stage):
         ]
         if not asks:
             self.pipeline.overrule(passed)
-        elif passed:
-            assert isinstance(evaluation.event, ToolCall)
-            pending.session.await_answer(evaluation.event.tool_call_id, tuple(passed))
+            return
+        assert isinstance(evaluation.event, ToolCall)
+        asking = frozenset(run.hook.ref for run in evaluation.runs if run.fails_event)
+        question = Question(asking, evaluation.request.context.cwd, tuple(passed))
+        pending.session.await_answer(evaluation.event.tool_call_id, question)

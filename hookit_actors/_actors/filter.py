@@ -1,5 +1,6 @@
 """The Filter stage."""
 
+import time
 from collections.abc import Sequence
 
 from hookit_actors._actors.messages import Message, WorkerAnswered, WorkerFailed
@@ -27,6 +28,7 @@ class Filter(Stage):
         evaluation = message.evaluation
         selector = HookSelector(evaluation)
         if isinstance(message, WorkerAnswered | WorkerFailed):
+            pending.charge(evaluation.candidates[evaluation.examined], message.seconds)
             return self._after_search(evaluation, selector, message)
         if evaluation.examined == len(evaluation.candidates):
             evaluation = evaluation.with_next_phase(selector.candidates(evaluation.next_phase))
@@ -41,11 +43,13 @@ class Filter(Stage):
                 let_other_threads_run()
                 return evaluation.with_matches(found, position, selector.reading)
             hook = evaluation.candidates[position]
+            started_at = time.thread_time()  # the clock would count other threads' turns too
             try:
                 answer = selector.select(hook, TimeSlice().is_over)
             except BaseException as error:
                 found.append(_failed(hook, Ending.unstarted("error", internal_error(error, "its filter"))))
                 continue
+            pending.charge(hook, time.thread_time() - started_at)
             if isinstance(answer, SlowFilter):
                 waiting = evaluation.with_matches(found, position, selector.reading)
                 self.hand_to_worker(waiting, pending, SearchTask(answer.searches), "its filter")

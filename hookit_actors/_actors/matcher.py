@@ -31,6 +31,9 @@ class Matcher(Stage):
     def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
         evaluation = message.evaluation
         asked = _next_asked(evaluation)
+        if isinstance(message, WorkerAnswered | WorkerFailed):
+            for each in asked:  # They shared the task. A slow Hook gets one of its own.
+                pending.charge(each.hook, message.seconds / len(asked))
         if isinstance(message, WorkerFailed):
             return evaluation.with_decided({each.invocation_id: _failed(each, message.ending) for each in asked})
         if isinstance(message, WorkerAnswered):

@@ -3,6 +3,7 @@
 None is compared or printed, and making those methods would slow every start.
 """
 
+import time
 from typing import Any
 
 import attrs
@@ -17,6 +18,7 @@ class Message:
     """An Evaluation is in exactly one message at a time, or with the Runner, which sends it back in one."""
 
     evaluation: Evaluation
+    sent_at: float = attrs.field(init=False, factory=time.monotonic)
 
     @property
     def lane(self) -> Lane:
@@ -55,3 +57,4 @@ class WorkerFailed(Message):
     """This stage's task took too long, was aborted, or lost its worker process."""
 
     ending: Ending
+    seconds: float

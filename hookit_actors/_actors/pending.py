@@ -9,6 +9,7 @@ from hookit_actors._actors.session_state import SessionState
 from hookit_actors._evaluation import outcome as outcomes
 from hookit_actors._evaluation.state import Evaluation, TraceStep
 from hookit_actors._evaluation.verdict import AFRESH, Verdict
+from hookit_actors._model.entries import Hook
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.outcomes import Outcome
 from hookit_actors._process.jobs import JobOwner
@@ -25,6 +26,8 @@ class PendingEvaluation(JobOwner):
         "_is_ended",
         "_on_answer",
         "caller_context",
+        "hook_seconds",
+        "inbox_seconds",
         "initial",
         "key",
         "outcome",
@@ -49,6 +52,8 @@ class PendingEvaluation(JobOwner):
         self.submitted_at = time.monotonic()
         self.caller_context = contextvars.copy_context()  # for Observers, such as to find the parent of a span
         self.promise = Promise()
+        self.inbox_seconds = 0.0  # that it has waited for stages
+        self.hook_seconds: dict[str, float] = {}  # by reference, of what the Evaluation Report has no row for
         self.verdict: Verdict | None = None  # set at the freeze
         self.trace: tuple[TraceStep, ...] = ()  # set with the answer, if one was wanted
         self.outcome: Outcome | None = None  # the first answer; the Promise gets it once it has been counted
@@ -69,6 +74,10 @@ class PendingEvaluation(JobOwner):
             self.stopped_at = time.monotonic()
         if self.outcome is None:
             loop.call_soon(lambda: self._stop_job(loop))
+
+    def charge(self, hook: Hook, seconds: float) -> None:
+        """Count time spent on finding out whether a Hook applies. Only the stage that has the Evaluation may."""
+        self.hook_seconds[hook.ref] = self.hook_seconds.get(hook.ref, 0.0) + seconds
 
     def answer(self, outcome: Outcome) -> None:
         """Only the first answer counts."""

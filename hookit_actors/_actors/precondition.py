@@ -46,6 +46,7 @@ class Precondition(Stage):
             return evaluation.with_result(Ending.unstarted("not-started", detail), finished.seconds)
         if ending.code in CANNOT_RUN_CODES:
             _warn_once(evaluation.turn.hook, ending.code, pending.session)
+        pending.charge(evaluation.turn.hook, finished.seconds)
         return evaluation.without_result()
 
 

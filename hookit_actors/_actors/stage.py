@@ -89,6 +89,7 @@ class Stage(Actor):
         if pending is None:
             self.forget(message)
             return
+        pending.inbox_seconds += time.monotonic() - message.sent_at
         try:
             if following := self.handle(message, pending):
                 self.pipeline.route(following, pending)
@@ -101,14 +102,16 @@ class Stage(Actor):
         `subject` names the task in a failure's text, as in "its filter timed out".
         """
         started_at = time.monotonic()
+        queued_before = pending.queued
 
         def done(result: TaskResult[Any] | Ending) -> None:
+            seconds = time.monotonic() - started_at - (pending.queued - queued_before)
             if isinstance(result, TaskResult):
-                self.pipeline.tell(self.step, WorkerAnswered(evaluation, result.value, time.monotonic() - started_at))
+                self.pipeline.tell(self.step, WorkerAnswered(evaluation, result.value, seconds))
                 return
             if result.cause in ("timeout", "error"):
                 result = attrs.evolve(result, detail=f"{subject} {result.detail}")
-            self.pipeline.tell(self.step, WorkerFailed(evaluation, result))
+            self.pipeline.tell(self.step, WorkerFailed(evaluation, result, seconds))
 
         self.pipeline.runner.workers.run(pending, task, done)
 

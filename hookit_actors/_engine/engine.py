@@ -9,9 +9,10 @@ from typing import Generic, Self, TypeVar
 from hookit_actors._catalog.catalog import Catalog
 from hookit_actors._catalog.files import StrPath
 from hookit_actors._engine.admission import Limits
+from hookit_actors._engine.groups import Group, Groups
 from hookit_actors._engine.local import LocalTransport
 from hookit_actors._engine.open_sessions import OpenSessions
-from hookit_actors._engine.options import check_engine_options, session_options, session_policy
+from hookit_actors._engine.options import check_engine_options, expect, session_options, session_policy
 from hookit_actors._engine.policy import requiring, with_catalog
 from hookit_actors._engine.session import Session, check_catalog
 from hookit_actors._engine.stats import Stats
@@ -49,28 +50,61 @@ class BaseEngine(abc.ABC, Generic[T]):
         check_engine_options(options)
         self._transport = self._start_transport(options)
         self._sessions = OpenSessions(self._transport)
+        self._groups = Groups(self, self._sessions)
 
     @abc.abstractmethod
     def _start_transport(self, options: EngineOptions) -> T: ...
+
+    @abc.abstractmethod
+    def session(
+        self,
+        catalog: Catalog,
+        *,
+        required: Catalog | None = None,
+        group: str | None = None,
+        limits: Limits | None = None,
+    ) -> Session:
+        """Each kind of Engine has more options."""
 
     def sessions(self, *, group: str | None = None) -> list[Session]:
         """The open sessions, or those of one group, in the order they were opened."""
         self._transport.check_process()
         return self._sessions.in_group(group)
 
-    def reload_group(self, group: str, catalog: Catalog) -> None:
-        """Give all the group's open sessions this Catalog. If one of them refuses it, none takes it."""
-        check_catalog(catalog)
-        if not isinstance(group, str):
-            raise EngineError(f"group must be a str, not {type(group).__name__}")
-        self._sessions.reload_all(self.sessions(group=group), lambda policy: with_catalog(policy, catalog))
+    def group(
+        self,
+        name: str,
+        catalog: Catalog | None = None,
+        *,
+        required: Catalog | None = None,
+        limits: Limits | None = None,
+    ) -> Group:
+        """Make a tenant's Group, or reload it if it exists. With the name alone, find it."""
+        _check_name(name)
+        expect("limits", limits, Limits)
+        if catalog is not None:
+            return self._groups.set(name, catalog, required, limits)
+        if required is not None or limits is not None:
+            raise EngineError("a group needs a Catalog, which may be empty: Catalog.from_dict({})")
+        return self._groups.get(name)
 
-    def reload_required(self, old: Catalog, new: Catalog) -> None:
-        """Require `new` in all the open sessions that require `old`. If it is refused, none takes it."""
+    def reload_group(self, group: str, catalog: Catalog) -> int:
+        """Give all the group's open sessions this Catalog, or none if one refuses it. Returns their number."""
+        check_catalog(catalog)
+        _check_name(group)
+        with self._groups.held(name=group) as groups:
+            return self._groups.reload(groups, self.sessions(group=group), lambda old: with_catalog(old, catalog))
+
+    def reload_required(self, old: Catalog, new: Catalog) -> int:
+        """Require `new` in all the Groups and open sessions that require `old`, and return the number of sessions.
+
+        If it is refused, none takes it.
+        """
         check_catalog(old)
         check_catalog(new)
-        sessions = [session for session in self.sessions() if session.required == old]
-        self._sessions.reload_all(sessions, requiring(new))
+        with self._groups.held(required=old) as groups:
+            sessions = [session for session in self.sessions() if session.required == old]
+            return self._groups.reload(groups, sessions, requiring(new))
 
     def close(self, *, grace: float = 0) -> None:
         """Wait up to `grace` seconds for pending Evaluations, then abort the rest. Every caller is answered."""
@@ -122,7 +156,13 @@ class Engine(BaseEngine[LocalTransport]):
             cwd=cwd, project=project, id=id, env=env, group=group, limits=limits, command_prefix=command_prefix
         )
         policy = session_policy(catalog, enabled, required)
-        return Session(self._sessions, self._transport.open_session(options, policy), policy)
+        with self._groups.opening(group, required, options.limits):
+            return Session(self._sessions, self._transport.open_session(options, policy), policy)
 
     def stats(self) -> Stats:
         return self._transport.stats()
+
+
+def _check_name(group: object) -> None:
+    if not isinstance(group, str):
+        raise EngineError(f"group must be a str, not {type(group).__name__}")

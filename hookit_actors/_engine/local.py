@@ -34,11 +34,11 @@ from hookit_actors._engine.pending_table import PendingTable
 from hookit_actors._engine.policy import Policy
 from hookit_actors._engine.registry import Registry
 from hookit_actors._engine.stats import Stats, snapshot
-from hookit_actors._engine.transport import EngineOptions, SessionOptions
+from hookit_actors._engine.transport import EngineOptions, GivenAnswer, SessionOptions
 from hookit_actors._evaluation.command_input import depth_in, inherited
 from hookit_actors._evaluation.state import Evaluation, Request, SessionInfo
 from hookit_actors._model.context import Context
-from hookit_actors._model.events import Event, ToolCall
+from hookit_actors._model.events import Event
 from hookit_actors._model.extensions import Answer
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.lane import Lane
@@ -156,22 +156,23 @@ class LocalTransport:
         self.check_open()
         self._admission.check(policy.catalog, policy.required, session.limits)
 
-    def record_answer(
-        self, session: LocalSession, policy: Policy, call: ToolCall, approved: bool, by: str | None
-    ) -> None:
-        passed = session.take_question(call.tool_call_id)
-        if not approved:
-            self._pipeline.overrule(passed)
-        answer = Answer(
+    def record_answer(self, session: LocalSession, policy: Policy, answer: GivenAnswer) -> None:
+        question = session.take_question(answer.call.tool_call_id)
+        if question and not answer.approved:
+            self._pipeline.overrule(question.passed)
+        if question and answer.approved and answer.remember:
+            session.remember_yes(answer.call, question)
+        observed = Answer(
             session_id=session.id,
             group=session.group,
-            call=call,
-            approved=approved,
-            by=by,
+            call=answer.call,
+            approved=answer.approved,
+            by=answer.by,
+            was_asked=question is not None,
             given_at=time.time(),
             _redact=redactor_of(policy.enabled, session.info.lane, self.runner.workers),
         )
-        self._table.announce(answer)
+        self._table.announce(observed)
 
     def close_session(self, session: LocalSession) -> None:
         if os.getpid() != self._pid:
@@ -201,6 +202,7 @@ class LocalTransport:
             catalog_digest=policy.catalog.digest,
             required_digest=policy.required.digest if policy.required else None,
             work_trees=_work_trees(session) if policy.enabled.uses_work_trees else (),
+            allowed_refs=session.allowed_refs(event, context),
             logs_environment=self._environment_log is not None,
             is_traced=is_traced,
         )

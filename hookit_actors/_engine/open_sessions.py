@@ -40,8 +40,8 @@ class OpenSessions:
         """Change the session's Policy, unless the new one is refused."""
         self.change(session, lambda policy: self._admitted(session, change(policy)))
 
-    def reload_all(self, sessions: "Sequence[Session]", change: Change) -> None:
-        """Change all of these sessions' Policies, or none if one of them is refused."""
+    def reload_all(self, sessions: "Sequence[Session]", change: Change) -> int:
+        """Change all of these sessions' Policies, or none if one of them is refused. Returns their number."""
 
         def checked(session: "Session", policy: Policy) -> Policy:
             changed = change(policy)
@@ -54,6 +54,7 @@ class OpenSessions:
         for session, old, new in zip(sessions, before, after, strict=True):
             if not self._replace(session, old, new):
                 self.change(session, functools.partial(checked, session))
+        return len(sessions)
 
     def change(self, session: "Session", change: Change) -> None:
         """Making a Policy can take long, so it is done outside the lock, and again if another change came between."""

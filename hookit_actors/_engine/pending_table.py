@@ -4,7 +4,9 @@ import contextvars
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+from immutabledict import immutabledict
 
 from hookit_actors._actors.extensions.observer_host import ObserverHost
 from hookit_actors._actors.extensions.text_redactor import redactor_of
@@ -12,7 +14,7 @@ from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.session_state import SessionState
 from hookit_actors._model.events import over_limit
 from hookit_actors._model.extensions import Answer, Record
-from hookit_actors._model.outcomes import Outcome
+from hookit_actors._model.outcomes import HookRow, Outcome
 from hookit_actors._process.fairness import Shares
 from hookit_actors._process.workers import Workers
 
@@ -111,7 +113,7 @@ class PendingTable:
         return True
 
     def _count(self, pending: PendingEvaluation, outcome: Outcome, *, was_admitted: bool) -> None:
-        self.outcomes[outcome.native.outcome] += 1
+        self.outcomes[_counted_as(outcome)] += 1
         if was_admitted and pending.verdict is None and not outcome.passed:
             self.faults += 1
         for result in outcome.results:
@@ -121,6 +123,22 @@ class PendingTable:
             record = _record(pending, outcome, self._workers)
             for observer in self._observers:
                 observer.offer(record, pending.caller_context, was_admitted=was_admitted)
+
+
+def _counted_as(outcome: Outcome) -> str:
+    """A question and a change are failures only to a host that can make nothing of them."""
+    native = outcome.native
+    if native.ask:
+        return "ask"
+    return "changed" if native.changed else native.outcome
+
+
+def _hook_times(pending: PendingEvaluation, outcome: Outcome) -> Mapping[str, float]:
+    times = dict(pending.hook_seconds)
+    for row in outcome.report.rows if outcome.report else ():
+        if isinstance(row, HookRow):
+            times[row.hook_ref] = times.get(row.hook_ref, 0.0) + row.duration_ms / 1000
+    return immutabledict(times)
 
 
 def _record(pending: PendingEvaluation, outcome: Outcome, workers: Workers) -> Record:
@@ -133,11 +151,12 @@ def _record(pending: PendingEvaluation, outcome: Outcome, workers: Workers) -> R
         outcome=outcome,
         started_at=time.time() - duration,
         duration=duration,
-        queued=pending.queued,
+        queued=pending.queued + pending.inbox_seconds,
         catalog_digest=request.catalog_digest,
         required_digest=request.required_digest,
         context=request.context,
         cwd=request.session.cwd,
         project=request.session.project,
+        hook_times=_hook_times(pending, outcome),
         _redact=redactor_of(request.hooks, pending.lane, workers),
     )

@@ -7,7 +7,7 @@ from hookit_actors._catalog.catalog import Catalog, choose
 from hookit_actors._engine.open_sessions import OpenSessions
 from hookit_actors._engine.pending import Pending
 from hookit_actors._engine.policy import Policy, make_policy
-from hookit_actors._engine.transport import OpenSession, Submission
+from hookit_actors._engine.transport import GivenAnswer, OpenSession, Submission
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import Event, ToolCall, check_native
@@ -90,14 +90,17 @@ class Session:
         """Never blocks the loop. Cancelling the task aborts the Evaluation."""
         return await self.submit(event, context=context)
 
-    def record_answer(self, call: ToolCall, *, approved: bool, by: str | None = None) -> None:
-        """Report what a person said when asked about this call, for the Observers and the budgets. Never blocks."""
+    def record_answer(self, call: ToolCall, *, approved: bool, by: str | None = None, remember: bool = False) -> None:
+        """Report what a person said when asked about this call, for the Observers and the budgets. Never blocks.
+
+        After a yes with `remember`, the same call passes the Hooks that asked for the rest of the session.
+        """
         self._transport.check_process()
         if not isinstance(call, ToolCall):
             raise EventError(f"a person is asked about a ToolCall, not {type(call).__name__}")
-        if not isinstance(approved, bool) or not isinstance(by, str | None):
-            raise EngineError("approved must be True or False, and by a str")
-        self._transport.record_answer(self._open, self._policy, call, approved, by)
+        if not isinstance(approved, bool) or not isinstance(remember, bool) or not isinstance(by, str | None):
+            raise EngineError("approved must be True or False, as must remember, and by a str")
+        self._transport.record_answer(self._open, self._policy, GivenAnswer(call, approved, by, remember))
 
     def set_enabled(self, enabled: Iterable[str] | None) -> None:
         """Choose the enabled Hooks and Presets by reference. None goes back to the defaults."""

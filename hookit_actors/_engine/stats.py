@@ -24,7 +24,7 @@ class Stats:
     """What waits for each stage, HookActor and Observer. The keys are for people, and may change."""
 
     outcomes: Mapping[str, int]
-    """Native Event Outcomes by name."""
+    """Native Event Outcomes by name. A question counts as `ask`, and a change as `changed`."""
 
     timeouts: int
     """Originating Hook Results whose cause is `timeout`."""
@@ -49,7 +49,7 @@ def snapshot(sessions: int, table: PendingTable, pipeline: Pipeline, observers: 
     lanes = pipeline.runner.workers.lanes
     inboxes = {stage.name: len(stage.actor_inbox) for stage in pipeline.stages.values()}
     for host in list(pipeline.hook_actors.values()):
-        inboxes[host.name] = len(host.consultations.slots.waiting)
+        inboxes[host.name] = host.consultations.backlog
     with table.lock:
         for observer in observers:
             inboxes[observer.name] = inboxes.get(observer.name, 0) + observer.backlog

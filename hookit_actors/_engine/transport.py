@@ -41,6 +41,15 @@ class SessionOptions(NamedTuple):
     command_prefix: tuple[str, ...]
 
 
+class GivenAnswer(NamedTuple):
+    """The arguments of `Session.record_answer`, checked."""
+
+    call: ToolCall
+    approved: bool
+    by: str | None
+    remember: bool
+
+
 class OpenSession(Protocol):
     """A Transport's own record of a session."""
 
@@ -81,14 +90,14 @@ class Transport(Protocol[S, E]):
         """Make the record, and nothing else, so that the caller holds it before there is anything to abort."""
 
     def start(self, submission: E) -> None:
-        """From now on its Promise is sure to be kept."""
+        """Begin the Evaluation. Once this is called, its Promise gets an Outcome whatever goes wrong."""
 
     def abort(self, submission: E) -> None: ...
 
     def call_when_done(self, submission: E, callback: Callable[[], object]) -> None:
         """On a thread that no Evaluation needs."""
 
-    def record_answer(self, session: S, policy: Policy, call: ToolCall, approved: bool, by: str | None) -> None: ...
+    def record_answer(self, session: S, policy: Policy, answer: GivenAnswer) -> None: ...
 
     def close_session(self, session: S) -> None: ...
 

@@ -48,6 +48,7 @@ class Request(NamedTuple):
     catalog_digest: str
     required_digest: str | None
     work_trees: tuple[str, ...] = ()  # the other ones of the project's repository, if a Hook has a use for them
+    allowed_refs: frozenset[str] = frozenset()  # the Hooks that a person has allowed this call to pass
     logs_environment: bool = False
     is_traced: bool = False
 
@@ -169,9 +170,13 @@ class Evaluation(NamedTuple):
     def with_result(self, ending: Ending, seconds: float = 0.0, *, changed: bool = False) -> "Evaluation":
         """The current Hook has ended so."""
         turn = self.turn
-        run = conclude(turn.hook, turn.invocation_id, ending, turn.seconds + seconds, changed=changed)
+        is_allowed = self._is_allowed(turn.hook)
+        run = conclude(
+            turn.hook, turn.invocation_id, ending, turn.seconds + seconds, changed=changed, is_allowed=is_allowed
+        )
         needs_cleaning = bool(run.text and self.request.hooks.patterns_for(run.hook))
-        is_shown = not run.failed or run.hook.on_fail == "enforce"  # a Hook on trial must not sway the actors
+        # A failure that stops nothing must not sway the actors.
+        is_shown = not run.failed or (run.fails_event and run.hook.on_fail == "enforce")
         return self.traced("result", ending, changed=changed)._replace(
             runs=(*self.runs, run),
             earlier=(*self.earlier, run.result) if is_shown else self.earlier,
@@ -211,6 +216,11 @@ class Evaluation(NamedTuple):
         current = matched[0] if matched else None
         evaluation = self._replace(matched=matched, examined=examined, undecided=0, current=current, cost=cost)
         return evaluation._with_misses_traced() if self.request.is_traced else evaluation
+
+    def _is_allowed(self, hook: Hook) -> bool:
+        request = self.request
+        is_allowable = hook.event == "tool_call" and hook.ref not in request.hooks.required_refs
+        return is_allowable and hook.ref in request.allowed_refs
 
     def _cost_of(self, matched: tuple[MatchedHook, ...]) -> int:
         """Only a data-only session's Hooks count, and those of a file that awaits approval."""

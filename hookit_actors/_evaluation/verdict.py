@@ -50,16 +50,21 @@ AFRESH = Retries()
 PASSES = {name: EventOutcome(event=name, outcome="pass") for name in KINDS}  # type: ignore[arg-type]
 
 
-def conclude(hook: Hook, invocation_id: str, ending: Ending, seconds: float, *, changed: bool = False) -> Run:
+def conclude(
+    hook: Hook, invocation_id: str, ending: Ending, seconds: float, *, changed: bool = False, is_allowed: bool = False
+) -> Run:
     """The Run of an Invocation that has ended so."""
     passed = ending.code == 0
+    counts = hook.on_fail in ("enforce", "ask")
+    is_overruled = is_allowed and counts and ending.code not in (0, None)
     result = HookResult(
         hook_ref=hook.ref,
         invocation_id=invocation_id,
         outcome="pass" if passed else KINDS[hook.event].fails_as,
         code=ending.code,
         cause=ending.cause,
-        enforced=passed or hook.on_fail in ("enforce", "ask"),
+        enforced=passed or (counts and not is_overruled),
+        allowed=is_overruled,
     )
     if passed and hook.output == "context" and isinstance(ending.offered, str):
         return Run(hook, result, ending, seconds, text=ending.offered, text_is_cut=ending.stdout_is_cut)

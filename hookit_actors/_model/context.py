@@ -36,6 +36,12 @@ class Context:
     added_directories: tuple[str, ...] = ()
     """Folders that the person has given the agent beside its project. Starter Hooks count them as inside it."""
 
+    allowed_hooks: tuple[str, ...] = ()
+    """The references of Hooks that a person has allowed this call to pass. Their no is recorded, and stops nothing.
+
+    A required Hook still counts, and so does one that could not answer.
+    """
+
     cwd: str | None = None
     """Where this call's relative paths start, if not in the session's directory."""
 
@@ -47,7 +53,7 @@ class Context:
         checked, problems = read_fields(Context, {key: value for key, value in given.items() if value is not None})
         if problems:
             raise EventError("context: " + "; ".join(problems))
-        for name in ("extra", "added_directories"):
+        for name in ("extra", "added_directories", "allowed_hooks"):
             object.__setattr__(self, name, checked.get(name, getattr(self, name)))  # a frozen copy
 
     @classmethod

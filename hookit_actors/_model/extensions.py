@@ -178,6 +178,9 @@ class HookActor(abc.ABC):
     runs_last: bool = False
     """Whether its Hooks wait for the Event's other judges, so that `invocation.earlier` has all of their results."""
 
+    max_open: int | None = None
+    """How many of its Futures or coroutines may be undecided at once. Further Invocations wait their turn."""
+
     needs_state_file: bool = False
     """Whether it can do nothing without `invocation.state_file`. Opening a session then warns if there is none."""
 
@@ -219,12 +222,13 @@ class Record(_Observed):
     outcome: Outcome
     started_at: float  # since the epoch
     duration: float
-    queued: float  # the part of `duration` spent waiting for a command slot, a search worker or a HookActor
+    queued: float  # the part of `duration` spent waiting for a stage, a command slot, a worker or a HookActor
     catalog_digest: str
     required_digest: str | None = None  # of the required Catalog, if the session has one
     context: Context = attrs.field(factory=Context)
     cwd: str | None = None
     project: str | None = None
+    hook_times: Mapping[str, float] = EMPTY  # by reference, for each Hook that was tried: matching, `when` and shell
 
 
 @attrs.frozen(kw_only=True)
@@ -235,6 +239,7 @@ class Answer(_Observed):
     approved: bool
     by: str | None  # who it was, if the host knows
     given_at: float  # seconds since the epoch
+    was_asked: bool = True  # False if the session has no open question about that call
 
 
 class Observer(abc.ABC):

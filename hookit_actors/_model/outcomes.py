@@ -52,6 +52,9 @@ class HookResult:
     enforced: bool = True
     """False for a failure under `"onFail": "warn"` or `"log"`, which does not fail the Event."""
 
+    allowed: bool = False
+    """The Hook said no, and a person has allowed the call all the same. Such a failure is not enforced."""
+
 
 @attrs.frozen(kw_only=True)
 class RequestAction:

@@ -50,6 +50,8 @@ class AuditLog(Observer):
             "toolName": answer.call.tool_name,
             "toolCallId": answer.call.tool_call_id,
         }
+        if not answer.was_asked:
+            entry["asked"] = False
         self._write(entry)
 
     def _write(self, entry: dict[str, Any]) -> None:
@@ -84,6 +86,7 @@ class AuditLog(Observer):
             "effects": [each.action.type if isinstance(each, RequestAction) else each.type for each in outcome.effects],
             "durationMs": round(record.duration * 1000, 3),
             "queuedMs": round(record.queued * 1000, 3),
+            "hookMs": {ref: round(seconds * 1000, 3) for ref, seconds in record.hook_times.items()},
             "catalog": record.catalog_digest,
         }
         if record.required_digest:

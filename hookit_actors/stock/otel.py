@@ -29,6 +29,9 @@ class OpenTelemetry(Observer):
             meter.create_histogram(f"hookit.evaluation.{name}", "s", text, explicit_bucket_boundaries_advisory=_BUCKETS)
             for name, text in (("duration", "From submission to Outcome"), ("queued", "Time spent waiting for a slot"))
         )
+        self._hook_duration = meter.create_histogram(
+            "hookit.hook.duration", "s", "Matching and running one Hook", explicit_bucket_boundaries_advisory=_BUCKETS
+        )
         self._results = meter.create_counter("hookit.hook.results", "{result}", "Originating Hook Results")
 
     def observe(self, record: Record) -> None:
@@ -37,6 +40,8 @@ class OpenTelemetry(Observer):
         metric_group = group if self._metrics_by_group else {}
         self._duration.record(record.duration, {**labels, **metric_group})
         self._queued.record(record.queued, {**labels, **metric_group})
+        for ref, seconds in record.hook_times.items():
+            self._hook_duration.record(seconds, {"hookit.hook": ref, **metric_group})
 
         start = int(record.started_at * 1e9)
         end = int((record.started_at + record.duration) * 1e9)
@@ -48,7 +53,8 @@ class OpenTelemetry(Observer):
             about = _result_labels(result)
             self._results.add(1, {**about, **metric_group})
             code = {} if result.code is None else {"hookit.code": result.code}
-            span.add_event("hookit.result", {**about, **code}, end)
+            duration = {"hookit.duration": record.hook_times.get(result.hook_ref, 0.0)}
+            span.add_event("hookit.result", {**about, **code, **duration}, end)
         if "error.type" in labels:
             span.set_status(trace.StatusCode.ERROR)
         span.end(end)

@@ -87,7 +87,9 @@ def test_opentelemetry_with_the_real_sdk():
     patched, killed = exporter.get_finished_spans()
     assert (patched.name, patched.attributes["hookit.outcome"]) == ("hookit tool_result", "patch")
     assert (patched.status.is_ok, killed.status.is_ok) == (True, False)
-    assert patched.events[0].attributes == {"hookit.hook": "local/a", "hookit.outcome": "patch", "hookit.code": 3}
+    result = dict(patched.events[0].attributes)
+    assert result.pop("hookit.duration") > 0
+    assert result == {"hookit.hook": "local/a", "hookit.outcome": "patch", "hookit.code": 3}
     assert (patched.end_time - patched.start_time) / 1e6 >= milliseconds
     data = reader.get_metrics_data()
     points = {each.name: each.data.data_points for each in data.resource_metrics[0].scope_metrics[0].metrics}
@@ -129,4 +131,4 @@ def test_spans_have_the_callers_span_as_parent_and_metrics_can_be_split_by_group
     assert killed.attributes["hookit.required"] == house.digest
     for metric in reader.get_metrics_data().resource_metrics[0].scope_metrics[0].metrics:
         groups = {point.attributes["hookit.group"] for point in metric.data.data_points}
-        assert groups == ({"g"} if metric.name == "hookit.hook.results" else {"g", "h"})
+        assert groups == ({"g"} if metric.name.startswith("hookit.hook.") else {"g", "h"})

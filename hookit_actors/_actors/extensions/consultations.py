@@ -40,7 +40,13 @@ class Consultation(Job):
         self.invocation = invocation
         self.deferred: Future[Any] | None = None
         self.is_given_up = False
+        self.on_finished: Callable[[], object] = lambda: None
         self._session = pending.session
+
+    def finish(self, ending: Ending) -> None:
+        if not self.finished:
+            super().finish(ending)
+            self.on_finished()
 
     def begin(self) -> bool:
         """Called just before `decide`, on the actor's side, to start the Hook's clock. False if it is too late."""
@@ -77,12 +83,30 @@ class Consultations:
         self._actor_name = actor_name
         self._loop = loop
         self._tell_host = tell_host
-        self.slots: Slots[Consultation] = Slots(loop, 1, self._send)
+        self._deciding: Slots[Consultation] = Slots(loop, 1, self._send)
+        self._open: Slots[Consultation] | None = None
+
+    @property
+    def backlog(self) -> int:
+        return len(self._deciding.waiting) + (len(self._open.waiting) if self._open else 0)
+
+    def limit_open(self, capacity: int) -> None:
+        """Let only so many Consultations go on at once, those that wait for a Future included."""
+        self._open = Slots(self._loop, capacity, self._admit)
+
+    def add(self, consultation: Consultation) -> None:
+        (self._open or self._deciding).add(consultation)
 
     def returned(self, consultation: Consultation, answer: object) -> None:
         """`decide` has returned this."""
-        self.slots.release(consultation)
+        self._deciding.release(consultation)
         self._settle(consultation, answer)
+
+    def _admit(self, consultation: Consultation) -> None:
+        slots = self._open
+        assert slots
+        consultation.on_finished = lambda: slots.release(consultation)
+        self._deciding.add(consultation)
 
     def _send(self, consultation: Consultation) -> None:
         sent_at = time.monotonic()

@@ -28,6 +28,7 @@ from hookit_actors._model.runs import ABORTED, Ending
 from hookit_actors._model.state import MemoryStore, Objects
 from hookit_actors._model.text import quoted
 from hookit_actors._process.runner import Runner
+from hookit_actors.errors import EngineError
 
 if TYPE_CHECKING:
     from hookit_actors._state.file import StateFile
@@ -85,6 +86,11 @@ class HookActorHost(ExtensionHost[HookActor]):
         super().build()
         self.minds_overruling = self._overrides("overruled")
         self.runs_last = bool(self.extension.runs_last)
+        if (max_open := self.extension.max_open) is not None:
+            if type(max_open) is not int or max_open < 1:
+                self.ask_to_stop()
+                raise EngineError(f"{self.name}: max_open must be a whole number, 1 or more")
+            self.consultations.limit_open(max_open)
         self._minds_closing = self._overrides("session_closed")
 
     # These are for any thread.
@@ -119,7 +125,7 @@ class HookActorHost(ExtensionHost[HookActor]):
         self, pending: PendingEvaluation, invocation: Invocation, done: Callable[[Ending, float], object]
     ) -> None:
         consultation = Consultation(pending, invocation, done)
-        self._loop.call_soon(lambda: self.consultations.slots.add(consultation))
+        self._loop.call_soon(lambda: self.consultations.add(consultation))
 
     def _note_use_of_operations(self) -> None:
         self.reads_operations = True

@@ -42,7 +42,8 @@ class RayEngine(BaseEngine[RayTransport]):
             cwd=cwd, project=project, id=id, env=env, group=group, limits=limits, command_prefix=command_prefix
         )
         policy = session_policy(catalog, enabled, required)
-        return RaySession(self._sessions, self._transport.open_session(options, policy, node), policy)
+        with self._groups.opening(group, required, options.limits):
+            return RaySession(self._sessions, self._transport.open_session(options, policy, node), policy)
 
     def stats(self) -> dict[str, Stats]:
         """By node id, for the nodes whose engine process is running."""

@@ -87,9 +87,11 @@ class NodeEngine:
         finally:
             del self._pending[number]
 
-    async def record_answer(self, session_number: int, call: bytes, approved: bool, by: str | None) -> None:
+    async def record_answer(
+        self, session_number: int, call: bytes, approved: bool, by: str | None, remember: bool
+    ) -> None:
         if session := self._sessions.get(session_number):
-            session.record_answer(await unpack(call), approved=approved, by=by)
+            session.record_answer(await unpack(call), approved=approved, by=by, remember=remember)
 
     async def abort(self, number: int) -> bool:
         """False if the Evaluation has not arrived yet, or is over."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import attrs
 
-from hookit_actors import EngineError, Outcome, Present, ToolCall
-from hookit_actors._engine.transport import SessionOptions, UnreachableError
+from hookit_actors import EngineError, Outcome, Present
+from hookit_actors._engine.transport import GivenAnswer, SessionOptions, UnreachableError
 from hookit_actors.hosts.ray._background import first_of, spawn
 from hookit_actors.hosts.ray._catalogs import NumberedPolicy
 from hookit_actors.hosts.ray._link import Link
@@ -107,14 +107,15 @@ class RemoteSession:
         task.add_done_callback(lambda _: self._pending.pop(submission))
         task.add_done_callback(submission.conclude)
 
-    def record_answer(self, call: ToolCall, approved: bool, by: str | None) -> None:
+    def record_answer(self, answer: GivenAnswer) -> None:
         earlier = self._answering
 
         async def send() -> None:
             if earlier:
                 await asyncio.wait([earlier])
             process = await self.connect(self.policy)
-            await process.call("record_answer", self._number, await pack(call), approved, by)
+            call = await pack(answer.call)
+            await process.call("record_answer", self._number, call, answer.approved, answer.by, answer.remember)
 
         self._answering = self.link.track(send())
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 from ray import cloudpickle
 
-from hookit_actors import Context, EngineError, Event, Stats, ToolCall
+from hookit_actors import Context, EngineError, Event, Stats
 from hookit_actors._actors.callbacks import Callbacks
 from hookit_actors._engine.policy import Policy
-from hookit_actors._engine.transport import EngineOptions, SessionOptions
+from hookit_actors._engine.transport import EngineOptions, GivenAnswer, SessionOptions
 from hookit_actors._evaluation.command_input import inherited
 from hookit_actors.hosts.ray._background import CLOSED, Background
 from hookit_actors.hosts.ray._catalogs import CatalogNumbers
@@ -91,10 +91,8 @@ class RayTransport:
         self.check_open()
         self._background.run(session.admit(self._numbers.of_policy(policy)))
 
-    def record_answer(
-        self, session: RemoteSession, policy: Policy, call: ToolCall, approved: bool, by: str | None
-    ) -> None:
-        self._background.begin(lambda: session.record_answer(call, approved, by))
+    def record_answer(self, session: RemoteSession, policy: Policy, answer: GivenAnswer) -> None:
+        self._background.begin(lambda: session.record_answer(answer))
 
     def close_session(self, session: RemoteSession) -> None:
         if not self._background.forked:

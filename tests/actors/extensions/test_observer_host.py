@@ -31,7 +31,7 @@ def test_a_full_observer_drops_and_counts():
     assert (engine.stats().dropped, engine.stats().observer_errors) == (2, 3)
     record = observer.records[0]
     assert (record.session_id, record.group, record.event, record.catalog_digest) == ("s", "g", CALL, entries.digest)
-    assert record.duration > record.queued == 0
+    assert record.duration > record.queued > 0
 
 
 def test_a_full_audit_trail_fails_new_events_closed_and_loses_none_that_ran(tmp_path):
