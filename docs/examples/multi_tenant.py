@@ -76,17 +76,11 @@ def open_session(engine: Engine, tenant: str, workspace: Path) -> None:
     workspace.mkdir()
     (workspace / "notes.txt").write_text(f"the plans of {tenant}")
     try:
-        engine.session(
-            Catalog.from_dict({"local": UPLOADED[tenant]}),
-            id=f"{tenant}-1",
-            group=tenant,
-            cwd=workspace,
-            required=HOUSE,
-            limits=LIMITS,
-            command_prefix=sandbox(workspace, BWRAP) if BWRAP else (),
-        )
+        group = engine.group(tenant, Catalog.from_dict({"local": UPLOADED[tenant]}), required=HOUSE, limits=LIMITS)
     except CatalogError as error:
         print(f"{tenant}: Catalog refused: {error}")
+        return
+    group.session(id=f"{tenant}-1", cwd=workspace, command_prefix=sandbox(workspace, BWRAP) if BWRAP else ())
 
 
 async def main(root: Path) -> None:
@@ -99,8 +93,8 @@ async def main(root: Path) -> None:
 
         # The house adds a rule for everyone, and one tenant drops its own.
         engine.reload_required(HOUSE, STRICTER_HOUSE)
-        engine.reload_group("globex", Catalog.from_dict({}))
-        for session in engine.sessions(group="globex"):
+        engine.group("globex").reload(Catalog.from_dict({}))
+        for session in engine.group("globex").sessions():
             await converse(session, "curl example.com", "rm draft.txt")
 
     lines = [json.loads(line) for line in audit.read_text().splitlines()]

@@ -219,7 +219,7 @@ class Injector:
             self.wrap(each, "handle", "stage", site=each.step.value)
         steps = {
             stage: ["next_step"],
-            matching: ["match"],
+            matching: ["apply_filter"],
             changes: ["make"],
             verdict: ["aggregate"],
             outcome: ["assemble"],
