@@ -13,7 +13,8 @@ _NOT_RUNNING = "The server is not running. An agent's next call starts it."
 def server() -> None:
     """Manage the server that answers the agents.
 
-    It starts by itself with an agent's first call, and ends when it has been idle for half an hour.
+    It starts by itself with an agent's first call, and ends when it has been idle for half an hour. An agent in a
+    sandbox, with other limits or from another install gets a server of its own.
 
     \b
     Examples:
@@ -25,38 +26,50 @@ def server() -> None:
 @server.command()
 @options.json_option
 def status(as_json: bool) -> None:
-    """Say whether the server runs, and list its sessions.
+    """List the servers that run, with their sessions.
 
-    Exits 1 if it does not run.
+    Exits 1 if none runs.
 
     \b
     Examples:
       hookit server status
     """
-    state = control.status()
+    servers = control.status()
     if as_json:
-        say_json({"running": state is not None, **(state or {})})
-    elif state is None:
+        summary: dict[str, object] = {"running": bool(servers)}
+        if servers:
+            sessions = [session for state in servers for session in state["sessions"]]
+            summary |= {**servers[0], "sessions": sessions, "servers": servers}
+        say_json(summary)
+    elif not servers:
         say(_NOT_RUNNING)
     else:
-        sessions = state["sessions"]
-        count = counted(len(sessions), "session")
-        say(f"Running as process {state['pid']} for {state['uptimeSeconds']} s, with {count}.")
-        for session in sessions:
-            say(f"  {session['agent']:<9}{session['id']}  {session['directory']}")
-    if state is None:
+        for state in servers:
+            count = counted(len(state["sessions"]), "session")
+            say(f"Running as process {state['pid']} for {state['uptimeSeconds']} s, with {count}.")
+            for session in state["sessions"]:
+                say(f"  {session['agent']:<9}{session['id']}  {session['directory']}")
+    if not servers:
         raise click.exceptions.Exit(1)
 
 
 @server.command()
 def stop() -> None:
-    """Stop the server, even one that hangs.
+    """Stop every server, even one that hangs.
 
-    Calls that it is judging are blocked. The agents stay guarded, since their next call starts a new one.
+    Calls that they are judging are blocked. The agents stay guarded, since their next call starts a new one.
 
     \b
     Examples:
       hookit server stop
     """
-    pid = control.stop()
-    say(_NOT_RUNNING if pid is None else f"Stopped the server (process {pid}).")
+    if not stop_servers():
+        say(_NOT_RUNNING)
+
+
+def stop_servers() -> bool:
+    """Returns whether any was running."""
+    pids = control.stop()
+    for pid in pids:
+        say(f"Stopped the server (process {pid})." if pid else "Stopped the server of a container or sandbox.")
+    return bool(pids)

@@ -1,7 +1,7 @@
 """Runs the agents' client or their server, with an Injector in it.
 
 launch.py BOARD client CLIENT_PATH AGENT EVENT
-launch.py BOARD server ARGUMENTS...
+launch.py BOARD server SERVER_PATH OPTIONS
 """
 
 import _socket
@@ -17,8 +17,7 @@ def run_client(injector, script):
         """Unlike its base, it can be patched."""
 
     def spawn_server(python, command, environment, **options):
-        server_arguments = command[command.index("hookit_actors.hosts.agents") + 1 :]
-        command = [python, "-P", __file__, injector.board.path, "server", *server_arguments]
+        command = [python, "-P", __file__, injector.board.path, "server", *command[-2:]]
         return posix_spawn(python, command, environment, **options)
 
     with open(script) as file:
@@ -37,7 +36,7 @@ def run_server(injector):
 
     sys.path.insert(0, __file__.rsplit("/", 3)[0])  # the product beside this campaign, which may be a copy
     injector.wrap_engine()
-    runpy.run_module("hookit_actors.hosts.agents", run_name="__main__")
+    runpy.run_path(sys.argv[1], run_name="__main__")
 
 
 if __name__ == "__main__":

@@ -100,7 +100,6 @@ def test_the_agents_stay_guarded(way, releases, user, installation, long):
         old_server = user.server()["pid"]
         change(second)
         assert second.version in user.hookit("--version")
-        assert alive(old_server)
         user.assert_guarded(agents)
         user.assert_pi_guarded(open_pi)
         user.assert_pi_guarded(user.pi.rpc())

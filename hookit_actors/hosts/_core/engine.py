@@ -3,12 +3,13 @@
 import contextlib
 import logging
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
 from hookit_actors import Engine, HookActor
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors.hosts._core.history import AgentHistory
 
-_STATE_FILE = "hookit-state.sqlite"
+STATE_FILE = "hookit-state.sqlite"
 
 Warn = Callable[[str, str | None], None]
 """Takes a line for the user, and the id of the session that it is about, if any. It is called on any thread."""
@@ -30,13 +31,14 @@ def open_engine(
     warn: Warn,
     actors: Mapping[str, Callable[[], HookActor]] | None = None,
     base_env: Mapping[str, str] | None = None,
+    state: Path | None = None,
 ) -> Iterator[Engine]:
     """The process's one Engine. While it is open, what the package logs as a warning goes to `warn`."""
     logger = logging.getLogger("hookit_actors")
     handler = _WarningForwarder(warn)
     logger.addHandler(handler)
     try:
-        state = agent_directory() / _STATE_FILE
+        state = state or agent_directory() / STATE_FILE
         with Engine(actors=actors, observers=[AgentHistory], base_env=base_env, state=state) as engine:
             yield engine
     finally:

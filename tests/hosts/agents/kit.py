@@ -2,14 +2,33 @@
 
 import json
 import os
+import shlex
+import shutil
 import subprocess
 
+import pytest
+
 from hookit_actors import ProjectFile
-from hookit_actors.hosts.agents._setup.command import hook_command
+from hookit_actors.hosts.agents._setup.command import CLIENT, hook_command
 from hookit_actors.hosts.agents._table import hosts
-from tests.support import hookit, write_catalog
+from tests.support import HOOKIT, hookit, write_catalog
 
 SHELL_TOOLS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "copilot": "bash", "opencode": "bash"}
+# For a Hook's command, which has its agent's HOME and so finds only the test's own server.
+SERVER_PID = f"$(set -- $({shlex.quote(HOOKIT)} server status); echo $4)"
+
+
+def copy_of_client(folder):
+    """Return client.py as another install would have it."""
+    return str(shutil.copytree(CLIENT.parent, folder / "hookit_actors/hosts/agents") / CLIENT.name)
+
+
+def needs_namespaces(*options):
+    """Return `unshare` with these options, or skip the test where it cannot run. The user stays the same."""
+    command = ["unshare", *options, *(["--map-current-user", "--keep-caps"] if os.geteuid() else [])]
+    if not shutil.which("unshare") or subprocess.run([*command, "true"], capture_output=True).returncode:
+        pytest.skip(f"`unshare {' '.join(options)}` does not work here")
+    return command
 
 
 def write_approved(project, home, **entries):
@@ -42,10 +61,10 @@ class Caller:
         return json.loads(self.hookit("server", "status", "--json").stdout)
 
     def server_pid(self):
-        return int(next(self.server_folder.glob("*.pid")).read_text())
+        return self.status()["pid"]
 
-    def start(self, event, *, agent="claude", session="s", env=None, edit=str, **fields):
-        """`edit` may change the registered command."""
+    def start(self, event, *, agent="claude", session="s", env=None, edit=str, wrapper=(), **fields):
+        """`edit` may change the registered command, and `wrapper` is a program that runs its shell."""
         host = hosts()[agent]
         native_event = next(name for name, ours in host.events.items() if ours == event)
         payload = {host.keys.session_id: session, "cwd": str(self.project), "hook_event_name": native_event, **fields}
@@ -54,8 +73,7 @@ class Caller:
         with stdin.open() as file:
             stdin.unlink()
             return subprocess.Popen(
-                edit(hook_command(agent, event, native_event=native_event)),
-                shell=True,
+                [*wrapper, "/bin/sh", "-c", edit(hook_command(agent, event, native_event=native_event))],
                 cwd=self.project,
                 env=self.environment | (env or {}),
                 stdin=file,

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.hosts.agents.driver import AGENTS, Echo, Edit, Read, Shell, Tool, Write
+from tests.hosts.agents.kit import SERVER_PID
 from tests.support import ROOT, hook, until, write_catalog
 
 pytestmark = pytest.mark.timeout(300)
@@ -94,14 +95,12 @@ def test_a_dead_or_hung_server_and_a_broken_catalog_fail_closed(machine, agent):
     project = machine.project
     (project / "secret").write_text("TOP-SECRET\n")
     global_file = write_catalog(machine.home / ".pi/agent/hookit.json")
-    server = f"$(cat {machine.home}/.pi/agent/hookit-server-*/*.pid)"
-    model_knows = f"grep -q 'does not answer' {machine.requests_file}"
-    hang = f"kill -STOP {server}; until {model_knows}; do sleep 0.05; done; kill -CONT {server}"
+    hang = f"kill -STOP {SERVER_PID}; sleep 60"
     machine.environment["HOOKIT_SERVER_TIMEOUT"] = "5"
     machine.set_up(
         agent,
-        dies=hook(f"kill -9 {server}; sleep 5", filter={"command": "touch killed"}),
-        dies_later=hook(f"kill -9 {server}; sleep 5", "tool_result", filter={"command": "cat secret"}),
+        dies=hook(f"kill -9 {SERVER_PID}; sleep 5", filter={"command": "touch killed"}),
+        dies_later=hook(f"kill -9 {SERVER_PID}; sleep 5", "tool_result", filter={"command": "cat secret"}),
         hangs=hook(hang, filter={"command": "touch hung"}, timeout=60),
         breaks=hook(f"echo , > {global_file}", filter={"command": "touch breaks"}),
     )
@@ -120,7 +119,7 @@ def test_a_dead_or_hung_server_and_a_broken_catalog_fail_closed(machine, agent):
     assert not run.told("TOP-SECRET")
     assert run.told("this call, so it is blocked: its server ended before it had answered")
     assert run.told("this result, so it is withheld: its server ended before it had answered")
-    assert run.told("its server does not answer. The user must run `hookit server stop`")
+    assert run.told("this call, so it is blocked: its server did not answer")
     assert run.told("this call, so it is blocked: the Catalog is broken")
     assert (run.status, run.turns) == (0, len(commands) + 1), "the stop is not turned into more turns"
 

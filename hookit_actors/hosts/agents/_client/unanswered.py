@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 from .. import _table
 from .._common.answer import AgentAnswer, Json
@@ -35,10 +36,13 @@ def answer_without_server(agent: str, event: str, payload: Json, cause: str) -> 
 
 
 def reply_without_server(agent: str, event: str, raw_payload: bytes, error: Exception) -> bytes:
-    payload = json.loads(raw_payload)
-    if _table.caller_of(agent, payload, os.environ) != agent:  # The caller's own entry judges the Event.
-        return b""
     cause = str(error)
     if isinstance(error, OSError):
         cause = f"its server cannot be reached ({error}). The user must run `hookit doctor`."
-    return _table.replies()[agent].encode(event, payload, answer_without_server(agent, event, payload, cause))
+    try:
+        payload = dict(json.loads(raw_payload))
+        if _table.caller_of(agent, payload, os.environ) != agent:  # The caller's own entry judges the Event.
+            return b""
+        return _table.replies()[agent].encode(event, payload, answer_without_server(agent, event, payload, cause))
+    except Exception as malformed:  # The rest of the registered command answers in this process's place.
+        sys.exit(f"hookit cannot read the agent's payload ({malformed}), and {cause}")

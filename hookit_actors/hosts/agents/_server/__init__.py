@@ -1,4 +1,4 @@
-"""The server: one process for each user, with one Engine and the sessions of every agent.
+"""The server: one Engine, and the sessions of every agent in one world. `_client/world.py` says what a world is.
 
-The main thread accepts connections, and each is served by a thread of its own.
+The main thread accepts connections and sends their signs of life. Each connection is served by a thread of its own.
 """

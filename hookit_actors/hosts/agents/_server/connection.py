@@ -4,64 +4,75 @@ import contextlib
 import json
 import os
 import socket
+import threading
 import time
+from typing import Any
 
 from hookit_actors import EventError, HookitError, Outcome, Pending
 from hookit_actors.hosts.agents._client import protocol
 from hookit_actors.hosts.agents._common.host import Request
 
-_BEAT_SECONDS = 0.2
-_PATIENCE_SECONDS = 30  # For a client that has stopped sending or reading.
+_CLIENT_TIMEOUT_SECONDS = 30  # For a client that has stopped sending or reading.
+_STEP_TIMEOUT_SECONDS = 120  # For our own work, such as loading a Catalog. Hooks have their own timeouts.
 _MAX_REQUEST_BYTES = 128 * 2**20  # An Event has at most 32 MiB, and some payloads hold a file several times.
 _CHUNK = 1 << 16
 
 
-class Connection:
+class ClientConnection:
+    """One thread serves it, and the main thread sends its signs of life."""
+
     def __init__(self, stream: socket.socket) -> None:
         self._stream = stream
-        self._stream.settimeout(_PATIENCE_SECONDS)
-        self._received = bytearray()
+        self._stream.settimeout(_CLIENT_TIMEOUT_SECONDS)
+        self._lock = threading.Lock()
         self._is_answered = False
-        self._next_beat = time.monotonic() + _BEAT_SECONDS
+        self._pending: Pending | None = None
+        self._step_began = time.monotonic()
 
-    def receive(self) -> int:
-        """Read the whole request. Returns when its client was installed."""
+    def receive(self) -> tuple[str, Request, bytes]:
+        """Read the whole request. Returns the agent's name, the Request with an empty payload, and the raw payload."""
+        received = bytearray()
         while chunk := self._stream.recv(_CHUNK):
-            if len(self._received) <= _MAX_REQUEST_BYTES:
-                self._received += chunk
-        return int(self._received[: self._received.index(b"\0")])
-
-    def take(self) -> tuple[str, Request]:
-        """The agent's name and its request. From here on, the client does not send it again."""
-        self._stream.sendall(protocol.ALIVE)
-        if len(self._received) > _MAX_REQUEST_BYTES:
+            if len(received) <= _MAX_REQUEST_BYTES:
+                received += chunk
+        self._stream.sendall(protocol.ALIVE)  # From here on, the client does not send it again.
+        if len(received) > _MAX_REQUEST_BYTES:
             raise EventError(f"the payload is larger than the limit of {_MAX_REQUEST_BYTES // 2**20} MiB")
-        header, _, payload = self._received.partition(b"\0\0")
-        _, version, *fields = os.fsdecode(bytes(header)).split("\0")
+        header, _, payload = received.partition(b"\0\0")
+        version, *fields = os.fsdecode(bytes(header)).split("\0")
         if version != protocol.VERSION.decode():
-            raise HookitError("this agent is registered with an older install. The user must run `hookit setup`.")
+            raise HookitError("its server is from another version.")
         agent, event, parent_pid, cwd, *variables = fields
         request = Request(
             event=event,
-            payload=json.loads(payload.decode(errors="replace")),
+            payload={},
             cwd=cwd,
             environment=dict(variable.split("=", 1) for variable in variables if not variable.startswith("=")),
             parent_pid=int(parent_pid),
         )
-        return agent, request
+        return agent, request, bytes(payload)
 
     def wait_for(self, pending: Pending) -> Outcome:
-        """Meanwhile the client hears that we are alive. If the agent has killed it, the Evaluation is aborted."""
-        while True:
-            # The clock runs across Evaluations, since a patch of many files may take many short ones.
-            if time.monotonic() >= self._next_beat:
-                self._next_beat = time.monotonic() + _BEAT_SECONDS
-                try:
-                    self._stream.sendall(protocol.ALIVE)
-                except OSError:
-                    pending.abort()
-            with contextlib.suppress(TimeoutError):
-                return pending.result(_BEAT_SECONDS)
+        """If the agent kills the client meanwhile, the Evaluation is aborted."""
+        self._pending = pending
+        try:
+            return pending.result()
+        finally:
+            self._step_began = time.monotonic()
+            self._pending = None
+
+    def send_sign_of_life(self) -> None:
+        """Never blocks. A connection whose thread is stuck sends none, so its client replaces the server."""
+        pending = self._pending
+        if pending is None and time.monotonic() - self._step_began > _STEP_TIMEOUT_SECONDS:
+            return
+        try:
+            with self._lock, contextlib.suppress(BlockingIOError):
+                if not self._is_answered:
+                    os.write(self._stream.fileno(), protocol.ALIVE)  # `send` would wait for room.
+        except OSError:
+            if pending:
+                pending.abort()
 
     def answer(self, output: bytes) -> None:
         self._finish(protocol.ANSWER + output)
@@ -70,8 +81,23 @@ class Connection:
         self._finish(protocol.FAILURE + reason.replace("\0", "").encode(errors="replace"))
 
     def _finish(self, reply: bytes) -> None:
-        if self._is_answered:
-            return
-        self._is_answered = True
-        with contextlib.suppress(OSError):  # The client has gone, so nobody waits for this.
+        with self._lock:
+            if self._is_answered:
+                return
+            self._is_answered = True
+        with self._stream, contextlib.suppress(OSError):  # The client has gone, so nobody waits for this.
             self._stream.sendall(reply + protocol.END)
+
+
+def parse_payload(payload: bytes) -> dict[str, Any]:
+    if not payload.strip():
+        raise EventError("the agent sent an empty payload")
+    try:
+        value = json.loads(payload.decode(errors="replace"))
+    except ValueError as error:
+        raise EventError(f"the agent's payload is not valid JSON ({error})") from None
+    except RecursionError:
+        raise EventError("the agent's payload is nested too deep") from None
+    if not isinstance(value, dict):
+        raise EventError("the agent's payload is not a JSON object")
+    return value

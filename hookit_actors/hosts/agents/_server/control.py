@@ -1,85 +1,85 @@
-"""Asking the server about itself, and stopping it. Neither starts one."""
+"""Asking this user's servers about themselves, and stopping them. Neither starts one."""
 
 import contextlib
 import json
 import os
-import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 
 from hookit_actors import HookitError
-from hookit_actors.hosts.agents._client import call, protocol
+from hookit_actors.hosts.agents._client import protocol, recovery
+from hookit_actors.hosts.agents._client.link import ServerLink, connect
 from hookit_actors.hosts.agents._common.answer import Json
 
-_ANSWER_SECONDS = 5.0
-_EXIT_SECONDS = 10.0
+_ANSWER_TIMEOUT_SECONDS = 5.0
+_EXIT_TIMEOUT_SECONDS = 10.0
 
 
-class NotAnswering(HookitError):
-    def __init__(self, pid: int) -> None:
-        super().__init__(f"The server (process {pid}) does not answer. Run `hookit server stop`.")
-        self.pid = pid
+def status() -> list[Json]:
+    """Return what each server says of itself."""
+    answers = []
+    with _links() as links:
+        for link in links:
+            try:
+                answers.append(_ask(link, "status"))
+            except protocol.NoAnswer:
+                advice = "An agent's next call replaces it, or `hookit server stop` ends it."
+                raise HookitError(f"A server does not answer. {advice}") from None
+    return [answer for answer in answers if answer]
 
 
-def status() -> Json | None:
-    """None if no server is running."""
-    return _request("status")
+def stop() -> list[int | None]:
+    """Return the pid of each server once it has gone. It is None for one in another PID namespace."""
+    with _links() as links:
+        return [_stop(link) for link in links]
 
 
-def stop() -> int | None:
-    """Returns the server's process id once it has gone, or None if none was running."""
-    try:
-        answer = _request("stop")
-        if answer is None:
-            return None
-        pid = int(answer["pid"])
-    except NotAnswering as error:
-        pid = error.pid
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
-    deadline = time.monotonic() + _EXIT_SECONDS
-    while _is_running(pid) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return pid
+def folders() -> list[Path]:
+    """Return the folders that hold servers' sockets and logs."""
+    environment = dict(os.environb)
+    candidates = protocol.server_folders(protocol.agent_directory(environment), environment)
+    return [Path(os.fsdecode(folder)) for folder in candidates if os.path.isdir(folder)]
 
 
-def _request(command: str) -> Json | None:
-    request = protocol.request(
-        installed=0, agent=protocol.CONTROL, event=command, cwd=b"/", environment={}, payload=b"{}"
-    )
-    folder = protocol.server_folder(protocol.agent_directory(dict(os.environb)))
-    if not os.path.isdir(folder):
-        return None
-    with _inside(folder):
-        connection = call.connect()
-        if connection is None:
-            return None
-        connection.settimeout(min(_ANSWER_SECONDS, connection.gettimeout() or _ANSWER_SECONDS))
-        try:
-            answer = call.exchange(connection, request)
-        except protocol.NoAnswer:
-            # The socket took the connection, so the process that it was made for is still there.
-            raise NotAnswering(int(Path(protocol.PID).read_text())) from None
+def _ask(link: ServerLink, command: str) -> Json | None:
+    link.timeout = min(link.timeout, _ANSWER_TIMEOUT_SECONDS)
+    request = protocol.request(agent=protocol.CONTROL, event=command, cwd=b"/", environment={}, payload=b"{}")
+    answer = link.exchange(request)
     return None if answer is None else dict(json.loads(answer))
 
 
-@contextlib.contextmanager
-def _inside(folder: bytes) -> Iterator[None]:
-    with contextlib.chdir(folder):
-        try:
-            call.enter(folder)
-            yield
-        except protocol.NoAnswer as error:
-            raise HookitError(str(error)) from None
-
-
-def _is_running(pid: int) -> bool:
+def _stop(link: ServerLink) -> int | None:
+    pid = recovery.lock_holder(link)
     try:
-        os.kill(pid, 0)
-    except OSError:
-        return False
-    # In a container there may be nobody to reap it.
-    with contextlib.suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    return True
+        _ask(link, "stop")
+    except protocol.NoAnswer:
+        if recovery.evict(link) is None:
+            return None  # It cannot be killed from here. It has lost its socket, so it ends if it ever wakes.
+    pid = pid or recovery.lock_holder(link)  # It may only just have started.
+    _wait_for_exit(link)
+    return pid if pid and pid > 0 else None
+
+
+def _wait_for_exit(link: ServerLink) -> None:
+    deadline = time.monotonic() + _EXIT_TIMEOUT_SECONDS
+    while recovery.lock_holder(link) is not None and time.monotonic() < deadline:
+        time.sleep(0.01)
+
+
+def _links() -> contextlib.closing[Generator[ServerLink, None, None]]:
+    """Closing them restores the working directory."""
+    return contextlib.closing(_connect_to_each())
+
+
+def _connect_to_each() -> Generator[ServerLink, None, None]:
+    try:
+        for folder in folders():
+            with contextlib.chdir(folder):
+                protocol.enter(os.fsencode(folder))
+                for socket_file in sorted(folder.glob(f"*{protocol.SOCKET}")):
+                    if link := connect(socket_file.stem):
+                        with contextlib.closing(link):
+                            yield link
+    except protocol.NoAnswer as error:
+        raise HookitError(str(error)) from None

@@ -3,16 +3,16 @@
 from hookit_actors import Effect, Interrupt, Outcome, Present, RequestAction
 from hookit_actors._model.text import printable
 from hookit_actors.hosts._core.timing import Timing, interrupts, moment_of, text_for_model, timing_of
-from hookit_actors.hosts.agents._client.answer import Answer, paragraphs
+from hookit_actors.hosts.agents._common.answer import AgentAnswer, paragraphs
 from hookit_actors.hosts.agents._server.sessions import AgentSession
 
 _MAX_CONTINUATIONS = 5  # In a row, for messages. The Engine has its own cap on corrective turns.
 
 
 class Delivery:
-    """Puts Effects into the Answer to one Event. What that cannot carry waits in the session, or is reported."""
+    """Puts Effects into the AgentAnswer to one Event. What that cannot carry waits in the session, or is reported."""
 
-    def __init__(self, session: AgentSession, event: str, answer: Answer) -> None:
+    def __init__(self, session: AgentSession, event: str, answer: AgentAnswer) -> None:
         self._session = session
         self._host = session.host
         self._event = event
@@ -41,30 +41,31 @@ class Delivery:
             self._session.halt = reason
         return True
 
-    def finish(self) -> Answer:
+    def finish(self) -> AgentAnswer:
         answer = self._answer
         session = self._session
+        carryover = session.carryover
         if answer.halt:
             answer.continuation = None
             if self._event == "tool_call" and not answer.refusal:
                 answer.refusal = answer.halt
                 answer.question = answer.input = None
         with session.lock:
-            session.context += self._context
+            carryover.context += self._context
             if self._event == "user_prompt" and not answer.refusal:
-                session.context += session.next_turn
-                session.next_turn = []
-            session.next_turn += self._next_turn
+                carryover.context += carryover.next_turn
+                carryover.next_turn = []
+            carryover.next_turn += self._next_turn
             # Some agents drop the context that comes with a refusal, a halt or a new result.
             if self._event in self._host.takes_context_at and not (answer.refusal or answer.halt or answer.result):
-                answer.context = list(dict.fromkeys(session.context))
-                session.context = []
+                answer.context = list(dict.fromkeys(carryover.context))
+                carryover.context = []
             elif self._event == "tool_result" or (self._event == "tool_call" and answer.refusal):
-                answer.add_to_feedback(paragraphs(session.context))
-                session.context = []
+                answer.add_to_feedback(paragraphs(carryover.context))
+                carryover.context = []
             if self._event == "agent_end":
-                session.continuation = answer.continuation
-                session.continuations = session.continuations + 1 if answer.continuation else 0
+                carryover.continuation = answer.continuation
+                carryover.continuations = carryover.continuations + 1 if answer.continuation else 0
             while session.notices:
                 answer.notices.insert(0, session.notices.pop())
         answer.notices = [_for_a_terminal(notice) for notice in dict.fromkeys(answer.notices)]
@@ -75,7 +76,7 @@ class Delivery:
         text = text_for_model(effect)
         # An agent can be given another turn only at a stop. At any other Event a turn follows anyway.
         starts_turn = timing.starts_turn and self._event == "agent_end"
-        is_looping = starts_turn and self._session.continuations >= _MAX_CONTINUATIONS
+        is_looping = starts_turn and self._session.carryover.continuations >= _MAX_CONTINUATIONS
         if isinstance(effect, RequestAction) and (is_looping or self._event == "session_end"):
             self._report_undelivered(effect)
         elif starts_turn:

@@ -62,8 +62,8 @@ class _Judging:
     def user_prompt(self) -> None:
         prompt = self._payload["prompt"]
         with self._session.lock:
-            is_our_own = prompt == self._session.continuation
-            self._session.continuation = None
+            is_our_own = prompt == self._session.carryover.continuation
+            self._session.carryover.continuation = None
             self._session.halt = None
         if not is_our_own:
             self._answer.refusal = self._evaluate(UserPrompt(prompt)).plan().reason

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import copy
 import os
 import threading
 import time
@@ -13,9 +14,9 @@ from hookit_actors import Engine, Session, ToolCall
 from hookit_actors.hosts._core.guarded import GuardedSession
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.host import Host, Request
+from hookit_actors.hosts.agents._server.carryover import MAX_UNTOLD, Carryover, CarryoverStore
 from hookit_actors.hosts.agents._server.probe import PROBE_SESSION
 
-_MAX_UNTOLD = 10
 _TAKEOVER_SECONDS = 2.0  # How long a process that resumes a session waits for the requests of the one before it.
 
 
@@ -35,11 +36,9 @@ class AgentSession:
     notices: list[str] = attrs.field(factory=list)
     """For the user, with the next answer."""
 
-    context: list[str] = attrs.field(factory=list)
-    """For the model, with the next answer that can carry it."""
-
-    next_turn: list[str] = attrs.field(factory=list)
-    """For the model, with the user's next prompt."""
+    carryover: Carryover = attrs.field(factory=Carryover)
+    stored_carryover: Carryover | None = None
+    """What the store has of it. None until that has been read."""
 
     halt: str | None = None
     """Why the agent was told to stop. It is told so again at each turn's end, until the next prompt."""
@@ -49,12 +48,6 @@ class AgentSession:
 
     failed_calls: set[str] = attrs.field(factory=set)
     """The ids of the calls whose failure has been judged, until their turn ends."""
-
-    continuation: str | None = None
-    """What the model was last sent on with. Some agents hand it back as if the user had typed it."""
-
-    continuations: int = 0
-    """How many stops in a row were turned into another turn."""
 
     turns: int = 0
 
@@ -79,11 +72,12 @@ class AgentSession:
 class Sessions:
     """For any thread. A session opens with whichever of its Events comes first, so one that was put away resumes."""
 
-    def __init__(self) -> None:
+    def __init__(self, store: CarryoverStore) -> None:
+        self._store = store
         self._lock = threading.Lock()
         self._closed_one = threading.Condition(self._lock)
         self._open: dict[str, AgentSession] = {}
-        self._untold: collections.deque[str] = collections.deque(maxlen=_MAX_UNTOLD)
+        self._untold: collections.deque[str] = collections.deque(maxlen=MAX_UNTOLD)
 
     @contextlib.contextmanager
     def use(self, engine: Engine, host: Host, request: Request) -> Iterator[AgentSession]:
@@ -103,11 +97,11 @@ class Sessions:
                 session = self._open[key] = AgentSession(
                     host=host, id=id, directory=directory, environment=request.environment, guarded=guarded
                 )
-                while self._untold and id != PROBE_SESSION:
-                    session.notices.append(self._untold.popleft())
             session.users += 1
         try:
+            self._restore(key, session)
             yield session
+            self._save(key, session)
         finally:
             with self._lock:
                 session.users -= 1
@@ -136,10 +130,38 @@ class Sessions:
         """Keep notices that have no session to go to, for the next one that opens."""
         self._untold.extend(notices)
 
+    def store_untold(self) -> None:
+        """Let the notices that `tell_next` has kept outlast this server."""
+        notices = self._take_untold()
+        if notices and not self._store.add_untold(notices):
+            self.tell_next(notices)
+
     def describe(self) -> list[Json]:
         with self._lock:
             sessions = list(self._open.values())
         return [{"agent": each.host.name, "id": each.id, "directory": each.directory} for each in sessions]
+
+    def _restore(self, key: str, session: AgentSession) -> None:
+        with session.lock:
+            if session.stored_carryover is None:
+                session.stored_carryover = self._store.load(key)
+                session.carryover = copy.deepcopy(session.stored_carryover)
+                if session.id != PROBE_SESSION:
+                    session.notices += [*self._store.take_untold(), *self._take_untold()]
+
+    def _save(self, key: str, session: AgentSession) -> None:
+        with session.lock:
+            if session.carryover != session.stored_carryover:
+                self._store.save(key, session.carryover)
+                session.stored_carryover = copy.deepcopy(session.carryover)
+        self.store_untold()
+
+    def _take_untold(self) -> list[str]:
+        notices = []
+        with contextlib.suppress(IndexError):  # Other threads take and add at the same time.
+            while True:
+                notices.append(self._untold.popleft())
+        return notices
 
     def _close_if_over(self, key: str) -> None:
         session = self._open[key]

@@ -1,9 +1,7 @@
 """The server's life and the client's faults, through the registered commands."""
 
-import contextlib
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -12,20 +10,14 @@ import pytest
 
 from hookit_actors.hosts.agents._setup import command
 from hookit_actors.hosts.agents._setup.command import CLIENT
-from tests.hosts.agents.kit import SHELL_TOOLS, refusal
+from tests.hosts.agents.kit import SERVER_PID, SHELL_TOOLS, copy_of_client, refusal
 from tests.support import alive, hook, pid_in, until, write_catalog
 
 OPEN_EVENTS = ("session_start", "agent_end", "session_end")
 STUCK = hook("echo $$ > pid; exec sleep 60", timeout=60)
 
 
-def copy_of_client(folder):
-    """As a newer install would have it."""
-    target = folder / "hookit_actors/hosts/agents"
-    shutil.copytree(CLIENT.parent, target)
-    return shutil.copy(CLIENT, target)
-
-
+@pytest.mark.slow
 def test_twenty_first_calls_start_one_server_and_are_judged_at_the_same_time(lone_caller):
     caller = lone_caller
     meet = 'touch "met.$PI_SESSION_ID"; until test "$(ls met.* | wc -l)" = 20; do sleep 0.1; done; false'
@@ -70,14 +62,17 @@ def test_commands_get_the_callers_environment_and_never_the_starters(lone_caller
     assert (caller.project / "seen").read_text().splitlines() == ["first x C", "second none none", "resumed none none"]
 
 
+@pytest.mark.slow
 def test_it_exits_when_idle_but_not_while_a_hook_runs(lone_caller):
     caller = lone_caller
-    caller.catalog(slow=hook("sleep 1"))
+    caller.catalog(slow=hook(f"echo {SERVER_PID} > server; sleep 1"))
     assert caller.call(env={"HOOKIT_SERVER_IDLE": "0.2"}) is None
-    until(lambda: not alive(caller.server_pid()))
-    assert list(caller.server_folder.glob("*.sock")) == []
+    pid = pid_in(caller.project / "server")
+    until(lambda: not alive(pid))
+    assert [path.name for path in caller.server_folder.iterdir()] == ["start.lock"]
 
 
+@pytest.mark.slow
 def test_a_silent_session_is_put_away_and_resumes(lone_caller):
     caller = lone_caller
     caller.catalog(no=hook("false", filter={"command": "ls"}), stuck=STUCK | {"filter": {"command": "wait"}})
@@ -90,24 +85,31 @@ def test_a_silent_session_is_put_away_and_resumes(lone_caller):
     assert refusal(caller.finish(busy))
 
 
-def test_it_gives_way_to_a_newer_install_and_finishes_what_it_has_taken(lone_caller, tmp_path):
+@pytest.mark.parametrize("change", [os.utime, os.unlink], ids=["upgraded", "removed"])
+@pytest.mark.slow
+def test_it_ends_with_its_install_and_finishes_what_it_has_taken(lone_caller, tmp_path, change):
     caller = lone_caller
-    caller.catalog(
-        waits=hook("echo $$ > pid; until test -e go; do sleep 0.05; done", filter={"command": "wait"}, timeout=60)
-    )
-    waiting = caller.start_call(arguments={"command": "wait"})
-    pid_in(caller.project / "pid")
-    old = caller.server_pid()
-    newer = copy_of_client(tmp_path / "newer")
+    caller.catalog(waits=hook(f"echo {SERVER_PID} > pid; until test -e go; do sleep 0.05; done", timeout=60))
+    client = copy_of_client(tmp_path / "install")
+    waiting = caller.start_call(edit=lambda text: text.replace(str(CLIENT), client))
+    old = pid_in(caller.project / "pid")
 
-    assert caller.call(edit=lambda text: text.replace(str(CLIENT), newer)) is None
-    new = caller.status()["pid"]
-    assert new != old
+    change(client)
+    until(lambda: not caller.status()["running"], 60)
     (caller.project / "go").touch()
     assert caller.finish(waiting) is None
     until(lambda: not alive(old))
-    assert caller.call() is None
-    assert caller.status()["pid"] == new, "an older client is served by the newer server"
+
+
+def test_it_removes_the_old_files_of_servers_that_were_killed(lone_caller):
+    folder = lone_caller.server_folder
+    folder.mkdir(mode=0o700, parents=True)
+    for name in ("old.sock", "old.log", "new.log"):
+        (folder / name).touch()
+    for path in folder.glob("old.*"):
+        os.utime(path, (0, 0))
+    lone_caller.call()
+    assert [*folder.glob("old.*"), *folder.glob("new.*")] == [folder / "new.log"]
 
 
 def test_the_command_survives_an_upgrade_that_changes_the_python(lone_caller, tmp_path, monkeypatch):
@@ -128,12 +130,14 @@ def test_a_call_that_the_agent_gives_up_is_aborted(caller):
     until(lambda: not alive(pid))
 
 
+@pytest.mark.slow
 def test_a_slow_hook_is_not_taken_for_a_hung_server(caller):
     caller.catalog(slow=hook("sleep 3", filter={"command": "slow"}))
     caller.call()
     assert caller.call(arguments={"command": "slow"}, env={"HOOKIT_SERVER_TIMEOUT": "2"}) is None
 
 
+@pytest.mark.slow
 def test_stopping_the_server_blocks_what_it_was_judging(lone_caller):
     caller = lone_caller
     caller.catalog(stuck=STUCK)
@@ -167,22 +171,10 @@ def assert_fails_closed(caller, cause, **options):
             assert set(reply or ()) <= {"systemMessage", "notice", "type", "message"}
 
 
-def test_a_hung_server_fails_closed_until_it_is_stopped(lone_caller):
-    caller = lone_caller
-    caller.call()
-    pid = caller.server_pid()
-    os.kill(pid, signal.SIGSTOP)
-    try:
-        assert_fails_closed(caller, "run `hookit server stop`", env={"HOOKIT_SERVER_TIMEOUT": "0.1"})
-        caller.environment["HOOKIT_SERVER_TIMEOUT"] = "0.1"
-        assert "does not answer" in caller.hookit("server", "status").stderr
-        assert caller.hookit("server", "stop").returncode == 0
-        assert not alive(pid)
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGCONT)
-    del caller.environment["HOOKIT_SERVER_TIMEOUT"]
-    assert caller.call() is None
+@pytest.mark.slow
+def test_without_a_server_every_agent_fails_closed(caller):
+    (caller.project / "file").touch()
+    assert_fails_closed(caller, "cannot be reached", env={"PI_CODING_AGENT_DIR": str(caller.project / "file")})
 
 
 def test_a_server_that_cannot_start_fails_closed(lone_caller, tmp_path):
@@ -213,6 +205,7 @@ def test_a_client_that_is_killed_as_it_prints_leaves_one_reply_that_withholds_th
     assert refusal(reply) or reply["continue"] is False
 
 
+@pytest.mark.slow
 def test_a_broken_catalog_fails_closed_until_it_is_mended(lone_caller):
     caller = lone_caller
     global_file = write_catalog(caller.home / ".pi/agent/hookit.json")
@@ -223,20 +216,40 @@ def test_a_broken_catalog_fails_closed_until_it_is_mended(lone_caller):
     assert caller.call() is None
 
 
-def test_an_agent_directory_that_cannot_be_used_fails_closed(caller):
+@pytest.mark.parametrize("agent", SHELL_TOOLS)
+@pytest.mark.parametrize(
+    ("payload", "cause"),
+    [
+        ("", "an empty payload"),
+        ("{", "is not valid JSON (Expecting property name"),
+        ("[1]", "is not a JSON object"),
+        ("[" * 5000, "is nested too deep"),
+        ("{}", 'it has no field "session'),
+    ],
+    ids=["empty", "cut", "list", "deep", "bare"],
+)
+def test_a_malformed_payload_fails_closed_and_names_the_cause(caller, agent, payload, cause):
+    call = caller.start_call(agent=agent, edit=lambda text: f"printf %s '{payload}' | {text}")
+    output, errors = call.communicate(timeout=60)
+    reply = json.loads(output)
+    assert (call.returncode, errors) == (0, b"")
+    assert cause in refusal(reply)
+    assert reply.get("hookSpecificOutput", {}).get("hookEventName", "PreToolUse") == "PreToolUse"
+
+
+def test_a_malformed_payload_without_a_server_gives_no_traceback(caller):
     (caller.project / "file").touch()
-    assert "cannot be reached" in refusal(caller.call(env={"PI_CODING_AGENT_DIR": str(caller.project / "file")}))
-
-
-def test_a_payload_that_is_not_json_fails_closed(caller):
-    assert refusal(caller.call(edit=lambda text: f"echo '{{' | {text}"))
+    no_server = {"PI_CODING_AGENT_DIR": str(caller.project / "file")}
+    reason = refusal(caller.call(env=no_server, edit=lambda text: f"echo '{{' | {text}"))
+    assert "cannot read the agent's payload (Expecting property name" in reason
+    assert "Traceback" not in reason
 
 
 def test_a_changed_catalog_approval_or_managed_file_counts_at_the_next_event(caller, tmp_path):
     managed = tmp_path / "managed"
     managed.mkdir()
     caller.environment["HOOKIT_MANAGED_DIR"] = str(managed)
-    write_catalog(caller.project / ".pi/hookit.json", project=hook("false"))
+    write_catalog(caller.project / ".pi/hookit.json", project=hook("exit 1"))
     assert "is not approved" in caller.call()["systemMessage"]
     assert caller.call() is None, "a notice is given once"
     caller.hookit("trust", "--yes")
@@ -252,6 +265,7 @@ def test_a_changed_catalog_approval_or_managed_file_counts_at_the_next_event(cal
     assert refusal(caller.call()) is None
 
 
+@pytest.mark.slow
 def test_a_budget_and_the_cap_on_corrective_turns_survive_restarts(lone_caller):
     caller = lone_caller
     budget = hook(None, actor="budget", **{"with": {"max": 2}})
@@ -293,7 +307,8 @@ def test_the_client_imports_next_to_nothing(caller):
     caller.call(edit=lambda text: text.replace(" -I ", " -X importtime -I ").replace(" ||", f" 2> {log} ||"))
     bare = subprocess.run([sys.executable, "-X", "importtime", "-I", "-S", "-c", ""], capture_output=True, text=True)
     extra = imported(log.read_text()) - imported(bare.stderr)
-    assert extra == {"_socket", "agents", "agents._client", "agents._client.call", "agents._client.protocol"}
+    ours = {"agents", "agents._client", *(f"agents._client.{name}" for name in ("call", "link", "protocol", "world"))}
+    assert extra == {"_socket", "errno", "resource", *ours}
 
 
 def test_a_large_result_is_judged_whole(caller):
@@ -324,8 +339,21 @@ def test_the_end_of_a_subagent_leaves_its_parents_session_open(caller):
     assert caller.send("user_prompt", agent="opencode", prompt="") == {"context": "LATER"}
 
 
+@pytest.mark.slow
 def test_many_short_evaluations_in_one_call_are_no_silence(caller):
     caller.catalog(short=hook("sleep 0.05"))
     caller.call()  # The server's start is not to count.
     patch = "".join(f"*** Delete File: {number}\n" for number in range(70))
     assert caller.call("apply_patch", {"command": patch}, agent="codex", env={"HOOKIT_SERVER_TIMEOUT": "3"}) is None
+
+
+@pytest.mark.slow
+def test_loading_a_catalog_is_no_silence(lone_caller):
+    caller = lone_caller
+    caller.call()
+    pid = caller.server_pid()
+    many = {f"h{number}": hook("false", filter={"command": rf"\btool{number}\s+drop\b"}) for number in range(6000)}
+    caller.catalog(**many)
+    calls = [caller.start_call(session=f"s{number}", env={"HOOKIT_SERVER_TIMEOUT": "3"}) for number in range(5)]
+    assert list(map(caller.finish, calls)) == [None] * 5
+    assert caller.server_pid() == pid
