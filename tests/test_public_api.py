@@ -27,6 +27,7 @@ NOT_CONSTRUCTED = {
     "DeliveryFailure",
     "EvaluationReport",
     "EventOutcome",
+    "Group",
     "Hook",
     "HookResult",
     "HookRow",
