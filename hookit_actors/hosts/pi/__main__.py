@@ -5,8 +5,8 @@ import signal
 import sys
 
 from hookit_actors.hosts._core.engine import open_engine
+from hookit_actors.hosts._jsonrpc import Dispatcher, take_standard_streams
 from hookit_actors.hosts.pi._questions import DialogQuestions
-from hookit_actors.hosts.pi._requests import serve, take_standard_streams
 from hookit_actors.hosts.pi._server import methods
 from hookit_actors.stock import Ask
 
@@ -31,10 +31,10 @@ def _main() -> None:
     ask = functools.partial(Ask, questions.ask if "--ui" in sys.argv else None)
 
     def warn(text: str, _session_id: str | None) -> None:
-        connection.send(type="warning", text=text)
+        connection.notify("warning", text=text)
 
-    with open_engine(warn=warn, actors={"ask": ask}) as engine:
-        serve(connection, methods(engine, connection, questions))
+    with connection, open_engine(warn=warn, actors={"ask": ask}) as engine:
+        Dispatcher(connection, methods(engine, connection, questions)).serve()
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import contextlib
 from concurrent.futures import Future, InvalidStateError
 
 from hookit_actors import Event, Invocation, ToolCall, ToolResult
+from hookit_actors.hosts._jsonrpc import Connection
 from hookit_actors.hosts.pi._listing import as_text
-from hookit_actors.hosts.pi._requests import ExtensionPipes
 
 _SUBJECT_CHARACTERS = 600
 
@@ -13,7 +13,7 @@ _SUBJECT_CHARACTERS = 600
 class DialogQuestions:
     """The questions that have no answer yet, by their Invocation's id."""
 
-    def __init__(self, connection: ExtensionPipes) -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._open: dict[str, Future[bool]] = {}
 
@@ -23,7 +23,7 @@ class DialogQuestions:
         self._open[invocation.id] = answer
         answer.add_done_callback(lambda _: self._withdraw(invocation.id))
         details = [f"Asked by {invocation.hook.ref}", *describe(invocation.event)]
-        self._connection.send(type="ask", id=invocation.id, question=question, details=details)
+        self._connection.notify("ask", id=invocation.id, question=question, details=details)
         return answer
 
     def answer(self, *, id: str, approved: bool) -> None:
@@ -32,7 +32,7 @@ class DialogQuestions:
 
     def _withdraw(self, id: str) -> None:
         del self._open[id]
-        self._connection.send(type="withdraw", id=id)
+        self._connection.notify("withdraw", id=id)
 
 
 def describe(event: Event) -> list[str]:

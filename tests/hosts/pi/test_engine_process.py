@@ -6,35 +6,33 @@ import sys
 
 from tests.support import hook, write_catalog
 
+
+def request(id, method, /, **params):
+    return json.dumps({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).encode()
+
+
 MALFORMED = {
-    b"": None,
     b"ping": None,
-    b"x ping {}": None,
-    b"9" * 5000 + b" ping {}": None,
-    b"1 ping": 1,
-    b"2 nothing {}": 2,
-    b"3 \xff {}": 3,
-    b"4 ping {": 4,
-    b"5 ping []": 5,
-    b'6 ping {"extra": "\xff"}': 6,
-    b"7 evaluate {}": 7,
-    b'8 evaluate {"key": 8, "event": 1, "context": {}, "can_ask": false}': 8,
-    b'9 restore {"stored": 1}': 9,
-    b"10 ping " + b"[" * 1_000_000: 10,
+    request(2, "nothing"): 2,
+    request(6, "ping", extra="?").replace(b"?", b"\xff"): 6,
+    request(7, "evaluate"): 7,
+    request(8, "evaluate", key=8, event=1, context={}, can_ask=False): 8,
+    request(9, "restore", stored=1): 9,
+    request(10, "ping", deep="?").replace(b'"?"', b"[" * 1_000_000): 10,
 }
 
 
 def test_a_malformed_request_fails_alone(agent_dir, tmp_path):
     write_catalog(agent_dir / "hookit.json", guard=hook("false"))
-    load = {"cwd": str(tmp_path), "id": "s", "trusted": True, "stored": []}
-    call = {"key": 1, "event": {"type": "tool_call", "toolName": "bash", "input": {}}, "context": {}, "can_ask": False}
-    lines = [f"100 load {json.dumps(load)}".encode(), *MALFORMED, f"101 evaluate {json.dumps(call)}".encode()]
+    load = request(100, "load", cwd=str(tmp_path), id="s", trusted=True, stored=[])
+    call = {"type": "tool_call", "toolName": "bash", "input": {}}
+    lines = [load, *MALFORMED, request(101, "evaluate", key=1, event=call, context={}, can_ask=False)]
 
     command = [sys.executable, "-m", "hookit_actors.hosts.pi"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as engine:
         engine.stdin.write(b"\n".join(lines) + b"\n")
         engine.stdin.flush()
-        replies = (message for message in map(json.loads, engine.stdout) if message["type"] == "reply")
+        replies = (message for message in map(json.loads, engine.stdout) if "id" in message)
         _, *refusals, last = [next(replies) for _ in lines]
 
     assert [(reply["id"], "error" in reply) for reply in refusals] == [(id, True) for id in MALFORMED.values()]

@@ -77,8 +77,9 @@ class Pi(Registration):
 
 def _ping(cwd: Path) -> Finding:
     command = [sys.executable, "-E", "-P", "-m", "hookit_actors.hosts.pi"]
+    ping = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
     try:
-        done = subprocess.run(command, cwd=cwd, input="1 ping {}\n", capture_output=True, text=True, timeout=_SECONDS)
+        done = subprocess.run(command, cwd=cwd, input=ping, capture_output=True, text=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
         said = "nothing"
     else:

@@ -1,4 +1,4 @@
-// One of our Python processes: requests and replies, and noticing that it has died or hung.
+// One of our Python processes: JSON-RPC on its stdin and stdout, and noticing that it has died or hung.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 
@@ -25,8 +25,8 @@ export class PythonProcess {
   #watchdog = setInterval(() => this.#tick(), 1000).unref();
 
   /**
-   * `name` is for messages, and `args` are the module and its arguments. `listener` has `onMessage`, for what is not
-   * a reply, `onTick`, called each second, and `onLost`, called once at most.
+   * `name` is for messages, and `args` are the module and its arguments. `listener` has `onMessage`, for a
+   * notification's params with its method as `type`, `onTick`, called each second, and `onLost`, called once at most.
    */
   constructor({ name, python, args, cwd }, listener = undefined) {
     this.#name = name;
@@ -56,7 +56,7 @@ export class PythonProcess {
     return new Promise((resolve, reject) => {
       if (this.#lost) throw this.#lost;
       const id = ++this.#lastId;
-      this.#child.stdin.write(`${id} ${method} ${JSON.stringify(body)}\n`);
+      this.#child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params: body })}\n`);
       this.#waiting.set(id, { resolve, reject });
       this.#watchdog.ref();
     });
@@ -80,13 +80,15 @@ export class PythonProcess {
   #receive(line) {
     this.#silentTicks = 0;
     const message = parsed(line);
-    if (!message?.type) return this.#lose(`wrote something unexpected (${line.slice(0, 80)})`);
-    if (message.type !== "reply") return this.#listener?.onMessage(message);
-    const waiter = this.#waiting.get(message.id);
+    const isNotification = message?.method && !("id" in message);
+    if (isNotification) return this.#listener?.onMessage({ ...message.params, type: message.method });
+    const waiter = this.#waiting.get(message?.id);
+    const isReply = waiter && ("result" in message || "error" in message);
+    if (!isReply) return this.#lose(`wrote something unexpected (${line.slice(0, 80)})`);
     this.#waiting.delete(message.id);
     if (this.#waiting.size === 0) this.#watchdog.unref();
-    if ("error" in message) waiter?.reject(new Error(message.error));
-    else waiter?.resolve(message.result);
+    if ("error" in message) waiter.reject(new Error(message.error.message));
+    else waiter.resolve(message.result);
   }
 
   // A Hook may take an hour, so we ask for signs of life. Ticks are counted, not time: Ctrl-Z stops us both.
