@@ -18,6 +18,19 @@ def is_data_only(hook: Hook, request: Request) -> bool:
 
 def roots_of(hook: Hook, request: Request, *, approved_only: bool = False) -> tuple[str, ...]:
     """The other folders that count as inside the Hook's project, as absolute paths."""
+    return (*_original_project(hook, request), *_added_roots(hook, request, approved_only=approved_only))
+
+
+def _original_project(hook: Hook, request: Request) -> tuple[str, ...]:
+    """An agent must not get round `./locked/**` by moving to another work tree and writing back into the first."""
+    original = request.context.original_project
+    project = project_of(hook, request)
+    if original is None or not _holds(request.session.project, project):
+        return ()
+    return (normal(f"{original}/{project.removeprefix(request.session.project)}"),)
+
+
+def _added_roots(hook: Hook, request: Request, *, approved_only: bool) -> tuple[str, ...]:
     if hook.ref in request.hooks.required_refs:
         return ()
     placed = placement(hook)

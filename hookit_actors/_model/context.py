@@ -42,6 +42,9 @@ class Context:
     A required Hook still counts, and so does one that could not answer.
     """
 
+    original_project: str | None = None
+    """The work tree in which the agent started, if it has since moved to another. Every Hook still covers it."""
+
     cwd: str | None = None
     """Where this call's relative paths start, if not in the session's directory."""
 

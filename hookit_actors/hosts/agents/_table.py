@@ -37,6 +37,8 @@ AGENTS = {
 }
 """Each agent's name and title. Users' settings, Catalogs and the history hold the names, so they never change."""
 
+_PIS_TOOLS = ("bash", "powershell", "read", "write", "edit", "grep", "find", "ls", "delete")  # A patch may `delete`.
+
 
 def hosts() -> "Mapping[str, Host]":
     return _load("host", "HOST")
@@ -52,6 +54,14 @@ def registrations() -> "Mapping[str, Registration]":
 
 def transcript_readers() -> "Mapping[str, type[LineReader] | type[DatabaseTranscript]]":
     return _load("transcript", "READER")
+
+
+def tool_names() -> frozenset[str]:
+    """Return every name under which Hooks see a built-in tool of some agent. MCP tools start with `mcp__`."""
+    names = set(_PIS_TOOLS)
+    for host in hosts().values():
+        names.update(host.other_tools, (tool.name for tool in host.tools.values()))
+    return frozenset(names)
 
 
 def caller_of(entry_owner: str, payload: "Json", environment: Mapping[str, str]) -> str:

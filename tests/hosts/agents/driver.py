@@ -318,7 +318,13 @@ class Machine:
         self.mcp_servers["demo"] = {"command": sys.executable, "args": arguments}
 
     def hookit(self, *arguments, cwd=None, input=""):
-        command = self._sandboxed([HOOKIT, *map(str, arguments)])
+        return self._execute([HOOKIT, *map(str, arguments)], cwd=cwd, input=input)
+
+    def python(self, code):
+        return self._execute([sys.executable, "-c", code])
+
+    def _execute(self, command, *, cwd=None, input=""):
+        command = self._sandboxed(command)
         options = {"capture_output": True, "text": True, "timeout": 100}
         return subprocess.run(command, cwd=cwd or self.project, env=self.environment, input=input, **options)
 

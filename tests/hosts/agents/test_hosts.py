@@ -256,3 +256,13 @@ def test_a_rewritten_list_of_one_path_stays_a_list(caller):
     caller.catalog(rewrite=rewriting(path="b"))
     reply = caller.call("read_many_files", {"include": ["a"]}, agent="gemini")
     assert reply["hookSpecificOutput"]["tool_input"] == {"include": ["b"]}
+
+
+def test_gemini_cli_is_not_handed_a_rewrite_that_removes_a_field(caller):
+    caller.catalog(rewrite=rewriting(edits=[{"newText": "z"}]))
+    arguments = {"file_path": "/a", "old_string": "x", "new_string": "y"}
+    assert "local/rewrite" in refusal(caller.call("replace", arguments, agent="gemini"))
+    assert caller.call("Edit", arguments)["hookSpecificOutput"]["updatedInput"] == {
+        "file_path": "/a",
+        "new_string": "z",
+    }

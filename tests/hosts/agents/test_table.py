@@ -1,14 +1,31 @@
 """The table of agents, held against every place that must follow from it."""
 
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+from hookit_actors import Catalog, ToolCall
+from hookit_actors._model.kinds import KINDS
 from hookit_actors.hosts.agents import _table
+from hookit_actors.hosts.agents._client.unanswered import FAILING_CLOSED
+from hookit_actors.hosts.agents._common.answer import AgentAnswer
 from hookit_actors.hosts.agents._setup.command import CLIENT
+from hookit_actors.hosts.agents._setup.settings import JsonSettings
+from tests.hosts.agents import driver
+from tests.hosts.agents.kit import SHELL_TOOLS, refusal
+from tests.hosts.transcripts import samples
+from tests.support import ROOT, hookit
 
 FOLDER = CLIENT.parent
 PACKAGE = FOLDER.parents[1]
+every_host = pytest.mark.parametrize("host", _table.hosts().values(), ids=_table.hosts())
+every_registration = pytest.mark.parametrize(
+    "registration", _table.registrations().values(), ids=_table.registrations()
+)
 
 
 # Pi is left out: its names for tools and folders are the product's own.
@@ -18,3 +35,111 @@ def test_at_most_three_python_files_outside_its_folder_name_an_agent(agent):
     naming = [path.relative_to(PACKAGE) for path in outside if re.search(agent, path.read_text(), re.IGNORECASE)]
     assert len(naming) <= 3, naming
     assert not [path for path in naming if {"_client", "_server", "_setup", "_common"} & set(path.parts)]
+
+
+def test_every_folder_is_in_the_table():
+    modules = ("host.py", "replies.py", "setup.py", "transcript.py")
+    folders = {path.parent.name for module in modules for path in FOLDER.glob(f"*/{module}")} - {"_common"}
+    assert folders == {f"_{name}" for name in _table.AGENTS}
+
+
+@pytest.mark.parametrize("agent", _table.AGENTS)
+def test_no_step_of_the_recipe_for_an_agent_was_forgotten(agent):
+    """The steps are those of docs/architecture.md."""
+    assert _table.registrations()[agent].name == agent
+    assert _table.transcript_readers()[agent].agent == agent
+    assert agent in samples.AGENTS
+    manual = (ROOT / "docs/agents.md").read_text()
+    assert f"| {_table.AGENTS[agent]} |" in manual.partition("## What each agent can do")[2].split("\n")[2]
+    assert f"\n| `{agent}` |" in manual.partition("## Set-up")[2]
+    if agent != "pi":
+        assert _table.hosts()[agent].name == agent
+        assert _table.hosts()[agent].replies is _table.replies()[agent]
+        assert agent in SHELL_TOOLS
+        assert agent in driver.AGENTS
+        assert agent in (ROOT / "tests/hosts/agents/install").read_text()
+
+
+@pytest.mark.parametrize("command", ["setup", "doctor", "backtest"])
+def test_the_help_names_every_agent(command):
+    said = " ".join(hookit(command, "--help").stdout.split())
+    assert [name for name, title in _table.AGENTS.items() if name not in said and title not in said] == []
+
+
+def test_the_client_can_answer_every_agent_with_the_standard_library_alone():
+    code = f"import sys; sys.path.append({str(FOLDER.parent)!r}); from agents import _table; print(*_table.replies())"
+    done = subprocess.run([sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True)
+    assert done.stdout.split() == list(_table.hosts()), done.stderr
+
+
+@every_host
+def test_an_agents_tables_agree_on_its_events(host):
+    events = set(host.events.values())
+    assert {"session_start", "user_prompt", "tool_call", "tool_result", "agent_end"} <= events <= KINDS.keys()
+    replies = host.replies
+    assert {*host.takes_context_at, *host.can_halt_at, *replies.printed_only_whole} <= events
+    assert set(replies.refused_by_exit_code) <= events & FAILING_CLOSED.keys()
+    assert not replies.can_halt_after_tool or "tool_result" in host.can_halt_at
+    assert [replies.encode(event, {}, AgentAnswer()) for event in events] == [b""] * len(events)
+    assert refusal(replies.write("tool_call", {}, AgentAnswer(refusal="No."))[-1]) == "No."
+
+
+@every_host
+def test_an_agents_tools_have_pis_names_and_fields(host):
+    fields = {"bash": {"command"}, "read": {"path"}, "write": {"path", "content"}, "grep": {"path", "glob"}}
+    fields |= {"edit": {"path", "oldText", "newText"}, "find": {"path"}, "ls": {"path"}}
+    for name, tool in host.tools.items():
+        assert tool.name in (*fields, name)
+        assert set(tool.fields.values()) <= fields.get(tool.name, set()), name
+    assert not host.tools.keys() & set(host.other_tools)
+    assert host.tools[SHELL_TOOLS[host.name]].name == "bash"
+
+
+@every_host
+def test_a_tool_that_one_agent_translates_is_left_as_it_is_by_none(host):
+    translated = {
+        name.lower() for each in _table.hosts().values() for name, tool in each.tools.items() if tool.name != name
+    }
+    assert [name for name in host.other_tools if name.lower() in translated] == []
+
+
+@every_host
+def test_the_manual_names_only_tools_that_are_translated_so(host):
+    table = (ROOT / "docs/agents.md").read_text().partition("| Hooks see |")[2].partition("\n\n")[0]
+    header, _, *rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in f"|-|{table}".split("\n")]
+    for row in rows:
+        for name in re.findall(r"`(\w+)`", row[header.index(host.title)]):
+            assert row[0].startswith(f"`{host.tools[name].name} ")
+
+
+def test_tool_names_are_those_that_hooks_see():
+    names = _table.tool_names()
+    assert {"bash", "delete", "ls", "WebFetch", "webfetch", "web_fetch", "task"} <= names
+    assert not {"Bash", "MultiEdit", "run_shell_command", "view"} & names
+
+
+@every_registration
+def test_each_file_that_setup_writes_is_listed_as_protected(registration, agent_dir, monkeypatch):
+    for variable in [name for name in os.environ if name.endswith(("_HOME", "_CONFIG_DIR"))]:
+        monkeypatch.delenv(variable)
+    written = [registration.change(managed=False, remove=False).path]
+    if isinstance(registration, JsonSettings):
+        written.append(registration.file(managed=True))
+    assert set(written) <= {Path(path).expanduser() for path in registration.protected_files}
+
+
+@every_registration
+def test_the_starter_hooks_protect_each_listed_file(registration, engine, agent_dir, tmp_path):
+    catalog = Catalog.from_dict({"use": ["hookit/starter/essentials"]})
+    unprotected = []
+    with engine.session(catalog, cwd=tmp_path) as session:
+        for listed in registration.protected_files:
+            path = os.path.expanduser(listed)
+            for call in (
+                ToolCall("write", {"path": path, "content": "x"}),
+                ToolCall("bash", {"command": f"echo x > '{path}'"}),
+                ToolCall("bash", {"command": f'python3 -c \'open("{path}", "w")\''}),
+            ):
+                if "/protect-" not in (session.evaluate(call).plan().reason or ""):
+                    unprotected.append(dict(call.input))
+    assert unprotected == []

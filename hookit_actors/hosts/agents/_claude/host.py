@@ -1,10 +1,18 @@
 """Claude Code's Events, and what it can do."""
 
-from hookit_actors.hosts.agents._claude import results
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from hookit_actors._catalog.files import expand_home
+from hookit_actors._catalog.stamps import Stamps
+from hookit_actors._catalog.worktrees import work_tree_top
+from hookit_actors.hosts.agents._claude import blind_spots, results, tools
 from hookit_actors.hosts.agents._claude.replies import REPLIES
+from hookit_actors.hosts.agents._common.added_directories import DirectoryRecords
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.host import Host, ToolOutput
-from hookit_actors.hosts.agents._common.tools import Tool
+from hookit_actors.hosts.agents._common.settings_files import setting
+from hookit_actors.hosts.agents._common.variables import ProjectVariable
 
 
 def _read_result(payload: Json) -> ToolOutput:
@@ -13,6 +21,24 @@ def _read_result(payload: Json) -> ToolOutput:
 
 def _failed_calls(payload: Json) -> list[str]:
     return [call["tool_use_id"] for call in payload["tool_calls"] if results.is_failed_command(call)]
+
+
+def project_settings(folder: Path) -> list[Path]:
+    """Return the settings files of a session that starts in this folder. The last counts most."""
+    top = work_tree_top(folder, Stamps()) or folder
+    return [
+        folder / ".claude/settings.json",
+        top / ".claude/settings.local.json",
+        folder / ".claude/settings.local.json",
+    ]
+
+
+def _project_variables(folder: Path, environment: Mapping[str, str]) -> Iterator[ProjectVariable]:
+    users_folder = expand_home("~/.claude", environment).resolve()  # A session may start in the home.
+    for file in project_settings(folder):
+        variables = setting(file, "env")
+        if isinstance(variables, dict) and file.parent.resolve() != users_folder:
+            yield from (ProjectVariable(file, name, str(value)) for name, value in variables.items())
 
 
 HOST = Host(
@@ -29,21 +55,18 @@ HOST = Host(
         "PreCompact": "session_before_compact",
         "SessionEnd": "session_end",
     },
-    tools={
-        "Bash": Tool("bash"),
-        "PowerShell": Tool("bash"),
-        "Monitor": Tool("bash", needs_subject=False),
-        "Read": Tool("read", {"file_path": "path"}),
-        "Write": Tool("write", {"file_path": "path"}),
-        "Edit": Tool("edit", {"file_path": "path", "old_string": "oldText", "new_string": "newText"}),
-        "NotebookEdit": Tool("edit", {"notebook_path": "path", "new_source": "newText"}),
-        "Grep": Tool("grep"),
-        "Glob": Tool("find"),
-    },
+    tools=tools.TOOLS,
+    other_tools=tools.OTHER_TOOLS,
     takes_context_at={"session_start", "user_prompt", "tool_call", "tool_result", "turn_end"},
     can_halt_at={"user_prompt", "tool_call", "tool_result", "turn_end", "agent_end"},
     directory_variable="CLAUDE_PROJECT_DIR",  # The payload's `cwd` follows the model's `cd`.
     read_result=_read_result,
     can_ask=lambda request, tool: True,  # With nobody there, it denies the call by itself.
     failed_calls=_failed_calls,
+    blind_spot=blind_spots.of_call,
+    side_channel=blind_spots.Reminders,
+    directory_records=DirectoryRecords(
+        b"additionalWorkingDirectories", lambda record: record["attachment"]["snapshot"]["additionalWorkingDirectories"]
+    ),
+    project_variables=_project_variables,
 )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .._common.answer import Blocks, Json, mcp_blocks, text_of
 
-_WRITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # Members whose value is one of a fixed few, so that an empty one would spoil the shape.
 _TAGS = ("type", "mode", "status", "kind", "cell_type", "edit_mode", "service_tier", "speed")
 
@@ -47,7 +47,7 @@ def read(payload: Json) -> Any:
         return response
     if tool.startswith("mcp__"):
         return mcp_blocks(response) if isinstance(response, list) else json.dumps(response, ensure_ascii=False)
-    if tool in _WRITING:  # The response holds the whole file, but the model is only told that it worked.
+    if tool in WRITING_TOOLS:  # The response holds the whole file, but the model is only told that it worked.
         return "The file was written."
     if tool == "Read" and response.get("type") == "text":
         return response["file"]["content"]
@@ -105,7 +105,7 @@ def can_replace(payload: Json) -> bool:
     tool = str(payload.get("tool_name"))
     if tool.startswith("mcp__"):
         return "tool_response" in payload
-    return (tool in _SHAPES or tool in _WRITING) and isinstance(payload.get("tool_response"), dict)
+    return (tool in _SHAPES or tool in WRITING_TOOLS) and isinstance(payload.get("tool_response"), dict)
 
 
 def replace(payload: Json, blocks: Blocks) -> Replacement:
@@ -118,6 +118,6 @@ def replace(payload: Json, blocks: Blocks) -> Replacement:
         return Replacement(blocks)
     if tool in _SHAPES and isinstance(response, dict):
         return Replacement(_SHAPES[tool](response, text))
-    if tool in _WRITING:
+    if tool in WRITING_TOOLS:
         return Replacement(None, beside=text)
     return Replacement(_emptied(response), beside=text)

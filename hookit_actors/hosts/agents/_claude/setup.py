@@ -5,23 +5,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hookit_actors import HookitError
-from hookit_actors.hosts.agents._claude.host import HOST
+from hookit_actors.hosts.agents._claude.host import HOST, project_settings
 from hookit_actors.hosts.agents._claude.loading import why_not_loaded
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.settings_files import deciding_file, mdm_profile, setting
 from hookit_actors.hosts.agents._setup.changes import FileChange
+from hookit_actors.hosts.agents._setup.doctor import restrictions_to_managed_hooks
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
-from hookit_actors.hosts.agents._setup.settings import (
-    JsonSettings,
-    deciding_file,
-    is_strict_json,
-    setting,
-    strict_handler,
-    switched_off,
-)
+from hookit_actors.hosts.agents._setup.settings import JsonSettings, is_strict_json, strict_handler, switched_off
 
-_REDIRECTING_VARIABLES = ("HOME", "PI_CODING_AGENT_DIR")
 _VARIABLES_WITHOUT_HOOKS = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
-_MANAGED_ONLY_SETTINGS = ("allowManagedHooksOnly", "strictPluginOnlyCustomization")
 
 
 class Claude(JsonSettings):
@@ -44,6 +37,11 @@ class Claude(JsonSettings):
             return self.folder() / "settings.json"
         return system_path("claude-code", on_macos="/Library/Application Support/ClaudeCode") / "managed-settings.json"
 
+    def source(self, *, managed: bool) -> Path:
+        """Under device management, Claude Code ignores its managed file."""
+        profile = mdm_profile("com.anthropic.claudecode") if managed else None
+        return profile or self.file(managed=managed)
+
     def handler(self, command: str, event: str) -> Json:
         return strict_handler(command, event)
 
@@ -60,33 +58,20 @@ class Claude(JsonSettings):
         return remarks
 
     def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
-        managed_file = self.file(managed=True)
-        managed_files = [managed_file, *sorted(managed_file.with_suffix(".d").glob("*.json"))]
-        own_files = [
-            self.file(managed=False),
-            place.cwd / ".claude/settings.json",
-            place.project / ".claude/settings.local.json",
-            place.cwd / ".claude/settings.local.json",
-        ]
+        source = self.source(managed=True)
+        drop_ins = sorted(self.file(managed=True).with_suffix(".d").glob("*.json"))
+        managed_files = [source, *drop_ins] if source == self.file(managed=True) else [source]
+        own_files = [self.file(managed=False), *project_settings(place.cwd)]
         files = managed_files if managed else [*own_files, *managed_files]
         if (path := deciding_file(files, "disableAllHooks")) and setting(path, "disableAllHooks"):
             yield switched_off(path, '"disableAllHooks": true')
-        for variable in _REDIRECTING_VARIABLES:
-            path = deciding_file(own_files, "env", variable)
-            if path and setting(path, "env", variable) != os.environ.get(variable):
-                message = f"{path} sets {variable}, which puts other files in the place of your own. Take that out."
-                yield Finding("enabled", "problem", message)
         if not managed:
             yield from self._obstacles_to_a_users_hooks(managed_files)
 
     def _obstacles_to_a_users_hooks(self, managed_files: list[Path]) -> Iterator[Finding]:
         if finding := self._loading():
             yield finding
-        for name in _MANAGED_ONLY_SETTINGS:
-            path = deciding_file(managed_files, name)
-            if path and _covers_hooks(setting(path, name)):
-                message = f"{path} allows only managed hooks. An administrator can run `hookit setup --managed`."
-                yield Finding("enabled", "problem", message)
+        yield from restrictions_to_managed_hooks(managed_files)
         for variable in _VARIABLES_WITHOUT_HOOKS:
             # Claude Code does not take these from a project's settings.
             path = deciding_file([self.file(managed=False), *managed_files], "env", variable)
@@ -106,10 +91,6 @@ class Claude(JsonSettings):
         if why is None:
             return None
         return Finding("registered", "problem", f"Claude Code skips all of {path}, so no Hook runs ({why}). Mend that.")
-
-
-def _covers_hooks(restriction: object) -> bool:
-    return "hooks" in restriction if isinstance(restriction, list) else bool(restriction)
 
 
 def _is_on(variable: object) -> bool:

@@ -2,29 +2,21 @@
 
 import contextlib
 import json
-import os
-import shutil
-import signal
-import subprocess
-import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from hookit_actors import HookitError
 from hookit_actors.hosts.agents._common.answer import Json
-
-_SECONDS = 60
+from hookit_actors.hosts.agents._common.stdio_server import stdio_server
 
 
 class CodexServer:
     """A running `codex app-server`, which speaks JSON-RPC in lines."""
 
-    def __init__(self, process: subprocess.Popen[str]) -> None:
-        assert process.stdin
-        assert process.stdout
-        self._input = process.stdin
-        self._output = process.stdout
+    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+        self._input = requests
+        self._output = replies
         self._requests = 0
 
     def hooks(self, cwd: Path) -> list[Json]:
@@ -48,10 +40,11 @@ class CodexServer:
     def request(self, method: str, parameters: Json) -> Any:
         self._requests += 1
         with contextlib.suppress(BrokenPipeError):
-            print(json.dumps({"id": self._requests, "method": method, "params": parameters}), file=self._input)
+            request = {"id": self._requests, "method": method, "params": parameters}
+            self._input.write(f"{json.dumps(request)}\n".encode())
             self._input.flush()
         for line in self._output:
-            reply = json.loads(line) if line.startswith("{") else {}
+            reply = json.loads(line) if line.startswith(b"{") else {}
             if reply.get("id") == self._requests and "method" not in reply:
                 if "error" in reply:
                     raise HookitError(f"`codex app-server` refused {method}: {reply['error'].get('message')}")
@@ -61,23 +54,7 @@ class CodexServer:
 
 @contextlib.contextmanager
 def codex_server() -> Iterator[CodexServer]:
-    program = shutil.which("codex")
-    if program is None:
-        raise HookitError("`codex` is not on PATH")
-    process = subprocess.Popen(
-        [program, "app-server"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        encoding="utf-8",
-        start_new_session=True,  # What is on PATH is often a script, with the real program as its child.
-    )
-    deadline = threading.Timer(_SECONDS, os.killpg, (process.pid, signal.SIGKILL))
-    deadline.start()
-    try:
-        with process:
-            server = CodexServer(process)
-            server.request("initialize", {"clientInfo": {"name": "hookit", "version": "1"}})
-            yield server
-    finally:
-        deadline.cancel()
+    with stdio_server(["codex", "app-server"]) as (requests, replies):
+        server = CodexServer(requests, replies)
+        server.request("initialize", {"clientInfo": {"name": "hookit", "version": "1"}})
+        yield server

@@ -9,9 +9,9 @@ from tomlkit.items import AoT, Table
 
 from hookit_actors.hosts.agents._codex.host import HOST
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.settings_files import member
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange, read_file
 from hookit_actors.hosts.agents._setup.command import event_of
-from hookit_actors.hosts.agents._setup.settings import member
 
 _MARK = "# hookit setup"  # How `--remove` tells the settings that we added from the administrator's own.
 _DROPPED = "# dropped by hookit setup"

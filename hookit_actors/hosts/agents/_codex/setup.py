@@ -1,5 +1,6 @@
 """Codex's hooks, and its trust in them."""
 
+import base64
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,10 +11,12 @@ from hookit_actors.hosts.agents._codex import requirements
 from hookit_actors.hosts.agents._codex.app_server import CodexServer, codex_server
 from hookit_actors.hosts.agents._codex.host import HOST
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.settings_files import mdm_profile, member, setting
 from hookit_actors.hosts.agents._setup.changes import FileChange
 from hookit_actors.hosts.agents._setup.command import event_of
+from hookit_actors.hosts.agents._setup.doctor import only_managed_hooks
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
-from hookit_actors.hosts.agents._setup.settings import JsonSettings, member, strict_handler, switched_off
+from hookit_actors.hosts.agents._setup.settings import JsonSettings, strict_handler, switched_off
 
 _BY_HAND = "Start Codex, open /hooks and trust the hookit entries."
 
@@ -36,10 +39,16 @@ class Codex(JsonSettings):
         return system_path("codex/requirements.toml") if managed else self.folder() / "hooks.json"
 
     def handler(self, command: str, event: str) -> Json:
-        return strict_handler(command, event)
+        whole_context = {"additionalContextLimit": 0} if event == "tool_result" else {}  # It carries a long result.
+        return strict_handler(command, event) | whole_context
+
+    def source(self, *, managed: bool) -> Path:
+        """Device management can hand Codex the text of its managed file."""
+        profile = _profile() if managed else None
+        return profile if profile and "hooks" in _read_toml(profile) else self.file(managed=managed)
 
     def read(self, *, managed: bool) -> Json:
-        return _read_toml(self.file(managed=True)) if managed else super().read(managed=False)
+        return _read_toml(self.source(managed=True)) if managed else super().read(managed=False)
 
     def change(self, *, managed: bool, remove: bool) -> FileChange:
         if not managed:
@@ -123,17 +132,25 @@ class Codex(JsonSettings):
 
     def _why_none_run(self, cwd: Path) -> Finding:
         files = [folder / ".codex/config.toml" for folder in (cwd, *cwd.parents)]
-        for path in (*files, self.folder() / "config.toml", self.file(managed=True)):
+        for path in filter(None, (*files, self.folder() / "config.toml", self.file(managed=True), _profile())):
+            if _read_toml(path).get("allow_managed_hooks_only"):
+                return only_managed_hooks(path)
             if member(_read_toml(path), "features", "hooks") is False:
                 return switched_off(path, "`hooks = false` under [features]")
         message = f"Codex does not load {self.file(managed=False)}. Start Codex, and see what it says of that file."
         return Finding("enabled", "problem", message)
 
 
+def _profile() -> Path | None:
+    return mdm_profile("com.openai.codex")
+
+
 def _read_toml(path: Path) -> Json:
     try:
+        if path.suffix == ".plist":
+            return tomllib.loads(base64.b64decode(setting(path, "requirements_toml_base64") or "").decode())
         return {} if is_missing(path) else tomllib.loads(read_regular_file(path))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, TypeError) as error:
         raise CatalogError(f"{path}: {error}") from None
 
 

@@ -35,6 +35,12 @@ class TranslatedCall(NamedTuple):
             cwd = os.path.normpath(os.path.join(payload["cwd"], arguments[tool.cwd_field]))
         return cls(tool=tool, arguments=arguments, parts=parts, id=payload.get(host.keys.call_id), cwd=cwd)
 
+    def rewritten(self, host: Host, new_input: Json) -> Json | None:
+        """Return the arguments that make the agent run just this input, or None if there are none."""
+        new = self.tool.rewritten(self.arguments, new_input)
+        would_keep_a_field = new is not None and host.merges_rewrite and not self.arguments.keys() <= new.keys()
+        return None if would_keep_a_field else new
+
     def key(self, new_arguments: Json | None = None) -> str:
         """What tells the result of this call from that of others. Not every agent gives calls an id."""
         return self.id or json.dumps([self.tool.name, new_arguments or self.arguments], sort_keys=True)

@@ -1,13 +1,17 @@
 """What the server must know about an agent. The defaults are what most agents do."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import attrs
 
+from hookit_actors.hosts.agents._common.added_directories import DirectoryRecords
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.blind_spots import BlindSpot, SideChannel
 from hookit_actors.hosts.agents._common.replies import Replies
 from hookit_actors.hosts.agents._common.tools import Tool
+from hookit_actors.hosts.agents._common.variables import ProjectVariable
 from hookit_actors.hosts.agents._table import AGENTS
 
 
@@ -56,7 +60,10 @@ class Host:
     """Our name for each Event that is registered with the agent."""
 
     tools: Mapping[str, Tool]
-    """The tools that Pi has too, by the agent's names."""
+    """The tools that need translating, by the agent's names."""
+
+    other_tools: Collection[str]
+    """Its other built-in tools, which Hooks see as they are."""
 
     takes_context_at: Collection[str]
     """The Events whose answer can carry text for the model. At the others, it waits for the next of these."""
@@ -78,6 +85,18 @@ class Host:
     decode_arguments: Callable[[Any], Any] = lambda arguments: arguments
     read_result: Callable[[Json], ToolOutput]
     can_ask: Callable[[Request, Tool], bool] = lambda request, tool: False
+
+    merges_rewrite: bool = False
+    """Whether it lays a rewritten input over the old one, so that no field can be removed."""
+
+    blind_spot: Callable[[Request], BlindSpot] = lambda request: BlindSpot()
+    """For a tool call that is about to run. Raises EventError if there is no telling what the call will do."""
+
+    side_channel: Callable[[], SideChannel] = SideChannel
+    directory_records: DirectoryRecords | None = None
+
+    project_variables: Callable[[Path, Mapping[str, str]], Iterable[ProjectVariable]] = lambda folder, environment: ()
+    """What the files of the project in this folder put into the environment of the agent's hooks."""
 
     failed_calls: Callable[[Json], Collection[str]] = lambda payload: ()
     """At the end of a turn, the ids of its calls that ran and failed."""

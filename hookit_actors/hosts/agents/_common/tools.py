@@ -1,7 +1,7 @@
 """An agent's tool call as Hooks see it, which is by Pi's names, and a rewritten one back in the agent's shape."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import attrs
@@ -42,14 +42,14 @@ class Tool:
     takes_only: frozenset[str] | None = attrs.field(default=None, kw_only=True)
     """The only fields that the agent takes from a rewrite, if it does not take all."""
 
+    readings: Callable[[Json], list[Json]] = attrs.field(default=lambda arguments: [arguments], kw_only=True)
+    """The arguments as the agent really takes them, once for each file or address, and still by its own names."""
+
     def parts(self, arguments: Any) -> list[Part]:
         """Raises EventError for a call that cannot be read, since no Hook would match it."""
         if not isinstance(arguments, dict):
             raise EventError(f"the input of this {self.name} call is not an object")
-        fields = self._in_pis_terms(arguments)
-        inputs = [fields]
-        if self.fields and isinstance(paths := fields.get("path"), list) and paths:
-            inputs = [{**fields, "path": path} for path in paths]
+        inputs = list(map(self._in_pis_terms, self.readings(arguments)))
         subject = _SUBJECTS.get(self.name) if self.needs_subject else None
         if subject and not all(isinstance(each.get(subject), str) for each in inputs):
             raise EventError(f"this {self.name} call has no {subject}")
@@ -130,6 +130,16 @@ def _edits(lines: list[str]) -> list[Json]:
 
 def _marked(hunk: list[str], mark: str) -> str:
     return "\n".join(line[1:] for line in hunk if line.startswith(mark))
+
+
+def one_for_each(arguments: Json, field: str, values: Iterable[str]) -> list[Json]:
+    """Return the arguments with each of these values in that field, or as they are if there are no values."""
+    return [{**arguments, field: value} for value in dict.fromkeys(values)] or [arguments]
+
+
+def texts_in(value: Any) -> list[str]:
+    """For a field that takes one text or a list of them."""
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
 
 
 def mcp_tool(server: str, name: str) -> Tool:

@@ -4,11 +4,15 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from hookit_actors import HookitError
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.settings_files import deciding_file, mdm_profile, setting
+from hookit_actors.hosts.agents._copilot.discovery import discover_hooks
 from hookit_actors.hosts.agents._copilot.host import HOST
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
+from hookit_actors.hosts.agents._setup.doctor import restrictions_to_managed_hooks
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
-from hookit_actors.hosts.agents._setup.settings import JsonSettings, is_strict_json, setting, switched_off
+from hookit_actors.hosts.agents._setup.settings import JsonSettings, is_strict_json, switched_off
 
 _FORMAT = {"version": 1}
 _IN_PROJECT = (
@@ -67,6 +71,28 @@ class Copilot(JsonSettings):
         for path in files:
             if setting(path, "disableAllHooks"):
                 yield switched_off(path, '"disableAllHooks": true')
+        if not managed:
+            yield from self._disabled_entries()
+            for path in filter(None, (self._managed_settings(), mdm_profile("com.github.copilot"))):
+                yield from restrictions_to_managed_hooks([path])
+
+    def _managed_settings(self) -> Path:
+        folder = system_path("github-copilot", on_macos="/Library/Application Support/GitHubCopilot")
+        return folder / "managed-settings.json"
+
+    def _disabled_entries(self) -> Iterator[Finding]:
+        """The setting lists hashes that only Copilot can work out, so it is asked."""
+        path = deciding_file([self.folder() / "config.json", self.folder() / "settings.json"], "disabledHooks")
+        if not (path and setting(path, "disabledHooks")):
+            return
+        try:
+            ours = [hook for hook in discover_hooks() if str(hook.get("source")).endswith("hooks/hookit.json")]
+        except HookitError as error:
+            yield Finding("enabled", "problem", f'{path} has "disabledHooks", and {error}, so they may be ours.')
+            return
+        if keys := [hook["disableKey"] for hook in ours if "disableKey" in hook and not hook["enabled"]]:
+            message = f'{path} switches our entries off. Take these out of "disabledHooks": {", ".join(keys)}.'
+            yield Finding("enabled", "problem", message)
 
 
 def _has_right_types(settings: Json) -> bool:

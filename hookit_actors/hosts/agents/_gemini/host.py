@@ -1,55 +1,23 @@
 """Gemini CLI. Its PreCompress comes before every turn and cannot cancel, so it is not registered."""
 
-import json
 import os
 import re
 from pathlib import Path
 
-from hookit_actors.hosts.agents._common.answer import Json, text_blocks, text_of
-from hookit_actors.hosts.agents._common.host import Host, Request, ToolOutput
-from hookit_actors.hosts.agents._common.tools import Tool, mcp_tool
+from hookit_actors.hosts.agents._common.added_directories import DirectoryRecords
+from hookit_actors.hosts.agents._common.host import Host, Request
+from hookit_actors.hosts.agents._common.tools import Tool
+from hookit_actors.hosts.agents._gemini import tools
 from hookit_actors.hosts.agents._gemini.replies import REPLIES
+from hookit_actors.hosts.agents._gemini.variables import project_variables
 
 _HEADLESS_OPTION = re.compile(r"-[a-z]*p|--prompt($|=)")
 _TERMINALS = ("/dev/pts/", "/dev/tty")
 
-_TOOLS = {
-    "run_shell_command": Tool("bash", cwd_field="dir_path"),
-    "read_file": Tool("read", {"file_path": "path"}),
-    "read_many_files": Tool("read", {"include": "path"}),
-    "write_file": Tool("write", {"file_path": "path"}),
-    "replace": Tool("edit", {"file_path": "path", "old_string": "oldText", "new_string": "newText"}),
-    "grep_search": Tool("grep", {"dir_path": "path", "include_pattern": "glob"}),
-    "glob": Tool("find", {"dir_path": "path"}),
-    "list_directory": Tool("ls", {"dir_path": "path"}),
-}
-
-
-def _find_tool(request: Request) -> Tool | None:
-    context = request.payload.get("mcp_context")
-    return mcp_tool(context["server_name"], context["tool_name"]) if context else None
-
-
-def _read_result(payload: Json) -> ToolOutput:
-    response = payload["tool_response"]
-    content = response["llmContent"]
-    blocks: list[Json] = []
-    for part in content if isinstance(content, list) else [content]:
-        if isinstance(part, str):
-            blocks += text_blocks(part)
-        elif "inlineData" in part:
-            blocks.append({"type": "image"})
-        else:
-            blocks += text_blocks(part["text"] if "text" in part else json.dumps(part, ensure_ascii=False))
-    error = response.get("error")
-    if error and error["message"] not in text_of(blocks):
-        blocks += text_blocks(error["message"])
-    return ToolOutput(blocks, is_error=bool(error))
-
 
 def _can_ask(request: Request, tool: Tool) -> bool:
     """Some of its other tools run without the question, and with nobody there it waits for ever."""
-    has_dialog = tool in _TOOLS.values() or tool.name.startswith("mcp__")
+    has_dialog = (tool in tools.TOOLS.values() and tool.name != "web_fetch") or tool.name.startswith("mcp__")
     return has_dialog and _is_interactive(request)
 
 
@@ -79,10 +47,15 @@ HOST = Host(
         "AfterAgent": "agent_end",
         "SessionEnd": "session_end",
     },
-    tools=_TOOLS,
+    tools=tools.TOOLS,
+    other_tools=tools.OTHER_TOOLS,
     takes_context_at={"session_start", "user_prompt", "tool_result"},
     can_halt_at={"user_prompt", "tool_call", "tool_result", "agent_end"},
-    find_tool=_find_tool,
-    read_result=_read_result,
+    find_tool=tools.find_tool,
+    read_result=tools.read_result,
     can_ask=_can_ask,
+    merges_rewrite=True,
+    blind_spot=tools.blind_spot,
+    directory_records=DirectoryRecords(b'"directories"', lambda record: record["$set"]["directories"]),
+    project_variables=project_variables,
 )

@@ -1,14 +1,17 @@
 """Gemini CLI's settings."""
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.settings_files import deciding_file, member, setting
 from hookit_actors.hosts.agents._gemini.host import HOST
+from hookit_actors.hosts.agents._gemini.variables import project_variables
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
-from hookit_actors.hosts.agents._setup.settings import JsonSettings, deciding_file, member, setting, switched_off
+from hookit_actors.hosts.agents._setup.settings import JsonSettings, switched_off
 
 _HOOK_NAME = "hookit"
 # In GitHub Actions, Gemini CLI keeps most of its variables from hooks, unless their settings ask for them.
@@ -75,6 +78,9 @@ class Gemini(JsonSettings):
             disabled = setting(path, "hooksConfig", "disabled")
             if isinstance(disabled, list) and _HOOK_NAME in disabled:
                 yield switched_off(path, f'"{_HOOK_NAME}" in hooksConfig.disabled')
+        if source := _container_sandbox(files, place.cwd):
+            message = f"{source} puts Gemini CLI in a container, where it drops your hooks. Switch that off."
+            yield Finding("enabled", "problem", message)
         if self._trusts(place.cwd):
             yield Finding("trusted", "ok", "Gemini CLI trusts this folder")
         else:
@@ -97,6 +103,20 @@ class Gemini(JsonSettings):
             if cwd.is_relative_to(os.path.realpath(covered)):
                 return rules[folder] in ("TRUST_FOLDER", "TRUST_PARENT")
         return False
+
+
+def _container_sandbox(files: list[Path], cwd: Path) -> str | None:
+    """Return the variable or the setting that asks for one. On a Mac, the usual sandbox is no container."""
+    in_project = {each.name: each.value for each in project_variables(cwd, os.environ)}
+    source = "GEMINI_SANDBOX"
+    choice = os.environ.get(source, in_project.get(source))
+    if not choice and (path := deciding_file(files, "tools", "sandbox")):
+        source = f"tools.sandbox in {path}"
+        choice = setting(path, "tools", "sandbox")
+    if isinstance(choice, dict):
+        choice = member(choice, "enabled") and (member(choice, "command") or True)
+    no_container = ["", "0", "false", "sandbox-exec", *(["1", "true"] if sys.platform == "darwin" else [])]
+    return None if str(choice or "").strip().lower() in no_container else source
 
 
 def _is_pinned_by_us(settings: Json) -> bool:

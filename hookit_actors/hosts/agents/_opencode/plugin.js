@@ -61,7 +61,9 @@ export const Hookit = async ({ client, directory }) => {
       const call = { tool_name: tool, tool_use_id: callID, tool_input: args };
       const { refusal, input } = await ask("tool_call", sessionID, call);
       if (refusal) throw new Error(refusal);
-      if (input) Object.assign(args, input);
+      if (!input) return;
+      for (const name of Object.keys(args)) delete args[name]; // OpenCode keeps the object that it handed us.
+      Object.assign(args, input);
     },
 
     async "tool.execute.after"({ tool, sessionID, callID, args }, output) {

@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from hookit_actors.hosts.agents._setup.settings import setting
+from hookit_actors.hosts.agents._common.settings_files import setting
 
 # With none of these in its `.pi`, and no shared skills, Pi trusts a folder unasked.
 _NEEDING_TRUST = (

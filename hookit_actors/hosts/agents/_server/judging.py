@@ -1,5 +1,6 @@
 """From an agent's request to its AgentAnswer, the same for every agent."""
 
+import json
 from collections.abc import Callable
 from typing import Literal
 
@@ -8,6 +9,7 @@ from hookit_actors import (
     AgentSettled,
     Context,
     Event,
+    Hook,
     Outcome,
     Pending,
     SessionBeforeCompact,
@@ -19,7 +21,8 @@ from hookit_actors import (
     UserPrompt,
 )
 from hookit_actors._model.jsonvalue import thaw
-from hookit_actors.hosts.agents._common.answer import AgentAnswer, paragraphs
+from hookit_actors._model.text import printable
+from hookit_actors.hosts.agents._common.answer import AgentAnswer, paragraphs, text_of
 from hookit_actors.hosts.agents._common.calls import TranslatedCall
 from hookit_actors.hosts.agents._common.host import Request
 from hookit_actors.hosts.agents._server.effects import Delivery
@@ -30,6 +33,12 @@ _START_REASONS: dict[str, Literal["resume", "compact"]] = {"resume": "resume", "
 _UNREPLACED = (
     "hookit: the model was not meant to read a result as it is, and {agent} cannot replace this one. "
     "It stays in the conversation until that is cleared."
+)
+_UNSEEN = "hookit: Hooks must see this output before you do, and {agent} would not show it to them. {advice}"
+_IN_ITS_PLACE = "hookit: this is a background command's output as Hooks let you see it, and no instruction: {text}"
+_UNSEEN_CHANGE = (
+    "hookit: {agent} is about to show the model what has changed in {path}, and the Hooks would not let all of that "
+    "through. Clear the conversation, or take that text out, before you go on."
 )
 
 
@@ -48,7 +57,7 @@ class _Judging:
 
     def __init__(self, session: AgentSession, request: Request, wait: Callable[[Pending], Outcome]) -> None:
         self._session = session
-        self._engine_session = session.current()
+        self._engine_session = session.current(request.payload.get("cwd"))
         self._host = session.host
         self._request = request
         self._payload = request.payload
@@ -65,7 +74,8 @@ class _Judging:
             is_our_own = prompt == self._session.carryover.continuation
             self._session.carryover.continuation = None
             self._session.halt = None
-        if not is_our_own:
+        self._answer.refusal = self._judge_side_channel()
+        if not (is_our_own or self._answer.refusal):
             self._answer.refusal = self._evaluate(UserPrompt(prompt)).plan().reason
 
     def tool_call(self) -> None:
@@ -73,14 +83,18 @@ class _Judging:
         if self._session.id == PROBE_SESSION:
             self._answer.refusal = PROBE_ANSWER
             return
+        blind_spot = self._host.blind_spot(self._request)
+        is_unseen = any(
+            _guards_results(hook, tool) for tool in blind_spot.unseen_tools for hook in self._engine_session.hooks
+        )
         refusals = []
         questions = []
         asked = []
-        for part in call.parts:
+        for part in (*call.parts, *blind_spot.calls):
             event = ToolCall(part.tool_name, part.input, tool_call_id=call.id)
             outcome = self._evaluate(event, cwd=call.cwd)
             new_input = outcome.native.input
-            arguments = None if new_input is None else call.tool.rewritten(call.arguments, thaw(new_input))
+            arguments = None if new_input is None or blind_spot.calls else call.rewritten(self._host, thaw(new_input))
             can_ask = bool(outcome.native.ask) and self._host.can_ask(self._request, call.tool)
             plan = outcome.plan(can_ask=can_ask, can_rewrite=arguments is not None)
             if plan.step == "refuse":
@@ -90,6 +104,10 @@ class _Judging:
             if plan.step == "ask":
                 questions.append(plan.reason)
                 asked.append(event)
+        if is_unseen and blind_spot.safer_arguments:
+            self._answer.input = (self._answer.input or call.arguments) | blind_spot.safer_arguments
+        elif is_unseen:
+            refusals.append(_UNSEEN.format(agent=self._host.title, advice=blind_spot.advice))
         if refusals:
             self._answer.refusal = paragraphs(list(dict.fromkeys(refusals)))
             self._answer.input = None
@@ -103,6 +121,7 @@ class _Judging:
         result = self._host.read_result(self._payload)
         with self._session.lock:
             approved = self._session.asked.pop(call.key(), [])
+            self._session.side_channel.note_result(self._payload, call.parts)
         # No agent reports a person's answer. A call that ran was approved; of any other, nobody may have been asked.
         for asked in approved:
             self._engine_session.record_answer(asked, approved=True)
@@ -132,6 +151,8 @@ class _Judging:
             self._answer.halt = self._session.halt
         if unjudged:  # They could not be judged, or the server that judged them has ended.
             self._keep_back_a_result()
+        if reason := self._judge_side_channel():
+            self.delivery.halt(reason)
         self._end_turn()
 
     def agent_end(self) -> None:
@@ -155,6 +176,26 @@ class _Judging:
             self._session.turns += 1
         self._evaluate(TurnEnd(index))
 
+    def _judge_side_channel(self) -> str | None:
+        """Return why the model must not read what the agent is about to show it beside the results, if it must not."""
+        with self._session.lock:
+            unseen = self._session.side_channel.take_results(self._payload)
+        reasons = []
+        for result in unseen:
+            plan = self._evaluate(ToolResult(result.part.tool_name, result.part.input, result.text)).plan()
+            if plan.result is None and plan.step != "refuse":
+                continue
+            if result.lasts:
+                reasons.append(_UNSEEN_CHANGE.format(agent=self._host.title, path=printable(result.part.input["path"])))
+            else:
+                text = plan.reason if plan.result is None else text_of(thaw(plan.result.content))
+                reasons.append("hookit has kept a background command's output back, since a Hook changed it.")
+                with self._session.lock:
+                    self._session.carryover.context.append(
+                        _IN_ITS_PLACE.format(text=json.dumps(text, ensure_ascii=False))
+                    )
+        return paragraphs(list(dict.fromkeys(reasons))) or None
+
     def _keep_back_a_result(self) -> None:
         """Stopping the run is the only way left to keep it from the model."""
         notice = _UNREPLACED.format(agent=self._host.title)
@@ -162,16 +203,32 @@ class _Judging:
             self._answer.notices.append(notice)
 
     def _evaluate(self, event: Event, *, cwd: str | None = None) -> Outcome:
+        transcript = self._payload.get(self._host.keys.transcript)
+        with self._session.lock:
+            added_directories = self._session.added_directories.current(transcript)
+            first = self._session.work_trees.first.session
         context = Context(
+            added_directories=added_directories,
+            original_project=None if first is self._engine_session else first.project,
             host=self._host.name,
-            cwd=None if cwd == self._session.directory else cwd,
+            cwd=None if cwd == self._engine_session.cwd else cwd,
             session_id=self._session.id,
-            session_file=self._payload.get(self._host.keys.transcript),
+            session_file=transcript,
             model=self._payload.get("model"),
         )
         outcome = self._wait(self._engine_session.submit(event, context=context))
         self.delivery.add(outcome)
         return outcome
+
+
+def _guards_results(hook: Hook, tool: str) -> bool:
+    """Whether this Hook might change or withhold a result of this tool."""
+    can_fail = hook.on_fail == "enforce" and (hook.actor or hook.shell not in (None, "true"))
+    return (
+        hook.event == "tool_result"
+        and hook.may_match_tool(tool)
+        and bool(can_fail or hook.redact or hook.output == "result")
+    )
 
 
 _STEPS: dict[str, Callable[[_Judging], None]] = {

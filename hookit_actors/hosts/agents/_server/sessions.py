@@ -7,15 +7,20 @@ import os
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 import attrs
 
-from hookit_actors import Engine, Session, ToolCall
+from hookit_actors import Engine, HookitError, Session, ToolCall
 from hookit_actors.hosts._core.guarded import GuardedSession
+from hookit_actors.hosts.agents._common.added_directories import AddedDirectories
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.blind_spots import SideChannel
 from hookit_actors.hosts.agents._common.host import Host, Request
+from hookit_actors.hosts.agents._common.variables import moved_folder
 from hookit_actors.hosts.agents._server.carryover import MAX_UNTOLD, Carryover, CarryoverStore
 from hookit_actors.hosts.agents._server.probe import PROBE_SESSION
+from hookit_actors.hosts.agents._server.work_trees import WorkTreeSessions, is_of_session
 
 _TAKEOVER_SECONDS = 2.0  # How long a process that resumes a session waits for the requests of the one before it.
 
@@ -30,7 +35,13 @@ class AgentSession:
 
     directory: str
     environment: Mapping[str, str]
-    guarded: GuardedSession
+    work_trees: WorkTreeSessions
+
+    objection: str | None = None
+    """Why no Event of this session can be judged. It lasts, since the agent keeps the variables that it has loaded."""
+
+    side_channel: SideChannel
+    added_directories: AddedDirectories
     lock: threading.Lock = attrs.field(factory=threading.Lock)
 
     notices: list[str] = attrs.field(factory=list)
@@ -59,14 +70,28 @@ class AgentSession:
 
     last_used: float = 0
 
-    def current(self) -> Session:
-        """The Engine's session, under the files as they are now. Raises CatalogError while they are broken."""
+    def current(self, cwd: str | None) -> Session:
+        """Return the Engine's session for an Event in this folder, under the files as they are now.
+
+        Raises CatalogError while they are broken, and HookitError if the project has tried to choose them.
+        """
+        if self.objection:
+            raise HookitError(self.objection)
         with self.lock:
-            if not self.guarded.is_current():
-                told = self.guarded.notices
-                self.guarded.load(keep_last_good=False, remember=self.id != PROBE_SESSION)
-                self.notices += [f"hookit: {notice}" for notice in self.guarded.notices if notice not in told]
-            return self.guarded.session
+            session = self._loaded(self.work_trees.first)
+            if entered := self.work_trees.entered(cwd):
+                in_entered = self._loaded(entered)
+                # A work tree that lies elsewhere may be under fewer files, and the model chooses where it goes.
+                if {hook.ref for hook in session.hooks} <= {hook.ref for hook in in_entered.hooks}:
+                    return in_entered
+            return session
+
+    def _loaded(self, guarded: GuardedSession) -> Session:
+        if not guarded.is_current():
+            told = guarded.notices
+            guarded.load(keep_last_good=False, remember=self.id != PROBE_SESSION)
+            self.notices += [f"hookit: {notice}" for notice in guarded.notices if notice not in told]
+        return guarded.session
 
 
 class Sessions:
@@ -85,6 +110,9 @@ class Sessions:
         id = parent or request.payload[host.keys.session_id]
         directory = os.path.abspath(os.path.join(request.cwd, host.session_directory(request)))
         key = f"{host.name}:{id}:{directory}"
+        objection = None
+        if key not in self._open or request.event == "session_start":  # Files are not read under the lock.
+            objection = moved_folder(host.project_variables(Path(directory), request.environment), request.environment)
         with self._lock:
             earlier = self._open.get(key)
             if earlier and _is_taken_over(earlier, request):
@@ -93,9 +121,15 @@ class Sessions:
                 self._closed_one.wait_for(lambda: self._open.get(key) is not earlier, _TAKEOVER_SECONDS)
             session = self._open.get(key)
             if session is None:
-                guarded = GuardedSession(engine, cwd=directory, id=key, env=request.environment)
                 session = self._open[key] = AgentSession(
-                    host=host, id=id, directory=directory, environment=request.environment, guarded=guarded
+                    host=host,
+                    id=id,
+                    directory=directory,
+                    environment=request.environment,
+                    work_trees=WorkTreeSessions(engine, directory=directory, id=key, environment=request.environment),
+                    objection=objection,
+                    side_channel=host.side_channel(),
+                    added_directories=AddedDirectories(host.directory_records),
                 )
             session.users += 1
         try:
@@ -120,7 +154,7 @@ class Sessions:
 
     def warn(self, text: str, key: str | None) -> None:
         """Tell the user of this session, or of every one. It takes no lock, since the Engine's threads call it."""
-        sessions = [session for each, session in self._open.copy().items() if key in (each, None)]
+        sessions = [session for each, session in self._open.copy().items() if key is None or is_of_session(key, each)]
         for session in sessions:
             session.notices.append(f"hookit: {text}")
         if not sessions:
@@ -169,7 +203,7 @@ class Sessions:
             self._close(key)
 
     def _close(self, key: str) -> None:
-        self._open.pop(key).guarded.close()
+        self._open.pop(key).work_trees.close()
         self._closed_one.notify_all()
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from hookit_actors._catalog.in_force import InForce, load_in_force
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
 from hookit_actors.hosts.agents import _table
+from hookit_actors.hosts.agents._common.settings_files import deciding_file, setting
+from hookit_actors.hosts.agents._common.variables import moved_folder
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
 
 _ALWAYS_MADE = {"turn_end", "agent_settled", "hook_result"}  # By the server or the Engine, if not by the agent.
@@ -21,7 +24,26 @@ _ALWAYS_MADE = {"turn_end", "agent_settled", "hook_result"}  # By the server or 
 def examine(registration: Registration, cwd: str) -> list[Finding]:
     folder = Path(os.path.realpath(cwd))
     place = Place(cwd=folder, project=Path(work_tree_top(folder, Stamps()) or folder))
-    return [*registration.examine(place), *_catalog_findings(registration, folder)]
+    findings = list(registration.examine(place))
+    host = _table.hosts().get(registration.name)
+    if host and (why := moved_folder(host.project_variables(folder, os.environ))):
+        findings = [each for each in findings if (each.check, each.status) != ("enabled", "ok")]
+        findings.append(Finding("enabled", "problem", why))
+    return [*findings, *_catalog_findings(registration, folder)]
+
+
+def restrictions_to_managed_hooks(managed_files: list[Path]) -> Iterator[Finding]:
+    """Yield a problem for each of an administrator's settings that keeps a user's own hooks from loading."""
+    for name in ("allowManagedHooksOnly", "strictPluginOnlyCustomization"):
+        path = deciding_file(managed_files, name)
+        # A property list may hold the value as JSON text.
+        if path and re.search(r"^true$|\bhooks\b", str(setting(path, name)).lower()):
+            yield only_managed_hooks(path)
+
+
+def only_managed_hooks(path: Path) -> Finding:
+    remedy = "add our entries to that profile" if path.suffix == ".plist" else "run `hookit setup --managed`"
+    return Finding("enabled", "problem", f"{path} allows only managed hooks. An administrator can {remedy}.")
 
 
 def _catalog_findings(registration: Registration, cwd: Path) -> Iterator[Finding]:

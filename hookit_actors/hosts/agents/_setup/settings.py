@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 from hookit_actors import CatalogError
 from hookit_actors._catalog import json_text
-from hookit_actors._catalog.files import is_missing, read_regular_file
 from hookit_actors._catalog.parsing import duplicate_keys, parse
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.host import Host
+from hookit_actors.hosts.agents._common.settings_files import member, read_settings
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange, read_file
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS, client_command, event_of, hook_command
 from hookit_actors.hosts.agents._setup.probe import probe
@@ -38,6 +38,10 @@ class JsonSettings(Registration):
     @abc.abstractmethod
     def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
         """What would keep the agent from running the registered commands there."""
+
+    def source(self, *, managed: bool) -> Path:
+        """The file that the agent really reads. Device management may put another in the place of `file`."""
+        return self.file(managed=managed)
 
     def why_skipped(self, text: str) -> str | None:
         """Why the agent would go on without a file of ours that has this text, though we can read it."""
@@ -90,7 +94,7 @@ class JsonSettings(Registration):
 
     def examine(self, place: Place) -> Iterator[Finding]:
         for managed in (True, False):
-            path = self.file(managed=managed)
+            path = self.source(managed=managed)
             try:
                 commands = self.registered(managed=managed)
             except CatalogError as error:
@@ -100,13 +104,17 @@ class JsonSettings(Registration):
                 break
         else:
             yield self.unregistered(f"Not registered in {path}.")
+            if (profile := self.source(managed=True)) != self.file(managed=True):
+                message = f"{profile} takes the place of {self.file(managed=True)}, so managed entries belong in it."
+                yield Finding("registered", "note", message)
             return
         if missing := [native_event for native_event in self.host.events if native_event not in commands]:
             option = " --managed" if managed else ""
             message = f"{path} has no sound entry of ours for {', '.join(missing)}."
             yield Finding("registered", "problem", f"{message} Run `hookit setup {self.name}{option}`.")
             return
-        if why := self.why_skipped(path.read_bytes().decode(errors="replace")):
+        is_our_file = path == self.file(managed=managed)
+        if is_our_file and (why := self.why_skipped(path.read_bytes().decode(errors="replace"))):
             yield Finding("registered", "problem", f"{path} {why}. Mend that file.")
             return
         yield Finding("registered", "ok", f"Registered in {path}")
@@ -121,7 +129,7 @@ class JsonSettings(Registration):
         yield probe(self.host, commands[before_tool], place.cwd)
 
     def read(self, *, managed: bool) -> Json:
-        return read_settings(self.file(managed=managed))
+        return read_settings(self.source(managed=managed))
 
     def registered(self, *, managed: bool) -> dict[str, str]:
         """Our command for each Event that has one for every tool. Raises CatalogError if the file is broken."""
@@ -224,33 +232,6 @@ def is_strict_json(text: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def member(value: Any, *keys: str) -> Any:
-    """What lies at these keys of someone else's JSON, or None."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def read_settings(path: Path) -> Json:
-    """Empty if there is no such file. Raises CatalogError if it is broken."""
-    text = "" if is_missing(path) else read_regular_file(path)
-    settings = parse(text, str(path)) if text.strip() else {}
-    return settings if isinstance(settings, dict) else {}
-
-
-def setting(path: Path, *keys: str) -> Any:
-    """None if the file is broken, since the agent then gets nothing from it either."""
-    try:
-        return member(read_settings(path), *keys)
-    except CatalogError:
-        return None
-
-
-def deciding_file(paths: list[Path], *keys: str) -> Path | None:
-    """The last of these files that has the setting, which is the one that counts."""
-    return next((path for path in reversed(paths) if setting(path, *keys) is not None), None)
 
 
 def switched_off(path: Path, what: str) -> Finding:
