@@ -32,7 +32,7 @@ class Arguments(NamedTuple):
     operands: tuple[Operand, ...]
     uses: list[Use]
     has_unknown_operand: bool
-    may_change_more: bool  # it has an option of `changes_more`
+    may_change_more: bool  # its words void the mark `changes`, as an option of `changes_more` does
 
     def values(self, role: str) -> list[Value]:
         return [use.value for use in self.uses if use.role == role]
@@ -102,7 +102,7 @@ class _ArgumentReader:
             if subcommand := subcommand_grammar(self._grammar, word.text):
                 if not self._grammar.program.partial:
                     self._given.clear()  # the `-c` of `git -c` is not that of `git log`
-                self._may_change_more |= not is_certain
+                self._may_change_more |= not is_certain or self._options_ended  # it may be no subcommand
                 self._grammar = self._option_grammar = subcommand
                 self._seeks_subcommand = subcommand.is_parent
                 self._options_ended = False
@@ -222,6 +222,8 @@ class _ArgumentReader:
         count = len(self._positionals) - len(before)
         if count <= len(after):
             after = ()
+        if self._grammar.program.changes == "named" and self._has_shifting_wildcard(before, usage.after):
+            self._may_change_more = True
         repeated = [usage.repeated or "text"] * (count - len(after))
         if usage.repeated == "search" and not repeated:
             uses.append(Use("search", literal(".")))
@@ -230,6 +232,11 @@ class _ArgumentReader:
         if usage.writes_here and not any(use.role in _OUTPUT_ROLES for use in uses):
             uses.append(Use("inside", literal(".")))
         return uses
+
+    def _has_shifting_wildcard(self, before: tuple[str, ...], after: tuple[str, ...]) -> bool:
+        """Whether a wildcard stands where its second name would get another role, as in `cp a*` or `uniq a*`."""
+        single = self._positionals[: len(before)] + (self._positionals[-1:] if after else [])
+        return any(word.pattern for word in single)
 
     def _keyed(self, operand: Value) -> Use:
         """An operand such as the `of=FILE` of `dd`."""

@@ -12,9 +12,13 @@ _BRIEF_CHARACTERS = 50_000
 
 
 class ReadingBudget:
-    """Counts what a reading makes, since loops, braces and variables can make a short script very long."""
+    """Counts what a reading makes, since loops, braces and variables can make a short script very long.
+
+    Past a limit it raises ScriptTooComplex, which fails each Hook closed. No part of a script is ever skipped.
+    """
 
     def __init__(self, *, brief: bool) -> None:
+        self.is_brief = brief
         self._max_commands = _BRIEF_COMMANDS if brief else MAX_COMMANDS
         self._max_words = _BRIEF_WORDS if brief else _WORDS
         self._max_characters = _BRIEF_CHARACTERS if brief else _CHARACTERS
@@ -23,9 +27,12 @@ class ReadingBudget:
         self._characters = 0
 
     @property
-    def is_half_spent(self) -> bool:
-        """Whether loops should no longer be followed item by item. A brief reading gives up before it is."""
-        return self._commands > MAX_COMMANDS // 2
+    def words_left(self) -> int:
+        return self._max_words - self._words
+
+    @property
+    def characters_left(self) -> int:
+        return self._max_characters - self._characters
 
     def spend_command(self) -> None:
         self._commands += 1

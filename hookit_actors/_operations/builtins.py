@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from hookit_actors._operations.arguments import Arguments
+from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.operation import UNKNOWN
 from hookit_actors._operations.paths import absolute, normal
@@ -11,10 +12,10 @@ from hookit_actors._operations.shell import Shell, Value, joined, literal
 
 DECLARATIONS = frozenset({"export", "declare", "typeset", "local", "readonly"})
 
-# A longer folder counts as unknown, or else each of a run of `cd`s would cost more than the one before.
-_LONGEST_FOLDER = 1024
+# Without a bound, each of a run of `cd`s would cost more than the one before.
+_LONGEST_FOLDER = 4096
 _ECHO_OPTIONS = re.compile(r"-[neE]+")
-_CONVERSION = re.compile(r"%[-+ #0-9.]{0,20}[a-zA-Z]")
+_CONVERSION = re.compile(r"%[-+ #0-9.]*+[a-zA-Z]")
 
 
 def _operands(words: list[Value]) -> list[Value]:
@@ -22,10 +23,10 @@ def _operands(words: list[Value]) -> list[Value]:
 
 
 def _go_to(folder: str, shell: Shell) -> None:
-    shell.variables["OLDPWD"] = (literal(shell.cwd),)
-    cwd = normal(absolute(folder, shell.cwd))
-    is_too_long = len(cwd) > _LONGEST_FOLDER and not folder.startswith("/")
-    shell.cwd = UNKNOWN if is_too_long else cwd
+    shell.assign("OLDPWD", (literal(shell.cwd),))
+    shell.cwd = normal(absolute(folder, shell.cwd))
+    if len(shell.cwd) > _LONGEST_FOLDER:
+        raise ScriptTooComplex(f"a `cd` leads to a folder of more than {_LONGEST_FOLDER:,} characters")
 
 
 def _cd(words: list[Value], shell: Shell) -> None:
@@ -40,12 +41,13 @@ def _cd(words: list[Value], shell: Shell) -> None:
 
 def _pushd(words: list[Value], shell: Shell) -> None:
     operands = _operands(words)
-    shell.folder_stack.append(shell.cwd)
+    shell.folder_stack += (shell.cwd,)
     _go_to(operands[0].marked if operands else UNKNOWN, shell)
 
 
 def _popd(words: list[Value], shell: Shell) -> None:
-    _go_to(shell.folder_stack.pop() if shell.folder_stack and not words else UNKNOWN, shell)
+    _go_to(shell.folder_stack[-1] if shell.folder_stack and not words else UNKNOWN, shell)
+    shell.folder_stack = shell.folder_stack[:-1]
 
 
 def _declare(words: list[Value], shell: Shell) -> None:
@@ -54,17 +56,18 @@ def _declare(words: list[Value], shell: Shell) -> None:
         if name.endswith(("+", "]")):
             shell.forget(name.removesuffix("+").partition("[")[0])
         elif equals:
-            shell.variables[name] = (word.after("="),)
+            shell.assign(name, (word.after("="),))
 
 
 def _export(words: list[Value], shell: Shell) -> None:
     _declare(words, shell)
-    shell.exported.update(word.text.partition("=")[0] for word in _operands(words))
+    for word in _operands(words):
+        shell.export(word.text.partition("=")[0])
 
 
 def _unset(words: list[Value], shell: Shell) -> None:
     for word in _operands(words):
-        shell.variables[word.text] = (literal(""),)
+        shell.assign(word.text, (literal(""),))
 
 
 def _read(words: list[Value], shell: Shell) -> None:
@@ -77,19 +80,31 @@ def _printf(words: list[Value], shell: Shell) -> None:
         _read(words[1:2], shell)
 
 
-def _change_arguments(words: list[Value], shell: Shell) -> None:
-    shell.variables.pop("@", None)
+def _shift(words: list[Value], shell: Shell) -> None:
+    shell.arguments = None
+
+
+def _set(words: list[Value], shell: Shell) -> None:
+    remaining = (word.text for word in words)
+    for word in remaining:
+        if word in ("-", "--") or not word.startswith(("-", "+")):
+            shell.arguments = None
+            return
+        long_name = next(remaining, "") if "o" in word else ""
+        if "e" in word or long_name == "errexit":
+            shell.exits_on_error = word.startswith("-")
 
 
 STATE_CHANGES: dict[str, Callable[[list[Value], Shell], None]] = {
     **dict.fromkeys(DECLARATIONS, _declare),
     **dict.fromkeys(("read", "mapfile", "readarray", "getopts"), _read),
-    **dict.fromkeys(("set", "shift"), _change_arguments),
     "cd": _cd,
     "export": _export,
     "popd": _popd,
     "printf": _printf,
     "pushd": _pushd,
+    "set": _set,
+    "shift": _shift,
     "unset": _unset,
 }
 

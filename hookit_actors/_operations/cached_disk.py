@@ -37,7 +37,7 @@ class CachedDisk(Disk):
         known = self._resolved.get(path)
         if known is None:
             # The kernel stops at a missing name, while a Disk goes on from a `..` behind it.
-            if path.startswith("/") and _look_up(path, 0) in _ABSENT and ".." in path:
+            if path.startswith("/") and _look_up(path, 0) in _ABSENT and ".." in path.split("/"):
                 raise NotCached
             known = normal(path)
             self._resolved[path] = known
@@ -45,6 +45,9 @@ class CachedDisk(Disk):
 
     def is_folder(self, path: str) -> bool:
         return path.startswith("/") and _look_up(path, os.O_DIRECTORY) == 0
+
+    def ignores_case(self, path: str) -> bool:
+        raise NotCached
 
     def named_by(self, pattern: str) -> list[str]:
         raise NotCached

@@ -4,6 +4,7 @@ import bisect
 import dataclasses
 from collections.abc import Callable
 
+from hookit_actors._operations.case import folded
 from hookit_actors._operations.disk import Disk
 from hookit_actors._operations.operation import Operation, Surroundings
 from hookit_actors._operations.path_list import PathList, PathSelector
@@ -22,9 +23,9 @@ def traits_of(operation: Operation) -> set[str]:
     on a volume that ignores case too.
     """
     details = operation._details
-    traits = {name.casefold() for name in details.names}
-    traits.update([operand.text.casefold() for operand in details.operands])
-    traits.update([option.name.casefold() for option in details.options])
+    traits = {folded(name) for name in details.names}
+    traits.update([folded(operand.text) for operand in details.operands])
+    traits.update([folded(option.name) for option in details.options])
     traits.update([access.kind for access in details.accesses])
     if operation.unknown:
         traits.add(UNKNOWN_TRAIT)

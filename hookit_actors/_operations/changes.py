@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 
 from hookit_actors._operations.arguments import Arguments
 from hookit_actors._operations.operation import UNKNOWN, Access, Changes, Operation
+from hookit_actors._operations.programs.description import WRITING_ROLES
 from hookit_actors._operations.shell import Value
 
 # `./cat` may be any program.
@@ -53,6 +54,8 @@ def is_as_described(words: Sequence[Value], arguments: Arguments, *, is_literal:
         return False  # it runs a file, which is not read
     if arguments.values("effect") or any(suffix.text for suffix in arguments.values("suffix")):
         return False
+    if any(use.role in WRITING_ROLES and use.value.text == "-" for use in arguments.uses):
+        return False  # it is read as a standard stream, but some programs take it for a file
     if only_prints := _SCRIPT_CHECKS.get(arguments.name):
         scripts = [value.text for value in (*arguments.values("pattern"), *arguments.values("code"))]
         return not arguments.values("patternfile") and only_prints("\n".join(scripts))

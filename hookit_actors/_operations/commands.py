@@ -7,13 +7,17 @@ from hookit_actors._operations.arguments import Arguments, read_arguments
 from hookit_actors._operations.bash.limits import MAX_DEPTH, ScriptTooComplex
 from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.builtins import DECLARATIONS, STATE_CHANGES, printed
+from hookit_actors._operations.case import program_as_found
 from hookit_actors._operations.changes import changes_to, is_as_described, is_harmless_variable
+from hookit_actors._operations.expansion import temporary_path
+from hookit_actors._operations.folders import KnownFolders
 from hookit_actors._operations.git_config import with_config_file
 from hookit_actors._operations.hosts import hosts_in_redirection, hosts_of
-from hookit_actors._operations.launchers import parallel_scripts, read_fd, read_find, scripts_in_code, xargs_command
-from hookit_actors._operations.operation import UNKNOWN, Access, Changes, Details, Operation, Surroundings, shown
+from hookit_actors._operations.inline_code import paths_in_code, scripts_in_code
+from hookit_actors._operations.launchers import parallel_scripts, read_fd, read_find, xargs_command
+from hookit_actors._operations.operation import UNKNOWN, Access, Changes, Details, Operation, shown
 from hookit_actors._operations.patches import patch_accesses
-from hookit_actors._operations.paths import accesses_of, working_folder
+from hookit_actors._operations.paths import absolute, accesses_of, normal, working_folder
 from hookit_actors._operations.programs import usual_name
 from hookit_actors._operations.programs.description import RUNNING_ROLES
 from hookit_actors._operations.shell import Shell, Value, joined, literal
@@ -61,18 +65,18 @@ class CommandReader:
     """Collects the Operations of one script."""
 
     def __init__(
-        self, surroundings: Surroundings, budget: ReadingBudget, read_script: Callable[[str, Shell, Position], None]
+        self, folders: KnownFolders, budget: ReadingBudget, read_script: Callable[[str, Shell, Position], None]
     ) -> None:
         self.operations: list[Operation] = []
         self._budget = budget
         self._read_script = read_script
-        self._folders = {"/", "/tmp", surroundings.cwd, surroundings.home, surroundings.tmpdir, surroundings.project}
+        self._folders = folders
         self._traps: list[_Trap] = []
 
     def read(self, command: ExpandedCommand, shell: Shell, position: Position) -> None:
         self._budget.spend_command()
         spelled = _program_name(command.words[0]) if command.words else ""
-        program = usual_name(spelled)
+        program = usual_name(program_as_found(spelled))
         words = command.words[1:]
         launched: list[list[Value]] = []
         if program == "find":
@@ -83,13 +87,19 @@ class CommandReader:
             arguments = read_arguments(program, words)
         if arguments.name.startswith("git config"):
             arguments = with_config_file(arguments, self._inner_shell(program, command, arguments, shell.cwd, shell))
+        for code in _code_given(arguments, position.stdin):
+            uses = paths_in_code(program, code, shell.text_of("HOME"))
+            self._budget.spend(words=len(uses), characters=len(uses) * len(shell.cwd))
+            arguments.uses.extend(uses)
         cwd = working_folder(arguments, shell.cwd)
         self._budget.spend(characters=len(cwd) * (len(words) + 1))
         index = len(self.operations)
-        self.operations.append(self._operation(spelled, command, arguments, cwd, shell, position))
+        self.operations.append(self._operation(program_as_found(spelled), command, arguments, cwd, shell, position))
 
-        if change := STATE_CHANGES.get(program):
-            change(words, shell)
+        if not shell.is_remote:
+            self._note_folders(self.operations[index], arguments, words, shell)
+        if spelled in STATE_CHANGES:  # `CD` is no builtin, whatever the volume
+            self._change_state(spelled, words, shell)
         if position.output is not None and (text := printed(program, words, arguments, position.stdin, self._budget)):
             position.output.append(text)
         if program == "trap":
@@ -99,29 +109,46 @@ class CommandReader:
             self._read_wrapped(program, command, arguments, inner, position.deeper())
             for launched_words in launched:
                 fed = position._replace(feeders=(*position.feeders, range(index, index + 1)))
-                self.read(ExpandedCommand(launched_words), inner, fed.deeper())
+                self.read(ExpandedCommand(launched_words, has_literal_words=False), inner, fed.deeper())
 
     def read_traps_at_exit(self) -> None:
         """A trap was read where it was set. Its folder or its variables may be others by the end."""
         traps = self._traps
         self._traps = []
         for trap in traps:
-            if trap.shell.cwd != trap.when_set.cwd or trap.shell.variables != trap.when_set.variables:
-                self._read_script(trap.script, self.subshell(trap.shell), trap.position)
+            if trap.shell.differs_from(trap.when_set):
+                self._read_script(trap.script, trap.shell.subshell(), trap.position)
 
-    def subshell(self, shell: Shell) -> Shell:
-        self._budget.spend(characters=shell.size)
-        return shell.subshell()
+    def _change_state(self, builtin: str, words: list[Value], shell: Shell) -> None:
+        start = shell.cwd
+        STATE_CHANGES[builtin](words, shell)
+        self._budget.spend(characters=len(shell.cwd))
+        is_going_back = builtin == "popd" or any(word.text == "-" for word in words)
+        if shell.cwd == start or is_going_back or shell.exits_on_error or shell.is_remote:
+            return
+        if not self._folders.can_enter(shell.cwd, start):
+            shell.folders_if_failed += (start,)
+
+    def _note_folders(self, operation: Operation, arguments: Arguments, words: list[Value], shell: Shell) -> None:
+        for access in operation._details.accesses:
+            if access.kind == "deletes":
+                self._folders.note_deleted(access.path)
+        made = [folder.marked for folder in arguments.values("create")]
+        if arguments.name == "mktemp" and arguments.has_option("-d", "--directory"):
+            made.append(temporary_path(words, shell))
+        if arguments.name != "git clone":  # which often fails, and then leaves no folder
+            for folder in made:
+                self._folders.note_made(normal(absolute(folder, working_folder(arguments, shell.cwd))))
 
     def _set_trap(self, arguments: Arguments, shell: Shell, position: Position) -> None:
         for script in _scripts(arguments):
-            self._traps.append(_Trap(script.marked, shell, self.subshell(shell), position))
-            self._read_script(script.marked, self.subshell(shell), position)
+            self._traps.append(_Trap(script.marked, shell, shell.subshell(), position))
+            self._read_script(script.marked, shell.subshell(), position)
 
     def _operation(
         self, program: str, command: ExpandedCommand, arguments: Arguments, cwd: str, shell: Shell, position: Position
     ) -> Operation:
-        accesses = [] if shell.is_remote else accesses_of(arguments, cwd, self._folders)
+        accesses = [] if shell.is_remote else accesses_of(arguments, cwd, self._folders.is_made)
         texts = [f"{name}={value.text}" for name, value in command.assignments]
         if position.stdin:
             self._budget.spend(characters=len(position.stdin.text))
@@ -161,7 +188,6 @@ class CommandReader:
     ) -> Shell:
         if arguments.program.remote:
             return Shell.remote()
-        self._budget.spend(characters=shell.size)
         inner = shell if program in _SAME_SHELL else shell.child()
         inner.cwd = cwd
         for name, value in command.assignments:
@@ -183,10 +209,18 @@ class CommandReader:
         scripts = _scripts(arguments)
         if scripts and arguments.program.runs_input and arguments.program.hands_over:
             # After `sh -c SCRIPT` come `$0` and then the script's arguments.
-            shell.variables["@"] = tuple(use.value for use in arguments.uses if not use.option)[2:]
+            shell.arguments = tuple(use.value for use in arguments.uses if not use.option)[2:]
+        if arguments.program.runs_input and arguments.program.hands_over and arguments.has_option("-e"):
+            shell.exits_on_error = True
         for script in scripts:
             self._read_script(script.marked, shell, position)
-        if position.stdin and not words and not scripts and _runs_input(arguments):
+        if (
+            position.stdin
+            and not words
+            and not scripts
+            and arguments.program.runs_input
+            and not _names_file_to_run(arguments)
+        ):
             self._read_script(position.stdin.marked, shell, position._replace(stdin=None))
 
 
@@ -239,6 +273,14 @@ def _scripts(arguments: Arguments) -> list[Value]:
     return [*scripts, joined(operands, " ")] if operands else scripts
 
 
-def _runs_input(arguments: Arguments) -> bool:
-    files = [use.value for use in arguments.uses if use.role == "read" and not use.option]
-    return arguments.program.runs_input and (not files or files[0].text in _STANDARD_INPUT)
+def _code_given(arguments: Arguments, stdin: Value | None) -> list[Value]:
+    """Return the code in another language that an interpreter gets as a word, or else as its input."""
+    code = arguments.values("code")
+    if stdin and arguments.program.interprets_input and not code and not arguments.values("command"):
+        return [] if _names_file_to_run(arguments) else [stdin]
+    return code
+
+
+def _names_file_to_run(arguments: Arguments) -> bool:
+    files = [use.value for use in arguments.uses if use.role in ("read", "pattern") and not use.option]
+    return bool(files) and files[0].text not in _STANDARD_INPUT

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hookit_actors._operations.call_view import HOSTS_TRAIT, UNKNOWN_TRAIT, CallView
+from hookit_actors._operations.case import folded, program_as_found
 from hookit_actors._operations.globs import TextGlobs, has_wildcard
 from hookit_actors._operations.hosts import HostList
 from hookit_actors._operations.operation import Access, AccessKind, Operation, Option
@@ -46,9 +47,10 @@ class _CommandGlob:
 
     def __init__(self, value: str) -> None:
         program, *operands = value.split()
+        program = program_as_found(program)
         literals = [word for word in value.split() if not has_wildcard(word)]
         self.name = None if has_wildcard(program) else program
-        self.trait = literals[-1].casefold() if literals else None  # `push` is rarer than `git`
+        self.trait = folded(literals[-1]) if literals else None  # `push` is rarer than `git`
         self._program = TextGlobs([program])
         self._operands = [TextGlobs([operand]) for operand in operands]
 
@@ -148,7 +150,7 @@ class _Flag(NamedTuple):
 class FlagsCriterion(Criterion):
     def __init__(self, values: Sequence[str]) -> None:
         self._alternatives = [list(map(_Flag.parse, together.split())) for together in values]
-        self.needed_traits = frozenset(together[0].name.casefold() for together in self._alternatives)
+        self.needed_traits = frozenset(folded(together[0].name) for together in self._alternatives)
 
     def holds(self, operation: Operation, view: CallView, every_reading: bool) -> bool:
         options = operation._details.options

@@ -1,4 +1,4 @@
-"""All that is asked of the disk: where symlinks lead, what wildcards name, and what is a folder."""
+"""All that is asked of the disk: symlinks, wildcards, folders, and whether a volume ignores case."""
 
 import dataclasses
 import errno
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from hookit_actors._operations.bash.limits import ScriptTooComplex
+from hookit_actors._operations.case import system_ignores_case
 from hookit_actors._operations.globs import TextGlobs, has_wildcard
 from hookit_actors._operations.operation import UNKNOWN, Access, Operation
 from hookit_actors._operations.paths import is_stream, normal, placed_in_folder
@@ -18,7 +19,8 @@ T = TypeVar("T")
 
 # These say that the call would find nothing there either. Any other error says nothing of the path.
 _NOTHING_THERE = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG, errno.EILSEQ)
-_MAX_PATH = 4096
+# No program can open a longer path: the kernel takes 4,096 bytes, from a folder that may be as long.
+_MAX_PATH = 8192
 _MAX_NAME_GLOB = 1024
 _MAX_LISTED = 500_000
 _MAX_NAMED = 50_000
@@ -34,6 +36,7 @@ class Disk:
 
     def __init__(self) -> None:
         self._resolved = {"": "/", "/": "/"}
+        self._ignores_case: dict[str, bool] = {}
         self._listed = 0
         self._named = 0
 
@@ -53,14 +56,34 @@ class Disk:
         self._resolved[path] = resolved
         return resolved
 
+    def resolve_folders(self, path: str) -> str:
+        """An absolute path with the symlinks above its last name resolved."""
+        folder, name = posixpath.split(path)
+        return normal(f"{self.resolve(folder)}/{name}")
+
     def is_folder(self, path: str) -> bool:
         status = _ask(os.stat, path) if path.startswith("/") else None
         return status is not None and stat.S_ISDIR(status.st_mode)
 
+    def ignores_case(self, path: str) -> bool:
+        """Whether the volume that an absolute path lies on, or would lie on, ignores case."""
+        folder = path[:_MAX_PATH].partition(UNKNOWN)[0]
+        while folder := folder.rpartition("/")[0]:
+            if folder in self._ignores_case:
+                return self._ignores_case[folder]
+            names = set(self._names(folder))
+            # Such a volume finds a name under a spelling that its folder does not list.
+            if respelled := next((name.swapcase() for name in names if _can_be_respelled(name, names)), None):
+                self._ignores_case[folder] = _ask(os.lstat, f"{folder}/{respelled}") is not None
+                return self._ignores_case[folder]
+        return system_ignores_case()
+
     def named_by(self, pattern: str) -> list[str]:
         """The paths that an absolute glob names now."""
-        if len(pattern) > _MAX_PATH or not pattern.startswith("/"):
+        if not pattern.startswith("/"):
             return []
+        if len(pattern) > _MAX_PATH:
+            raise ScriptTooComplex(f"a path with a wildcard has more than {_MAX_PATH:,} characters")
         paths = [""]
         for glob in pattern.split("/")[1:]:
             if has_wildcard(glob) or _EXTENDED_GLOB.search(glob):
@@ -74,7 +97,7 @@ class Disk:
 
     def _matching(self, folders: list[str], glob: str) -> list[str]:
         if len(glob) > _MAX_NAME_GLOB:
-            return []
+            raise ScriptTooComplex(f"a name with a wildcard has more than {_MAX_NAME_GLOB:,} characters")
         shows_hidden = glob.startswith(".") or "(." in glob or "|." in glob
         simpler = _CHARACTER_CLASS.sub("?", _EXTENDED_GLOB.sub("*", glob)).replace("[^", "[!")
         globs = TextGlobs([simpler])
@@ -102,6 +125,10 @@ def _ask(call: Callable[[str], T], path: str) -> T | None:
         if error.errno in _NOTHING_THERE:
             return None
         raise ScriptTooComplex(f"one of its paths cannot be looked up ({error.strerror})") from error
+
+
+def _can_be_respelled(name: str, listed: set[str]) -> bool:
+    return name.isascii() and name.swapcase() not in listed
 
 
 def _is_link(path: str) -> bool:
@@ -155,11 +182,8 @@ def _through_links(access: Access, disk: Disk) -> list[Access]:
     # A shell leaves `link/..` to the kernel, while a file tool may drop it first, so both count.
     targets = []
     for path in dict.fromkeys((access.spelling, access.path)):
-        if access.kind == "deletes" and "/" in path:
-            folder, name = posixpath.split(path)
-            resolved = normal(f"{disk.resolve(folder)}/{name}")  # deleting a link leaves its target
-        else:
-            resolved = disk.resolve(path)
+        leaves_target = access.kind == "deletes" and "/" in path  # deleting a link does not touch its target
+        resolved = disk.resolve_folders(path) if leaves_target else disk.resolve(path)
         if resolved != access.path and not is_stream(target := access._replace(path=resolved)):
             targets.append(target)
     return targets

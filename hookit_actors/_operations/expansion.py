@@ -39,9 +39,8 @@ def plain_text(word: Word) -> str | None:
 
 def expand(word: Word, shell: Shell, budget: ReadingBudget) -> list[Value]:
     """The words that a command gets for this one."""
-    alternatives = expand_braces(word)
+    alternatives = expand_braces(word, max_words=budget.words_left, max_characters=budget.characters_left)
     if alternatives is None:
-        budget.spend(words=1_000)
         whole = expand_whole(word, shell, budget)
         marked = whole.marked.partition("{")[0] + UNKNOWN + whole.marked.rpartition("}")[2]
         return [Value(word.source, marked, None, whole.feeders)]
@@ -150,15 +149,14 @@ class _Expansion:
 
     def _lookup(self, part: Parameter) -> tuple[Value, ...] | None:
         """The values of a variable, or None if the script has not set it."""
-        variables = self._shell.variables
+        arguments = self._shell.arguments
         if part.name == "PWD":
             return (literal(self._shell.cwd),)
         if part.name in ("@", "*"):
-            return variables.get("@")
+            return arguments
         if part.name.isdecimal() and len(part.name) == 1 and part.name != "0":
-            arguments = variables.get("@")
             return arguments and arguments[int(part.name) - 1 : int(part.name)]
-        values = variables.get(part.name)
+        values = self._shell.values_of(part.name)
         if values is None or part.subscript is None:
             return values and values[:1]
         return values if part.subscript.source in ("@", "*") else (unknown(part.source),)
@@ -173,26 +171,29 @@ class _Expansion:
             return self._shell.cwd
         if program != "mktemp":
             return None
-        return self._temporary_path([expand_whole(word, self._shell, self._budget).marked for word in command.words])
+        words = [expand_whole(word, self._shell, self._budget) for word in command.words[1:]]
+        return temporary_path(words, self._shell)
 
-    def _temporary_path(self, words: list[str]) -> str:
-        tmpdir = self._shell.text_of("TMPDIR")
-        folder = None
-        template = None
-        arguments = iter(words[1:])
-        for word in arguments:
-            is_short = word.startswith("-") and not word.startswith("--")
-            if word.startswith("--tmpdir"):
-                folder = word.partition("=")[2] or tmpdir
-            elif is_short and "p" in word:
-                folder = word.partition("p")[2] or next(arguments, tmpdir)
-            elif is_short and "t" in word:
-                folder = folder or tmpdir
-            elif not word.startswith("-"):
-                template = word
-        if template is None:
-            return posixpath.join(folder or tmpdir, "tmp.XXXXXXXXXX")
-        return posixpath.join(folder or "", template)
+
+def temporary_path(words: list[Value], shell: Shell) -> str:
+    """Return what `mktemp` prints for these arguments, with its `X`s left as they are."""
+    tmpdir = shell.text_of("TMPDIR")
+    folder = None
+    template = None
+    remaining = (word.marked for word in words)
+    for word in remaining:
+        is_short = word.startswith("-") and not word.startswith("--")
+        if word.startswith("--tmpdir"):
+            folder = word.partition("=")[2] or tmpdir
+        elif is_short and "p" in word:
+            folder = word.partition("p")[2] or next(remaining, tmpdir)
+        elif is_short and "t" in word:
+            folder = folder or tmpdir
+        elif not word.startswith("-"):
+            template = word
+    if template is None:
+        return posixpath.join(folder or tmpdir, "tmp.XXXXXXXXXX")
+    return posixpath.join(folder or "", template)
 
 
 def _split(value: Value) -> _Pieces:

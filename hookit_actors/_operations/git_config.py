@@ -40,4 +40,4 @@ def _writes(arguments: Arguments) -> bool:
 
 
 def _file(variable: str, default: str, environment: Shell) -> str:
-    return environment.text_of(variable) if variable in environment.variables else default
+    return environment.text_of(variable) if environment.values_of(variable) else default

@@ -1,4 +1,4 @@
-"""Commands that take more than a table to find: those of `find`, `fd`, `xargs`, `parallel` and inline code."""
+"""Commands that take more than a table to find: those of `find`, `fd`, `xargs` and `parallel`."""
 
 import itertools
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from hookit_actors._operations.arguments import Arguments, Use, read_arguments
 from hookit_actors._operations.budget import ReadingBudget
+from hookit_actors._operations.case import program_as_found
 from hookit_actors._operations.globs import escaped
 from hookit_actors._operations.operation import UNKNOWN, Operand, Option
 from hookit_actors._operations.paths import unnamed_inside
@@ -22,21 +23,6 @@ _FD_PLACEHOLDERS = ("{}", "{.}", "{/}", "{//}", "{/.}")
 _FD_PATTERNS_FOR_ALL = ("", ".", "^", ".*", "*")
 _FD_UNFILTERING = ("--search-path", "--base-directory", "-j", "--threads", "--batch-size", "-c", "--color")
 _FD_ACTION = re.compile(r"(?P<option>--exec-batch|--exec|-[HIuasigFLp]*[xX])=?(?P<program>.*)")
-_SHELL_CALL = re.compile(
-    r"""\b(?:do shell script|system|execSync|shell_exec|[pP]open|getoutput|subprocess\.\w{1,12}"""
-    r"""|child_process['"]?\)?\.exec)[( ] ?"""
-    r"""(?:"([^"\\]*)"|'([^'\\]*)'|`([^`\\]*)`)(?= ?[,;)]|$)"""
-)
-_PROGRAM_CALL = re.compile(r"\bsubprocess\.\w{1,12}\(\[([^\[\]]*)\]")
-_STRING = re.compile(r"""'([^'\\]*)'|"([^"\\]*)"|[^\s,]+""")
-
-
-def scripts_in_code(code: Value) -> list[Value]:
-    """The literal commands that a one-liner in another language runs, as in `os.system("…")`."""
-    scripts = ["".join(quoted) for quoted in _SHELL_CALL.findall(code.marked)]
-    for items in _PROGRAM_CALL.findall(code.marked):
-        scripts.append(shlex.join("".join(quoted) or UNKNOWN for quoted in _STRING.findall(items)))
-    return [literal(script) for script in scripts]
 
 
 def read_find(words: list[Value], budget: ReadingBudget) -> tuple[Arguments, list[list[Value]]]:
@@ -117,7 +103,7 @@ def _is_start(word: Value) -> bool:
 def _removes_what_is_found(template: list[Value]) -> bool:
     """Whether an action does what `-delete` does, so that a Hook can judge the two alike, by the tests of `find`."""
     texts = [word.text for word in template]
-    return "{}" in texts and usual_name(texts[0].rpartition("/")[2]) == "rm"
+    return "{}" in texts and usual_name(program_as_found(texts[0].rpartition("/")[2])) == "rm"
 
 
 def _action(expression: Iterator[Value]) -> list[Value]:

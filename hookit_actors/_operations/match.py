@@ -33,11 +33,11 @@ class Match:
     def __init__(self, source: str) -> None:
         written, excepted = json.loads(source)
         self.source = source
-        self.clauses = tuple(map(Clause, members(written)))
-        self.has_paths = any(clause.path_criteria for clause in self.clauses)
-        self._excepted = PathList(excepted) if excepted and self.has_paths else None
-        self.patterns = tuple(pattern for clause in self.clauses for pattern in clause.patterns)
-        traits = [clause.needed_traits for clause in self.clauses]
+        self._clauses = tuple(map(Clause, members(written)))
+        self.has_paths = any(clause.path_criteria for clause in self._clauses)
+        self._excepted = PathList(excepted, exempts=True) if excepted and self.has_paths else None
+        self.patterns = tuple(pattern for clause in self._clauses for pattern in clause.patterns)
+        traits = [clause.needed_traits for clause in self._clauses]
         self.needed_traits = frozenset().union(*filter(None, traits)) if all(traits) else None
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -48,10 +48,6 @@ class Match:
 
     def __hash__(self) -> int:
         return hash(self.source)
-
-    @property
-    def needed_words(self) -> list[tuple[str, ...]]:
-        return [(trait,) for trait in sorted(self.needed_traits or ())]
 
     def apply(self, view: CallView) -> Matched:
         clauses = self._clauses_for(view)
@@ -82,7 +78,7 @@ class Match:
         """Return the clauses that the call's traits do not rule out."""
         return [
             clause
-            for clause in self.clauses
+            for clause in self._clauses
             if clause.needed_traits is None or not clause.needed_traits.isdisjoint(view.traits)
         ]
 

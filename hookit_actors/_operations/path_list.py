@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hookit_actors._operations.case import folded, system_ignores_case
 from hookit_actors._operations.disk import Disk
 from hookit_actors._operations.globs import PathGlob, TextGlobs, has_wildcard
 from hookit_actors._operations.operation import UNKNOWN, Access, Surroundings
@@ -20,90 +21,126 @@ class _Entry(NamedTuple):
     selects: bool
     start: str | None  # the names before its first wildcard; None for entries with no slash
     rest: PathGlob | TextGlobs | None  # matches what follows the start, or else the last name
+    folded_rest: PathGlob | TextGlobs | None
     is_anywhere: bool = False  # it is `/**/…`, so it can match a path whose start is unknown
+    follows_last_link: bool = True  # if its start is itself a symlink, it stands for the target too
 
 
 class _PlacedEntry(NamedTuple):
     """An entry, and one folder where it starts, with a slash at its end."""
 
     folder: str | None
-    entry: _Entry
+    selects: bool
+    rest: PathGlob | TextGlobs | None
+    is_anywhere: bool
+
+
+class _Places(NamedTuple):
+    """A list's entries, last first: as they are spelled, and for a volume that ignores case."""
+
+    exact: list[_PlacedEntry]
+    folded: list[_PlacedEntry]
 
 
 class PathList:
-    def __init__(self, entries: Sequence[str]) -> None:
+    """Globs for paths. What a list that `exempts` selects is let through, as under `except`."""
+
+    def __init__(self, entries: Sequence[str], *, exempts: bool = False) -> None:
         self.entries: list[_Entry] = []
         for (selects, is_name), group in itertools.groupby(entries, key=_sort_of):
             globs = [entry.removeprefix("!") for entry in group]
             if is_name:
-                self.entries.append(_Entry(selects, None, TextGlobs(globs)))
+                self.entries.append(_Entry(selects, None, TextGlobs(globs), TextGlobs(map(folded, globs))))
             else:
-                self.entries += [_anchored(glob, selects) for glob in globs]
+                self.entries += [_anchored(glob, selects, lets_through=selects == exempts) for glob in globs]
 
 
 class PathSelector:
     """Applies path lists for one project and one Event."""
 
     def __init__(self, surroundings: Surroundings, disk: Disk | None) -> None:
+        self._cwd = surroundings.cwd
         self._surroundings = surroundings._replace(cwd="/")  # No entry starts there, so calls share what is cached.
         self._disk = disk
-        self._last_first: dict[PathList, Sequence[_PlacedEntry]] = {}
+        self._places: dict[PathList, _Places] = {}
 
     def selects(self, paths: PathList, access: Access) -> bool:
-        if paths not in self._last_first:
-            self._last_first[paths] = self._placed(paths)
+        if paths not in self._places:
+            self._places[paths] = self._placed(paths)
+        places = self._places[paths]
         path = access.path
-        as_folder = _as_folder(path)
-        name = path.rpartition("/")[2]
-        for folder, (selects, _, rest, is_anywhere) in self._last_first[paths]:
-            if folder is None:
-                matches = rest and rest.matches(name)
-            elif access.recursive and selects and folder.startswith(as_folder):
-                matches = True
-            elif folder == as_folder:
-                matches = rest is None
-            elif path.startswith(folder):
-                matches = rest and rest.matches(path[len(folder) :])
-            else:
-                matches = is_anywhere and rest and rest.matches(path)
-            if matches:
-                return selects
-        return False
+        with_case = _selects(places.exact, path, is_recursive=access.recursive)
+        without_case = _selects(places.folded, folded(path), is_recursive=access.recursive)
+        # The two nearly always agree, and then the disk need not be asked.
+        return without_case if with_case != without_case and self._ignores_case(path) else with_case
 
-    def _placed(self, paths: PathList) -> Sequence[_PlacedEntry]:
-        """Last first. An entry whose start is behind a symlink has two places."""
+    def _ignores_case(self, path: str) -> bool:
+        if self._disk is None:
+            return system_ignores_case()
+        return self._disk.ignores_case(path if path.startswith("/") else f"{self._cwd}/{path}")
+
+    def _placed(self, paths: PathList) -> _Places:
+        """An entry whose start is behind a symlink has two places."""
         written = _as_written(paths, self._surroundings)
         if self._disk is None or tuple(map(self._disk.resolve, written.starts)) == written.starts:
-            return written.last_first
+            return written.places
         placed = []
-        for each in written.last_first:
-            placed.append(each)
-            if each.folder:
-                resolved = _as_folder(self._disk.resolve(each.folder[:-1] or "/"))
-                if resolved != each.folder:
-                    placed.append(_PlacedEntry(resolved, each.entry))
-        return placed
+        for start, entry in written.last_first:
+            placed.append((start, entry))
+            if start:
+                resolved = self._disk.resolve(start) if entry.follows_last_link else self._disk.resolve_folders(start)
+                placed += [(resolved, entry)] if resolved != start else []
+        return _places(placed)
+
+
+def _selects(last_first: Sequence[_PlacedEntry], path: str, *, is_recursive: bool) -> bool:
+    as_folder = _as_folder(path)
+    name = path.rpartition("/")[2]
+    for folder, selects, rest, is_anywhere in last_first:
+        if folder is None:
+            matches = rest and rest.matches(name)
+        elif is_recursive and selects and folder.startswith(as_folder):
+            matches = True
+        elif folder == as_folder:
+            matches = rest is None
+        elif path.startswith(folder):
+            matches = rest and rest.matches(path[len(folder) :])
+        else:
+            matches = is_anywhere and rest and rest.matches(path)
+        if matches:
+            return selects
+    return False
 
 
 class _Written(NamedTuple):
     """A list's entries at the places that they name, before the disk is asked."""
 
-    last_first: tuple[_PlacedEntry, ...]
+    last_first: tuple[tuple[str | None, _Entry], ...]  # each with the absolute path where it starts
     starts: tuple[str, ...]  # each once
+    places: _Places
 
 
 @functools.lru_cache(maxsize=4096)
 def _as_written(paths: PathList, surroundings: Surroundings) -> _Written:
-    placed = []
-    starts: dict[str, None] = {}
+    placed: list[tuple[str | None, _Entry]] = []
     for entry in reversed(paths.entries):
         if entry.start is None:
-            placed.append(_PlacedEntry(None, entry))
-            continue
-        for start in _absolute(entry.start, surroundings):
-            starts[start] = None
-            placed.append(_PlacedEntry(_as_folder(start), entry))
-    return _Written(tuple(placed), tuple(starts))
+            placed.append((None, entry))
+        else:
+            placed += [(start, entry) for start in _absolute(entry.start, surroundings)]
+    starts = dict.fromkeys(start for start, _ in placed if start)
+    return _Written(tuple(placed), tuple(starts), _places(placed))
+
+
+def _places(last_first: list[tuple[str | None, _Entry]]) -> _Places:
+    places = _Places([], [])
+    for start, entry in last_first:
+        folder = start and _as_folder(start)
+        places.exact.append(_PlacedEntry(folder, entry.selects, entry.rest, entry.is_anywhere))
+        places.folded.append(
+            _PlacedEntry(folder and folded(folder), entry.selects, entry.folded_rest, entry.is_anywhere)
+        )
+    return places
 
 
 def _as_folder(path: str) -> str:
@@ -128,9 +165,13 @@ def _sort_of(entry: str) -> tuple[bool, bool]:
     return glob == entry, "/" not in glob and glob not in _FOLDERS
 
 
-def _anchored(glob: str, selects: bool) -> _Entry:
+def _anchored(glob: str, selects: bool, *, lets_through: bool) -> _Entry:
     names = glob.split("/")
     fixed = list(itertools.takewhile(lambda name: not has_wildcard(name), names))
     rest = "/".join(name for name in names[len(fixed) :] if name not in ("", "."))
     start = "/".join(fixed) + "/" if fixed else "."
-    return _Entry(selects, start, PathGlob(rest) if rest else None, is_anywhere=glob.startswith("/**/"))
+    if not rest:
+        # Anyone can put a link to `.env` in the place of a project's file that is let through.
+        is_below_project = names[0] not in ("", "~", TMPDIR) and any(name not in ("", ".", "..") for name in names)
+        return _Entry(selects, start, None, None, follows_last_link=not (lets_through and is_below_project))
+    return _Entry(selects, start, PathGlob(rest), PathGlob(folded(rest)), is_anywhere=glob.startswith("/**/"))

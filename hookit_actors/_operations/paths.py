@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 
 from hookit_actors._operations.arguments import Arguments, Use
 from hookit_actors._operations.globs import escaped, has_wildcard
@@ -64,8 +65,8 @@ def working_folder(arguments: Arguments, cwd: str) -> str:
     return cwd
 
 
-def accesses_of(arguments: Arguments, cwd: str, folders: set[str]) -> list[Access]:
-    """What a command does to paths. `folders` holds the paths that are known to be folders, and gains new ones."""
+def accesses_of(arguments: Arguments, cwd: str, is_known_folder: Callable[[str], bool]) -> list[Access]:
+    """Return what a command does to paths."""
     accesses: list[Access] = []
     sources: list[Access] = []
     destination = None
@@ -86,10 +87,8 @@ def accesses_of(arguments: Arguments, cwd: str, folders: set[str]) -> list[Acces
             accesses += found
             if use.role in _SOURCES and not use.option:
                 sources += found
-            elif use.role == "create":
-                folders.add(found[0].path)
     if destination:
-        accesses += _copies(sources, destination, cwd, folders)
+        accesses += _copies(sources, destination, cwd, is_known_folder)
         if destination.role == "mirror":
             accesses += _mirrored(sources, destination, cwd)
     return [access for access in accesses if not is_stream(access)]
@@ -139,13 +138,13 @@ def included(glob: str, folder: str) -> list[Access]:
     return [access_to("reads", Value(glob, glob, glob if has_wildcard(glob) else None), folder)]
 
 
-def _copies(sources: list[Access], destination: Use, cwd: str, folders: set[str]) -> list[Access]:
+def _copies(sources: list[Access], destination: Use, cwd: str, is_known_folder: Callable[[str], bool]) -> list[Access]:
     target = access_to("writes", destination.value, cwd)
     is_folder = (
         destination.role == "folder"
         or len(sources) > 1
         or target.spelling.endswith(("/", "/.", "/.."))
-        or target.path in folders
+        or is_known_folder(target.path)
     )
     if not sources:
         return [access_to("writes", unnamed_inside(destination.value), cwd) if is_folder else target]

@@ -48,7 +48,7 @@ def read_operations(
     tool = tool_name.lower()
     scripts = list({script: None for key in _SCRIPT_KEYS if (script := _script(tool, tool_input.get(key)))})
     try:
-        operations = read_scripts(scripts, surroundings, budget) if scripts else []
+        operations = read_scripts(scripts, surroundings, budget, disk) if scripts else []
     except RecursionError:
         raise ScriptTooComplex("the script is nested too deep") from None
     if tool != "bash":  # Another tool's `command` may be no shell script at all.
@@ -133,7 +133,7 @@ def _searched(glob: str, folder: str, budget: ReadingBudget) -> list[Access]:
     budget.spend(characters=len(glob))
     word = Word((Text(glob, quoted=False),), glob)
     accesses = []
-    for alternative in expand_braces(word) or [word]:
+    for alternative in expand_braces(word, max_words=budget.words_left) or [word]:
         budget.spend(words=1, characters=len(glob) + len(folder))
         accesses += included(alternative.literal or "", folder)
     return accesses

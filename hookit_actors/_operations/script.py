@@ -1,17 +1,22 @@
 """Walking a script's syntax tree in the order that bash would run it."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
-from hookit_actors._operations.bash import parse, substitutions, tree
+from hookit_actors._operations.bash import ScriptTooComplex, parse, substitutions, tree
 from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.builtins import DECLARATIONS
 from hookit_actors._operations.changes import with_order_considered
 from hookit_actors._operations.commands import CommandReader, ExpandedCommand, Position
+from hookit_actors._operations.disk import Disk
 from hookit_actors._operations.expansion import expand, expand_whole, plain_text
+from hookit_actors._operations.folders import KnownFolders
 from hookit_actors._operations.operation import Access, Operation, Surroundings
-from hookit_actors._operations.paths import access_to, is_stream
+from hookit_actors._operations.redirections import has_literal_targets, redirected_accesses, zsh_targets
 from hookit_actors._operations.shell import Shell, Value, joined, literal, unknown
+
+_Node = TypeVar("_Node")
 
 
 class _Redirections(NamedTuple):
@@ -21,21 +26,15 @@ class _Redirections(NamedTuple):
     position: Position
 
 
-def read_scripts(scripts: list[str], surroundings: Surroundings, budget: ReadingBudget) -> list[Operation]:
+def read_scripts(
+    scripts: list[str], surroundings: Surroundings, budget: ReadingBudget, disk: Disk | None
+) -> list[Operation]:
     """The Operations of some scripts, each of which has a shell of its own."""
-    reader = _ScriptReader(surroundings, budget)
+    reader = _ScriptReader(KnownFolders(surroundings, disk), budget)
     for script in scripts:
         reader.read_text(script, Shell.started_in(surroundings), Position())
         reader.commands.read_traps_at_exit()
     return with_order_considered(reader.commands.operations)
-
-
-def _is_literal(word: tree.Word) -> bool:
-    return all(isinstance(part, tree.Text) for part in word.parts)
-
-
-def _has_literal_targets(redirections: tuple[tree.Redirection, ...]) -> bool:
-    return all(_is_literal(each.target) for each in redirections if ">" in each.operator)
 
 
 def _with_input(position: Position, source: Value, *, is_text: bool) -> Position:
@@ -47,12 +46,26 @@ def _with_input(position: Position, source: Value, *, is_text: bool) -> Position
     return position._replace(stdin=stdin, feeders=(*position.feeders, *source.feeders))
 
 
+def _ends_with_exit(command: tree.Command) -> bool:
+    while isinstance(command, tree.Group) and command.body:
+        command = command.body[-1]
+    return isinstance(command, tree.SimpleCommand) and [word.literal for word in command.words[:1]] == ["exit"]
+
+
+@contextlib.contextmanager
+def _as_condition(shell: Shell) -> Iterator[None]:
+    """`set -e` does not end the script when a condition fails."""
+    was_set = shell.exits_on_error
+    shell.exits_on_error = False
+    yield
+    shell.exits_on_error |= was_set
+
+
 class _ScriptReader:
-    def __init__(self, surroundings: Surroundings, budget: ReadingBudget) -> None:
-        self.commands = CommandReader(surroundings, budget, self.read_text)
+    def __init__(self, folders: KnownFolders, budget: ReadingBudget) -> None:
+        self.commands = CommandReader(folders, budget, self.read_text)
         self._budget = budget
-        self._subshell = self.commands.subshell
-        self._called: set[str] = set()  # the functions whose bodies are being read
+        self._calls: list[list[str]] = []  # the words of the function calls whose bodies are being read
         self._consumers: list[tree.Script] = []  # the bodies of `>(…)`, which are read after their command
 
     def read_text(self, script: str, shell: Shell, position: Position) -> None:
@@ -72,30 +85,32 @@ class _ScriptReader:
 
     def _command(self, command: tree.Command, shell: Shell, position: Position) -> None:
         self._budget.spend(words=1)
+        shell.go_on_regardless()
         start = len(self.commands.operations)
         waiting = len(self._consumers)
         match command:
             case tree.SimpleCommand():
-                position = self._simple(command, shell, position)
+                position = self._in_each_folder(self._simple, command, shell, position)
             case tree.Pipeline():
                 self._pipeline(command, shell, position)
             case tree.AndOr():
                 self._and_or(command, shell, position)
             case tree.Subshell():
-                self._nested(command.body, self._subshell(shell), position)
+                self._nested(command.body, shell.subshell(), position)
+            case tree.Group(negated=True):
+                with _as_condition(shell):
+                    self._nested(command.body, shell, position)
+                shell.go_on_regardless()
             case tree.Group():
                 self._nested(command.body, shell, position)
             case tree.If():
-                for branch in command.branches:
-                    self._nested(branch.condition, shell, position)
-                self._branches([branch.body for branch in command.branches], shell, position)
+                self._if(command, shell, position)
             case tree.Case():
                 patterns = [pattern for arm in command.arms for pattern in arm.patterns]
                 self._substitute([command.subject, *patterns], shell, position)
                 self._branches([arm.body for arm in command.arms], shell, position)
             case tree.While():
-                self._nested(command.condition, shell, position)
-                self._branches([command.body], shell, position)
+                self._while(command, shell, position)
             case tree.For():
                 self._for(command, shell, position)
             case tree.Function():
@@ -103,14 +118,37 @@ class _ScriptReader:
             case tree.Expression():
                 self._substitute(command.words, shell, position)
             case tree.Redirected():
-                accesses, position = self._redirections(command.redirections, shell, position)
-                if accesses:
-                    is_literal = _has_literal_targets(command.redirections)
-                    self.commands.read(ExpandedCommand([], accesses, has_literal_targets=is_literal), shell, position)
+                position = self._in_each_folder(self._redirect, command, shell, position)
                 self._command(command.command, shell, position)
         while len(self._consumers) > waiting:
             fed = position._replace(feeders=(*position.feeders, *self._since(start)))
-            self._nested(self._consumers.pop(), self._subshell(shell), fed)
+            self._nested(self._consumers.pop(), shell.subshell(), fed)
+
+    def _in_each_folder(
+        self, read: Callable[[_Node, Shell, Position], Position], command: _Node, shell: Shell, position: Position
+    ) -> Position:
+        """Read a command in the shell's folder, and again in each folder where a failed `cd` may have left it."""
+        if not shell.other_folders:
+            return read(command, shell, position)
+        if self._budget.is_brief:  # which has no disk, and must not differ from a reading that has one
+            raise ScriptTooComplex("only the disk can tell whether a `cd` succeeds")
+        folders = shell.other_folders
+        shell.other_folders = ()
+        strays = [shell.subshell() for _ in folders]
+        result = read(command, shell, position)
+        for folder, stray in zip(folders, strays, strict=True):
+            stray.cwd = folder
+            read(command, stray, position._replace(output=None))
+            shell.may_also_be_in(stray.cwd, *stray.other_folders)
+            shell.folders_if_failed += stray.folders_if_failed
+        return result
+
+    def _redirect(self, command: tree.Redirected, shell: Shell, position: Position) -> Position:
+        accesses, position = self._redirections(command.redirections, (), shell, position)
+        if accesses:
+            is_literal = has_literal_targets(command.redirections)
+            self.commands.read(ExpandedCommand([], accesses, has_literal_targets=is_literal), shell, position)
+        return position
 
     def _pipeline(self, pipeline: tree.Pipeline, shell: Shell, position: Position) -> None:
         start = len(self.commands.operations)
@@ -118,58 +156,84 @@ class _ScriptReader:
         for command in pipeline.commands:
             output = position.output if command is pipeline.commands[-1] else []
             feeders = (*position.feeders, *self._since(start))
-            self._command(command, self._subshell(shell), Position(stdin, feeders, output, position.depth))
+            self._command(command, shell.subshell(), Position(stdin, feeders, output, position.depth))
             stdin = joined(output, "") if output and output is not position.output else None
 
     def _and_or(self, chain: tree.AndOr, shell: Shell, position: Position) -> None:
-        self._command(chain.commands[0], shell, position)
-        before = self._subshell(shell)
+        with _as_condition(shell):
+            self._command(chain.commands[0], shell, position)
+        before = shell.subshell()
+        failed_in: tuple[str, ...] = ()  # where a failed `cd` has left the shell, which then skips what follows `&&`
         for operator, command in zip(chain.operators, chain.commands[1:], strict=True):
-            if operator == "&&":
-                self._command(command, shell, position)
-            else:
-                skipped = self._subshell(shell)
-                self._command(command, shell, position)
+            failed_in += shell.take_folders_if_failed()
+            with contextlib.nullcontext() if command is chain.commands[-1] else _as_condition(shell):
+                if operator == "&&":
+                    self._command(command, shell, position)
+                    continue
+                fallback = shell.subshell() if _ends_with_exit(command) else shell
+                skipped = shell.subshell()
+                fallback.may_also_be_in(*failed_in)
+                failed_in = ()
+                self._command(command, fallback, position)
                 shell.merge(skipped)
+        shell.folders_if_failed += failed_in
         # `mkdir a && cd a` is taken to succeed, but `[ -n "$1" ] && target=$1` may well not.
         shell.merge_variables(before)
 
+    def _if(self, command: tree.If, shell: Shell, position: Position) -> None:
+        outcomes = []
+        for branch in command.branches:
+            with _as_condition(shell):
+                self._nested(branch.condition, shell, position)
+            failed_in = shell.take_folders_if_failed()
+            outcomes.append(shell.subshell())
+            self._nested(branch.body, outcomes[-1], position)
+            shell.may_also_be_in(*failed_in)
+        for outcome in outcomes:
+            shell.merge(outcome)
+
+    def _while(self, loop: tree.While, shell: Shell, position: Position) -> None:
+        start = shell.cwd
+        with _as_condition(shell):
+            self._nested(loop.condition, shell, position)
+        has_moved = shell.cwd != start
+        self._branches([loop.body], shell, position)
+        if has_moved:  # as in `while cd ..`, whose next round goes further
+            self._nested(loop.condition, shell.subshell(), position)
+
     def _branches(self, bodies: list[tree.Script], shell: Shell, position: Position) -> None:
         """Read bodies of which any one, or none, may run."""
-        before = self._subshell(shell)
+        before = shell.subshell()
         for body in bodies:
-            branch = self._subshell(before)
+            branch = before.subshell()
             self._nested(body, branch, position)
             shell.merge(branch)
 
     def _for(self, loop: tree.For, shell: Shell, position: Position) -> None:
-        items = self._values(loop.words, shell, position) if loop.words else list(shell.variables.get("@", ()))
+        items = self._values(loop.words, shell, position) if loop.words else shell.arguments
         for item in items or [unknown(f"${loop.name}")]:
-            if self._budget.is_half_spent:
-                # A long loop is ordinary, so the rest of its items count as one that is unknown.
-                shell.forget(loop.name)
-                self._nested(loop.body, shell, position)
-                return
-            shell.variables[loop.name] = (item,)
+            shell.assign(loop.name, (item,))
             self._nested(loop.body, shell, position)
 
     def _define(self, function: tree.Function, shell: Shell, position: Position) -> None:
         # The body counts even if no call is seen, since a later command in the same shell may make one.
-        inner = self._subshell(shell)
-        inner.variables.pop("@", None)
+        inner = shell.subshell()
+        inner.arguments = None
         self._command(function.body, inner, position)
         shell.functions[function.name] = function.body
 
-    def _call(self, words: list[Value], shell: Shell, position: Position) -> None:
-        name = words[0].text
-        if name in self._called or self._budget.is_half_spent:
+    def _call(self, body: tree.Command, command: ExpandedCommand, shell: Shell, position: Position) -> None:
+        words = [word.text for word in command.words]
+        is_recursive = any(call[0] == words[0] for call in self._calls)
+        # How far computed arguments recur cannot be known. The definition was read with unknown ones, for that case.
+        if words in self._calls or (is_recursive and not command.has_literal_words):
             return
-        inner = self._subshell(shell)
-        inner.variables["@"] = tuple(words[1:])
-        self._called.add(name)
-        self._nested((shell.functions[name],), inner, position)
-        self._called.remove(name)
-        inner.variables.pop("@", None)
+        inner = shell.subshell()
+        inner.arguments = tuple(command.words[1:])
+        self._calls.append(words)
+        self._nested((body,), inner, position)
+        self._calls.pop()
+        inner.arguments = shell.arguments
         shell.merge(inner)
 
     def _simple(self, command: tree.SimpleCommand, shell: Shell, position: Position) -> Position:
@@ -178,12 +242,16 @@ class _ScriptReader:
         assignments = []
         for assignment in command.assignments:
             values = self._assigned(assignment, shell, position)
-            assignments.append((assignment.name, joined(values, " ")))
+            is_array = bool(assignment.value.parts) and isinstance(assignment.value.parts[0], tree.Array)
+            all_values = (
+                self._appended(assignment.name, values, shell, is_array=is_array) if assignment.appends else values
+            )
+            assignments.append((assignment.name, joined(values if is_array else all_values, " ")))
             if not words:
-                shell.variables[assignment.name] = values
+                shell.assign(assignment.name, all_values)
         accesses: tuple[Access, ...] = ()
         if command.redirections:
-            accesses, position = self._redirections(command.redirections, shell, position)
+            accesses, position = self._redirections(command.redirections, command.words, shell, position)
         if feeders := {feeder: None for word in words for feeder in word.feeders}:
             position = position._replace(feeders=(*position.feeders, *feeders))
         expanded = ExpandedCommand(
@@ -191,12 +259,12 @@ class _ScriptReader:
             redirected=accesses,
             assignments=tuple(assignments),
             broken=command.broken,
-            has_literal_words=all(map(_is_literal, command.words)),
-            has_literal_targets=_has_literal_targets(command.redirections),
+            has_literal_words=all(word.literal is not None for word in command.words),
+            has_literal_targets=has_literal_targets(command.redirections),
         )
         self.commands.read(expanded, shell, position)
-        if words and words[0].text in shell.functions:
-            self._call(words, shell, position)
+        if words and (body := shell.functions.get(words[0].text)):
+            self._call(body, expanded, shell, position)
         return position
 
     def _assigned(self, assignment: tree.Assignment, shell: Shell, position: Position) -> tuple[Value, ...]:
@@ -207,32 +275,33 @@ class _ScriptReader:
         if assignment.subscript:
             self._substitute([assignment.subscript], shell, position)
             return (unknown(assignment.value.source),)
-        if not assignment.appends:
-            return values
-        earlier = shell.variables.get(assignment.name, (unknown(f"${assignment.name}"),))
-        self._budget.spend(words=len(earlier), characters=sum(len(value.text) for value in earlier))
-        return (*earlier, *values) if is_array else (joined([*earlier[:1], *values], ""),)
+        return values
+
+    def _appended(self, name: str, values: tuple[Value, ...], shell: Shell, *, is_array: bool) -> tuple[Value, ...]:
+        earlier = shell.values_of(name)
+        if earlier is None:
+            earlier = (unknown(f"${name}"),)
+        appended = earlier + values if is_array else (joined(earlier[:1] + values, ""),)
+        self._budget.spend(characters=len(appended) if is_array else len(appended[0].text))
+        return appended
 
     def _redirections(
-        self, redirections: tuple[tree.Redirection, ...], shell: Shell, position: Position
+        self, redirections: tuple[tree.Redirection, ...], words: tuple[tree.Word, ...], shell: Shell, position: Position
     ) -> _Redirections:
-        accesses = []
+        accesses: list[Access] = []
         for redirection in redirections:
             operator = redirection.operator
             is_text = operator.startswith("<<")
             word = redirection.heredoc.body if redirection.heredoc else redirection.target
-            for target in self._values([word], shell, position, whole=is_text):
-                if operator.startswith("<"):
-                    position = _with_input(position, target, is_text=is_text)
-                is_descriptor = operator.endswith("&") and target.marked.rstrip("-").strip("0123456789") == ""
-                if is_text or is_descriptor or shell.is_remote:
-                    continue
+            targets = self._values([word], shell, position, whole=is_text)
+            for target in targets if operator.startswith("<") else ():
+                position = _with_input(position, target, is_text=is_text)
+            for zsh_target in zsh_targets(redirection, words):
+                targets += expand(zsh_target, shell, self._budget)  # its substitutions have been read already
+            for target in () if shell.is_remote else targets:
                 self._budget.spend(characters=len(shell.cwd))
-                if "<" in operator:
-                    accesses.append(access_to("reads", target, shell.cwd))
-                if ">" in operator:
-                    accesses.append(access_to("writes", target, shell.cwd)._replace(keeps_content=">>" in operator))
-        return _Redirections(tuple(access for access in accesses if not is_stream(access)), position)
+                accesses += redirected_accesses(operator, target, shell.cwd)
+        return _Redirections(tuple(accesses), position)
 
     def _values(
         self, words: Iterable[tree.Word], shell: Shell, position: Position, *, whole: bool = False
@@ -265,5 +334,7 @@ class _ScriptReader:
                 if isinstance(substitution, tree.ProcessSubstitution) and substitution.operator == ">":
                     self._consumers.append(substitution.body)
                 else:
-                    self._nested(substitution.body, self._subshell(shell), position._replace(output=output))
+                    inner = shell.subshell()
+                    inner.exits_on_error = False  # bash does not pass `set -e` on to a substitution
+                    self._nested(substitution.body, inner, position._replace(output=output))
         return self._since(start)

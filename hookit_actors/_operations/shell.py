@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.bash.tree import Command
 from hookit_actors._operations.operation import UNKNOWN, Surroundings
+from hookit_actors._operations.shared_map import SharedMap
+
+_MAX_FOLDERS = 64
 
 
 class Value(NamedTuple):
@@ -42,68 +46,117 @@ def joined(values: list[Value] | tuple[Value, ...], separator: str) -> Value:
 
 
 class Shell:
-    """The state of one shell. Each variable is a list, as an array is, and `@` holds the script's arguments."""
+    """The state of one shell. Each variable is a list, as an array is.
 
-    __slots__ = ("cwd", "exported", "folder_stack", "functions", "is_remote", "variables")
+    `cwd` is its folder if every `cd` has succeeded. It may also be in one of `other_folders`, where a failed `cd` has
+    left it. The last command's failure is kept apart in `folders_if_failed`, since `&&` can still rule that out.
+    """
 
-    def __init__(self, cwd: str, variables: dict[str, tuple[Value, ...]], *, is_remote: bool = False) -> None:
+    def __init__(self, cwd: str, *, is_remote: bool = False) -> None:
         self.cwd = cwd
-        self.variables = variables
+        self.other_folders: tuple[str, ...] = ()
+        self.folders_if_failed: tuple[str, ...] = ()
+        self.folder_stack: tuple[str, ...] = ()
         self.is_remote = is_remote
-        self.exported = set(variables)
-        self.functions: dict[str, Command] = {}
-        self.folder_stack: list[str] = []
+        self.exits_on_error = False  # `set -e`
+        self.arguments: tuple[Value, ...] | None = None  # `$@`, if it is known
+        self.functions: SharedMap[Command] = SharedMap()
+        self._variables: SharedMap[tuple[Value, ...] | None] = SharedMap()
+        self._exported: SharedMap[tuple[Value, ...] | None] = SharedMap()
 
     @classmethod
     def started_in(cls, surroundings: Surroundings) -> Shell:
-        home = literal(surroundings.home or UNKNOWN)
-        return cls(surroundings.cwd, {"HOME": (home,), "TMPDIR": (literal(surroundings.tmpdir),)})
+        shell = cls(surroundings.cwd)
+        shell.export("HOME", literal(surroundings.home or UNKNOWN))
+        shell.export("TMPDIR", literal(surroundings.tmpdir))
+        return shell
 
     @classmethod
     def remote(cls) -> Shell:
-        """A shell on another machine or in a container."""
-        return cls(UNKNOWN, {}, is_remote=True)
-
-    @property
-    def size(self) -> int:
-        """How much there is to copy."""
-        return len(self.variables) + len(self.exported) + len(self.functions) + len(self.folder_stack)
+        """Return a shell on another machine or in a container."""
+        return cls(UNKNOWN, is_remote=True)
 
     def subshell(self) -> Shell:
-        """A copy, whose changes this shell does not see."""
-        copy = Shell(self.cwd, self.variables.copy(), is_remote=self.is_remote)
-        copy.exported = self.exported.copy()
-        copy.functions = self.functions.copy()
-        copy.folder_stack = self.folder_stack.copy()
-        return copy
+        """Return a copy, whose changes this shell does not see."""
+        subshell = Shell.__new__(Shell)  # `copy.copy` takes several times as long
+        subshell.__dict__.update(self.__dict__)
+        subshell.functions = self.functions.copy()
+        subshell._variables = self._variables.copy()
+        subshell._exported = self._exported.copy()
+        return subshell
 
     def child(self) -> Shell:
-        """What a program that this shell starts inherits."""
-        variables = {name: values for name, values in self.variables.items() if name in self.exported}
-        return Shell(self.cwd, variables, is_remote=self.is_remote)
+        """Return what a program that this shell starts inherits."""
+        child = Shell(self.cwd, is_remote=self.is_remote)
+        child._variables = self._exported.copy()
+        child._exported = self._exported.copy()
+        return child
 
-    def export(self, name: str, value: Value) -> None:
-        self.variables[name] = (value,)
-        self.exported.add(name)
-
-    def forget(self, name: str) -> None:
-        self.variables[name] = (unknown(f"${name}"),)
+    def values_of(self, name: str) -> tuple[Value, ...] | None:
+        """Return a variable's values, or None if the script has not set it."""
+        return self._variables.get(name)
 
     def text_of(self, name: str) -> str:
-        values = self.variables.get(name)
+        values = self.values_of(name)
         return values[0].marked if values else UNKNOWN
+
+    def assign(self, name: str, values: tuple[Value, ...]) -> None:
+        self._variables[name] = values
+        if name in self._exported:
+            self._exported[name] = values
+
+    def export(self, name: str, value: Value | None = None) -> None:
+        if value:
+            self._variables[name] = (value,)
+        self._exported[name] = self._variables.get(name)
+
+    def forget(self, name: str) -> None:
+        self.assign(name, (unknown(f"${name}"),))
+
+    def may_also_be_in(self, *folders: str) -> None:
+        others = dict.fromkeys((*self.other_folders, *folders))
+        others.pop(self.cwd, None)
+        if len(others) >= _MAX_FOLDERS:
+            raise ScriptTooComplex(
+                f"its `cd`s may fail and leave it in any of more than {_MAX_FOLDERS} folders; put `&&` after each"
+            )
+        self.other_folders = tuple(others)
+
+    def take_folders_if_failed(self) -> tuple[str, ...]:
+        folders = self.folders_if_failed
+        self.folders_if_failed = ()
+        return folders
+
+    def go_on_regardless(self) -> None:
+        """Note that the next command runs whether or not the last one has failed."""
+        if self.folders_if_failed:
+            self.may_also_be_in(*self.take_folders_if_failed())
+
+    def differs_from(self, other: Shell) -> bool:
+        folders = (self.cwd, self.other_folders, self.folders_if_failed)
+        if folders != (other.cwd, other.other_folders, other.folders_if_failed):
+            return True
+        return self.arguments != other.arguments or bool(self._variables.differences(other._variables))
 
     def merge(self, other: Shell) -> None:
         """Keep what holds whether the script went this shell's way or the other's."""
         if other.cwd != self.cwd:
             self.cwd = UNKNOWN
+        self.may_also_be_in(*other.other_folders, *other.folders_if_failed)
+        self.exits_on_error &= other.exits_on_error
         self.merge_variables(other)
-        self.exported |= other.exported
-        self.functions |= other.functions
+        for name in self._exported.differences(other._exported):
+            self.export(name)
+        for name in self.functions.differences(other.functions):
+            if body := other.functions.get(name):
+                self.functions[name] = body
 
     def merge_variables(self, other: Shell) -> None:
-        if self.variables == other.variables:
-            return  # the usual case, and far quicker to find out than by the loop
-        for name, values in other.variables.items():
-            if self.variables.setdefault(name, values) != values:
+        if self.arguments != other.arguments:
+            self.arguments = None
+        for name in self._variables.differences(other._variables):
+            values = other.values_of(name)
+            if values is not None and self.values_of(name) is None:
+                self.assign(name, values)
+            elif values is not None:
                 self.forget(name)

@@ -14,6 +14,16 @@ def read(call, surroundings=HERE, **options):
     return read_operations(tool, tool_input, surroundings, **options)
 
 
+def effects(call):
+    """Each path with r, w or d before it. The project's are relative."""
+    found = []
+    for operation in read(call):
+        written = [path for path in operation.writes if path not in operation.deletes]
+        for letter, paths in {"r": operation.reads, "w": written, "d": operation.deletes}.items():
+            found += [f"{letter}:{path.replace(HERE.cwd + '/', '').replace(HERE.cwd, '.')}" for path in paths]
+    return " ".join(dict.fromkeys(found))
+
+
 def matched(match, call, surroundings=HERE, disk=None, excepted=(), **options):
     operations = read(call, surroundings, disk=disk)
     return compile_match(match, excepted).apply(CallView(operations, surroundings, disk=disk, **options))

@@ -50,3 +50,12 @@ def test_a_missing_device_needs_no_worker_but_a_link_among_them_does():
     assert CachedDisk().resolve("/dev/tcp") == "/dev/tcp"
     with pytest.raises(NotCached):
         CachedDisk().resolve("/dev/stdin")
+
+
+@pytest.mark.parametrize("name", ["...", "main..HEAD"])
+def test_dots_in_a_name_need_no_worker(name):
+    try:
+        CachedDisk().resolve("/")
+    except NotCached:
+        pytest.skip("this system cannot look a path up in its cache alone")
+    assert CachedDisk().resolve(f"/dev/{name}") == f"/dev/{name}"

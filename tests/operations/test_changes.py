@@ -79,6 +79,11 @@ MAY_CHANGE_ANYTHING = [
     "awk -i inplace 1 a.txt",
     "rg --pre make a",
     "cp -b a.txt src",
+    "cp src/*",
+    "uniq src/*",
+    "ls | tee -",
+    "fd -H . src -x rm",
+    "git stash -- list",
     "cp -r src/. other",
     "tar xf a.tar",
     "mv link other; echo a > other",
@@ -110,7 +115,9 @@ def test_it_leaves_files_alone(call):
     assert changes(call) == "nothing"
 
 
-@pytest.mark.parametrize("call", [*WRITE_WHAT_THEY_NAME, "git diff --output=a", ("edit", {"path": "a"})])
+@pytest.mark.parametrize(
+    "call", [*WRITE_WHAT_THEY_NAME, "git diff --output=a", "git blame --output=a b", ("edit", {"path": "a"})]
+)
 def test_it_writes_what_it_names(call):
     assert changes(call) == "named"
 

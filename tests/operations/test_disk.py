@@ -44,6 +44,19 @@ def test_an_entry_starts_where_its_links_lead(here):
     assert matched({"reads": "~/.ssh/**"}, "cat ../dotfiles/key", here, Disk()).holds
 
 
+def test_a_link_that_is_let_through_does_not_let_its_target_through(here):
+    hits = ["cat .env", "cat notes"]
+    assert misjudged({"reads": ".env"}, hits, [], surroundings=here, disk=Disk(), excepted=["./notes"]) == []
+    assert misjudged({"reads": [".env", "!./notes"]}, hits, [], surroundings=here, disk=Disk()) == []
+    assert misjudged({"reads": ".env"}, [], hits, surroundings=here, disk=Disk(), excepted=["./.env"]) == []
+
+
+@pytest.mark.parametrize("stars", [2_000, 10_000])
+def test_a_very_long_wildcard_is_refused_and_not_skipped(here, stars):
+    with pytest.raises(ScriptTooComplex, match="wildcard"):
+        read("cat .e" + "*" * stars, here, disk=Disk())
+
+
 def test_copying_into_a_folder_writes_each_name(here):
     paths = matched({"writes": "*"}, "cp *.py src; cp a.py c.py", here, Disk()).paths
     assert [path.removeprefix(here.cwd) for path in paths if path.startswith(here.cwd)] == [

@@ -78,11 +78,12 @@ CASES = {
         ["cat a/.env", "cat .env.example .env", "cat $D/.env", "cat .env.$STAGE"],
         ["cat .env.example", "cat .env/a", "grep -r a .", "cat $F", "rm .env"],
     ),
+    "GNU's names": ({"runs": ["find", "gsed"]}, ["gfind", "gsed"], ["sed", "grep"]),
     "touches": ({"touches": ".env"}, ["cat .env", "echo a > .env", "rm .env", ("read", {"path": ".env"})], ["ls .env"]),
     "outside the project": (
         {"writes": ["/**", "!.", "!./**"]},
         ["rm -rf /", "rm -rf ..", "touch ../shop2/a", "touch /etc/$A", "touch ~you/a"],
-        ["rm -rf .", "touch a/$B", "touch $A/b", "cd $A; touch b"],
+        ["rm -rf .", "touch a/$B", "touch $A/b", "cd $A && touch b"],
     ),
     "a folder and what is in it": (
         {"deletes": ["./.git/**", "~/notes", "$TMPDIR/a?c"]},

@@ -7,21 +7,11 @@ import sys
 import pytest
 
 from hookit_actors._operations.bash.limits import ScriptTooComplex
-from tests.operations.kit import HERE, read
+from tests.operations.kit import HERE, effects, read
 
 
 def commands(script):
     return [" ".join(operation.words) for operation in read(script) if operation.words]
-
-
-def effects(call):
-    """Each path with r, w or d before it. The project's are relative."""
-    found = []
-    for operation in read(call):
-        written = [path for path in operation.writes if path not in operation.deletes]
-        for letter, paths in {"r": operation.reads, "w": written, "d": operation.deletes}.items():
-            found += [f"{letter}:{path.replace(HERE.cwd + '/', '').replace(HERE.cwd, '.')}" for path in paths]
-    return " ".join(dict.fromkeys(found))
 
 
 @pytest.mark.parametrize(
@@ -135,11 +125,11 @@ def test_text_is_not_a_command(script):
         ("find /a b -name c -delete", "d:/a/… d:b/…"),
         ("find /a -exec cp {} {}.bak \\;", "r:/a/… w:/a/….bak"),
         ("ls | xargs -I % mv % /a/%", "w:/a/… d:…"),
-        ("cd /a; (cd b); touch c; cd -; touch d", "w:/a/c w:d"),
-        ("pushd /a; touch b; popd; touch c", "w:/a/b w:c"),
+        ("cd /a || exit; (cd b); touch c; cd -; touch d", "w:/a/c w:d"),
+        ("pushd /a && touch b; popd; touch c", "w:/a/b w:c"),
         ("cd /a | cat; touch b", "w:b"),
         ("cd; touch a", "w:/home/me/a"),
-        ("if a; then cd /b; fi; touch c", "w:…/c"),
+        ("if a; then cd /tmp; fi; touch c", "w:…/c"),
         ("D=/a; test b && D=/c; rm $D/x", "d:…/x"),
         ("D=/a; read D; rm $D/x", "d:…/x"),
         ("D=/a; D+=/b; rm $D", "d:/a/b"),
@@ -149,9 +139,9 @@ def test_text_is_not_a_command(script):
         ("D=/a; trap 'rm $D' EXIT", "d:/a"),
         ("D=/a; trap 'rm $D b' EXIT; D=/c; cd /d", "d:/a d:b d:/c d:/d/b"),
         ("trap 'cd /a; D=b' EXIT; rm c $D", "d:c d:…"),
-        ("(cd /a; trap 'rm b' EXIT); cd /c", "d:/a/b"),
+        ("(cd /a || exit; trap 'rm b' EXIT); cd /c", "d:/a/b"),
         ("rm $(mktemp -p /a b.XXX)", "d:/a/b.XXX"),
-        ("rm /a/{1..5000}/b", "d:/a/…/b"),
+        ("rm /a/{1..$N}/b", "d:/a/…/b"),
         ("rm $D/../a //b", "d:…/a d:/b"),
         ("docker exec web sh -c 'rm a > b'", ""),
         (("write", {"path": "~/a", "content": "b"}), "w:/home/me/a"),
@@ -176,8 +166,8 @@ def test_paths(call, expected):
     [
         ("$EDITOR a", True),
         ("rm a/$(ls)", True),
-        ("cd $D; rm a", True),
-        ("rm a{1..100000}", True),
+        ("cd $D && rm a", True),
+        ("rm a{1..$N}", True),
         ("rm 'a", True),
         ("sh -c \"rm '$A'\"", True),
         ("git commit -m $(date)", False),
@@ -214,33 +204,81 @@ def test_one_script_under_both_keys_counts_once():
         ("eval " * 100 + "a", "64"),
         ("a=xxxxxxxx;" + "a=$a$a;" * 60, "characters"),
         ("a=(x);" + 'a=("${a[@]}" "${a[@]}");' * 60, "words"),
+        ("for a in {1..999}; do for b in {1..999}; do touch $a$b; done; done", "10,000"),
+        ("cat {.env,a{1..200000}}", "braces"),
+        ("cd a && " * 3_000 + "b", "4,096"),
+        ("".join(f"cd a{number}; " for number in range(7)) + "b", "64 folders"),
     ],
-    ids=["commands", "wrappers", "scripts", "text", "arrays"],
+    ids=["commands", "wrappers", "scripts", "text", "arrays", "loops", "braces", "folder", "failed cds"],
 )
 def test_limits(script, limit):
     with pytest.raises(ScriptTooComplex, match=limit):
         read(script)
 
 
-def test_long_loops_and_heredocs_are_ordinary():
-    looped = read("for a in {1..999}; do for b in {1..999}; do touch $a$b; done; done")
-    assert (looped[0].unknown, looped[-1].unknown) == (False, True)
+@pytest.mark.parametrize(
+    "script",
+    [
+        'for i in {1..72}; do for j in {1..72}; do :; done; done; f() { rm "$1"; }; f x',
+        'for i in {1..72}; do for j in {1..72}; do :; done; done; for f in y x; do rm "$f"; done',
+        'for f in {1..6000} x; do rm "$f"; done',
+        "rm {a{1..2000},x}",
+        "cd " + "a" * 2000 + " && cd .. && rm x",
+        "a=(); for i in {1..3000}; do a+=($i); done; rm x",
+        'f() { rm "$1"; f x; }; f y',
+    ],
+    ids=["call after a loop", "loop after a loop", "last item", "braces", "long folder", "long array", "recursion"],
+)
+def test_nothing_below_the_limits_is_skipped(script):
+    assert f"{HERE.cwd}/x" in [path for operation in read(script) for path in operation.deletes]
+
+
+def test_a_long_bundle_is_read_to_its_end():
+    assert ("-f", None) in read("rm -" + "v" * 100_000 + "f a")[0].options
+    assert effects("tar " + "v" * 100 + "cf a b") == "r:b w:a"
+
+
+def test_long_heredocs_and_recursion_are_ordinary():
     assert commands("cat > a <<'E'\n" + "rm -rf /\n" * 500_000 + "E") == ["cat"]
     assert commands("f() { f; f; }; f") == ["f"] * 5
-
-
-def test_a_run_of_cds_does_not_make_each_path_longer_than_the_last():
-    def characters(count):
-        return sum(len(path) for operation in read("cd a; touch b; " * count) for path in operation.writes)
-
-    assert characters(4_500) < 12 * characters(450)
-    assert effects("cd a; " * 4_000 + "cd /etc; rm b") == "d:/etc/b"
 
 
 @pytest.mark.parametrize(
     ("script", "expected"),
     [
-        ("cd /opt; tar xf /a; tar tf /a", "r:/a w:/opt/…"),
+        ("git diff --stat -p a; git diff --stat b; git show --stat HEAD:c", "r:a r:c"),
+        ("git log -L1,9:a -L :main:b; git log -U1 c; git -c x=y log d", "r:a r:main:b r:b r:c"),
+        ("git config --global user.name a", "w:/home/me/.gitconfig"),
+        ("git config --system --unset a.b; git config set -f c d.e f", "w:/etc/gitconfig r:c w:c"),
+        ("HOME=/a git config --global -e; GIT_CONFIG_GLOBAL=b git config --global c.d e", "w:/a/.gitconfig w:b"),
+        ("git config --global user.name; git config --global --get-regexp a b; git config user.name a", ""),
+        ("curl -H @a -w @b -H 'From: c@d' --stderr e --retry-delay 1 f.org", "r:a r:b w:e"),
+        ("fd . ~ -X rm -rf", "d:/home/me/*"),
+        ("fd -e log . /a b -Hx mv {} {.}.old ';' -t f", "w:….old d:/a/… d:b/…"),
+        ("fdfind --exec rm ';' cache /a", "d:/a/…"),
+        ("pnpm rimraf ~; yarn -s run rimraf a; yarn workspace b rimraf c", "d:/home/me d:a d:c"),
+        ("npm -w web exec rimraf a", "d:a"),
+        ("pnpm rm a; pnpm run rimraf", "r:a r:rimraf"),
+        ("more -p a; tail -f b; nl -h t c; diff --from-file d e", "r:a r:b r:c r:d r:e"),
+        ("rsync a/ b --out-format %n", "r:a w:b"),
+        ("strace -I 2 rm a; nice --adj 5 rm b; time --format %e rm c", "d:a d:b d:c"),
+        ("arch -arm64 -e A=1 rm a; xcrun --sdk macosx rm b; xcrun -f rm c", "d:a d:b"),
+        ("ditto a /b; ditto -c -k c d.zip; ditto -xk e.zip /f", "r:a w:/b r:c w:d.zip r:e.zip w:/f/…"),
+        ("plutil -p a; plutil -replace k -string v b; plutil -convert json -o c d", "r:a r:b w:b r:d w:c"),
+        ("gfind /a -exec grm {} +; gsed -i p b; gtouch c", "d:/a/… r:b w:b w:c"),
+        ("osascript -e 'do shell script \"rm a\"'", "d:a"),
+        ("echo >! a; echo >>!b; echo &>! ~/c; echo > '!d'", "w:! w:a w:!b w:b w:/home/me/c w:!d"),
+        ("{ echo; } >! a; echo >>| b", "w:! w:a w:b"),
+    ],
+)
+def test_programs_are_read_as_their_manuals_say(script, expected):
+    assert effects(script) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("cd /opt && tar xf /a; tar tf /a", "r:/a w:/opt/…"),
         ("unzip a -d b; unzip -l a", "r:a w:b/…"),
         ("git -C /opt clone https://example.com/a", "w:/opt/…"),
         ("curl -sO https://example.com/a", "w:…"),

@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Iterator
 
 from hookit_actors._evaluation.command_input import encode
-from hookit_actors._operations.bash import expand_braces, nodes, tree
+from hookit_actors._operations.bash import ScriptTooComplex, expand_braces, nodes, tree
 
 _USE_BASH = "run the command with bash -c '…'"
 _ADVICE_BY_BUILTIN = {
@@ -90,9 +90,15 @@ def _in_words(words: list[tree.Word]) -> Iterator[str]:
     for word in words:
         if _DOLLAR_QUOTE.match(word.source):
             yield _uses("$'…'", "write \"$(printf '…')\"")
-        expanded = expand_braces(word)
-        if expanded is None or len(expanded) > 1:
+        if _has_braces(word):
             yield _uses(f"the braces of {word.source}", "write each word out")
+
+
+def _has_braces(word: tree.Word) -> bool:
+    try:
+        return expand_braces(word, max_words=1) is None
+    except ScriptTooComplex:  # they make more than one word
+        return True
 
 
 def _in_redirection(redirection: tree.Redirection) -> Iterator[str]:

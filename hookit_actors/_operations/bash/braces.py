@@ -4,11 +4,12 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from hookit_actors._operations.bash.limits import MAX_DEPTH
+from hookit_actors._operations.bash.limits import MAX_DEPTH, ScriptTooComplex
 from hookit_actors._operations.bash.tree import Parameter, Part, Text, Word
 
-MAX_WORDS = 1_000
-_MAX_CHARACTERS = 200_000
+_MAX_WORDS = 100_000
+_MAX_CHARACTERS = 2_000_000
+_TOO_MANY = "its braces make too many words"
 
 _PIECE = re.compile(r"[{,}]|[^{,}]++")
 _SEQUENCE = re.compile(
@@ -27,14 +28,19 @@ _Choices = list[tuple[Part, ...]]
 
 
 class _CannotExpand(Exception):
-    """The expansion is past a bound, or cannot be written as parts."""
+    """Bash's own result is uncertain, or cannot be written as parts."""
 
 
-def expand_braces(word: Word) -> list[Word] | None:
-    """The words that braces make of a word, or None if they cannot be given, as when they are more than 1,000."""
+def expand_braces(
+    word: Word, *, max_words: int = _MAX_WORDS, max_characters: int = _MAX_CHARACTERS
+) -> list[Word] | None:
+    """Return the words that braces make of a word, or None if they cannot be known, as in `{1..$n}`.
+
+    Raises ScriptTooComplex if they are too many or too long. A caller can only lower those limits.
+    """
     if "{" not in word.source:
         return [word]
-    limit = max(1, min(MAX_WORDS, _MAX_CHARACTERS // len(word.source)))
+    limit = max(1, min(max_words, _MAX_WORDS, min(max_characters, _MAX_CHARACTERS) // len(word.source)))
     try:
         places = _places(word, limit)
         if places is None:
@@ -60,7 +66,7 @@ def _places(word: Word, limit: int) -> list[_Choices] | None:
             open_braces.append([index])
             braces_with_dots.discard(index)  # Indices are used again after an expansion.
             if len(open_braces) > MAX_DEPTH:
-                raise _CannotExpand
+                raise ScriptTooComplex(f"its braces are nested more than {MAX_DEPTH} deep")
         elif piece == _COMMA and open_braces:
             open_braces[-1].append(index)
         elif piece == _CLOSE and open_braces:
@@ -109,7 +115,7 @@ def _sequence(part: Part, limit: int) -> _Choices:
     step = int(match["step"] or 1) or 1
     values = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
     if len(values) > limit:
-        raise _CannotExpand
+        raise ScriptTooComplex(_TOO_MANY)
     if is_letters:
         return [(Text(chr(value), quoted=False),) for value in values]
     ends = (match["first"], match["last"])
@@ -124,7 +130,7 @@ def _combinations(places: list[_Choices], limit: int) -> _Choices:
         if count > limit:
             break
     if count > limit:
-        raise _CannotExpand
+        raise ScriptTooComplex(_TOO_MANY)
     return [tuple(itertools.chain.from_iterable(chosen)) for chosen in itertools.product(*places)]
 
 

@@ -20,6 +20,7 @@ from hookit_actors._operations.bash.tree import (
     If,
     Pipeline,
     Redirected,
+    Redirection,
     Script,
     Subshell,
     Text,
@@ -146,8 +147,10 @@ class Parser(SimpleCommandParser):
 
     def _pipeline(self) -> Command:
         has_prefix = False
-        while self.accept("!") or self._accept_time():
+        is_negated = False
+        while (negates := self.accept("!")) or self._accept_time():
             has_prefix = True
+            is_negated |= negates
         if has_prefix and self.peek() in (";", "\n", ")", END):
             return Group(())
         commands = [self._command()]
@@ -155,7 +158,8 @@ class Parser(SimpleCommandParser):
             self.advance()
             self._skip_newlines()
             commands.append(self._command())
-        return Pipeline(tuple(commands)) if len(commands) > 1 else commands[0]
+        pipeline = Pipeline(tuple(commands)) if len(commands) > 1 else commands[0]
+        return Group((pipeline,), negated=True) if is_negated else pipeline
 
     def _accept_time(self) -> bool:
         start = self.position
@@ -243,6 +247,8 @@ class Parser(SimpleCommandParser):
         redirections = []
         while redirection := self.redirection():
             redirections.append(redirection)
+            if redirection.target.source == "!" and self.peek() not in OPERATORS:  # zsh's `>! file`
+                redirections.append(Redirection(redirection.operator, self.word()))
         return Redirected(command, tuple(redirections)) if redirections else command
 
     def _body_until(self, closer: str) -> Script:

@@ -22,7 +22,8 @@ from hookit_actors._operations.bash.tree import (
 
 _TOKEN = re.compile(
     r"""
-      (?P<redirection> (?P<descriptor>[0-9]*+) (?P<operator> &>>? | <<[<-]? | <[&>]? | >[>&|]? ) (?!\() )
+      (?P<redirection> (?P<descriptor>[0-9]*+) (?P<operator> &>>? | <<[<-]? | <[&>]? | >[>&|]? ) (?!\()
+        (?: (?<=[>&]) [!|] )? )  # as in zsh's `>!` and `>>|`
     | (?P<separator> \|\| | [;&()`\n] | [$<>]\( | \$\{(?=[ \t\n|]) )
     | (?P<pipe> \|&?\s*+ )
     | (?P<word> (?: [^ \t\r\n;&|()<>`$]++ | \$(?!\(|\{[ \t\n|]) )++ )

@@ -56,6 +56,14 @@ class SimpleCommandParser(WordParser):
             if words and (plain := self.take(_PLAIN_WORD)):
                 words.append(Word((Text(plain[1], False),), plain[1]))
             elif redirection := self.redirection():
+                if redirection.target.source == "!":
+                    redirection = Redirection(
+                        redirection.operator,
+                        redirection.target,
+                        redirection.descriptor,
+                        redirection.heredoc,
+                        len(words),
+                    )
                 redirections.append(redirection)
             elif self.peek() in OPERATORS:
                 break

@@ -1,6 +1,6 @@
 """The syntax tree of a bash script.
 
-It keeps what decides which commands run and with which words. Comments, `!` and `time` leave no trace in it.
+It keeps what decides which commands run and with which words. Comments and `time` leave no trace in it.
 The records are named tuples, so tell them apart with `isinstance` or `match`, never with `==`.
 """
 
@@ -112,12 +112,16 @@ class Redirection(Record):
 
     The descriptor is the `2` or `{name}` before the operator, or empty. The last two operators have a `heredoc`,
     and their target is its delimiter, which is never expanded.
+
+    In zsh, `>! file` overwrites the file, while bash writes to `!` and passes `file` to the command. For such a target,
+    `next_word` is the index of the command's word that follows it.
     """
 
     operator: str
     target: Word
     descriptor: str = ""
     heredoc: Heredoc | None = None
+    next_word: int | None = None
 
 
 class SimpleCommand(Record):
@@ -152,9 +156,10 @@ class Subshell(Record):
 
 
 class Group(Record):
-    """`{ …; }`."""
+    """`{ …; }`, and also a pipeline that `!` negates."""
 
     body: Script
+    negated: bool = False
 
 
 class Branch(Record):

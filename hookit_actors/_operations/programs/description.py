@@ -43,6 +43,7 @@ class Program(NamedTuple):
     has_hosts: bool = False  # `host:path` is a path on that host
     has_containers: bool = False  # `name:path` is a path in that container
     remote: bool = False  # what it runs, it runs on another machine or in a container
+    interprets_input: bool = False  # with no code or file to run, it takes its input as code in its own language
     runs_input: bool = False  # with no script or file to run, it runs its input as a script
 
 

@@ -22,11 +22,16 @@ _UV = (
 
 PROGRAMS = {
     "python|pypy": Program(
-        "read*", "-c=code -m=command -W= -X= -u -B -I -S -E -O -s -q", hands_over=True, partial=True
+        "read*",
+        "-c=code -m=command -W= -X= -u -B -I -S -E -O -s -q",
+        interprets_input=True,
+        hands_over=True,
+        partial=True,
     ),
     "node|nodejs|tsx|ts-node": Program(
         "read*",
         "-e|--eval=code -p|--print=code -r|--require=read --import= --loader= --env-file=read --input-type=",
+        interprets_input=True,
         hands_over=True,
         partial=True,
     ),
@@ -34,9 +39,18 @@ PROGRAMS = {
         "pattern read*",
         "-e|-E=code -i?= -I= -M|-m?= -F?= -x?= -C?= -d?=",
         when={"-i": "pattern edit*", "-e": "read*"},
+        interprets_input=True,
     ),
-    "ruby": Program("read*", "-e=code -i?= -I= -r= -C=cd -F?= -W?=", when={"-i": "pattern edit*"}, hands_over=True),
-    "php": Program("read*", "-r=code -d= -f=read -S= -t=", hands_over=True),
+    "ruby": Program(
+        "read*",
+        "-e=code -i?= -I= -r= -C=cd -F?= -W?=",
+        when={"-i": "pattern edit*"},
+        interprets_input=True,
+        hands_over=True,
+    ),
+    "php": Program("read*", "-r=code -d= -f=read -S= -t=", interprets_input=True, hands_over=True),
+    "deno": Program("read*", partial=True),
+    "deno eval": Program("code text*", "--ext="),
     "java": Program("read*", "-cp|-classpath|--class-path=", bundles=False, partial=True),
     "venv|virtualenv": Program("text*", "-p|--python= --prompt="),
     "go": Program(
@@ -67,7 +81,7 @@ PROGRAMS = {
     "pytest|py.test": Program("read*", "-k= -m= -p= -W= -o= -c=read --ignore= --deselect= --tb= -n=", partial=True),
     "npm": Program("read*", f"{_NODE_PACKAGES} -w|--workspace=", partial=True),
     "pnpm|yarn|bun": Program(
-        "command*", f"{_NODE_PACKAGES} -w -r -s|--silent --reporter= -e|--eval=code", partial=True
+        "command*", f"{_NODE_PACKAGES} -w -r -s|--silent --reporter= -e|--eval=code -p|--print=code", partial=True
     ),
     f"pnpm|yarn|bun {_PACKAGE_COMMANDS}": Program("read*", partial=True),
     "npm|pnpm|yarn|bun add|i|install": Program("address*", partial=True),

@@ -42,7 +42,8 @@ def _history(operands: str, when: Mapping[str, str]) -> Program:
 
 PROGRAMS = {
     "git": Program(
-        options="-C=cd -c= --git-dir= --work-tree= --namespace= --config-env= --exec-path?= --attr-source=",
+        options="-C=cd -c= --git-dir= --work-tree= --namespace= --config-env= --exec-path?="
+        " --attr-source= --super-prefix=",
         changes_more="-c --config-env --exec-path",
     ),
     "git *": _subcommand("text*"),
@@ -58,8 +59,8 @@ PROGRAMS = {
     "git bisect run": _subcommand("command*"),
     "git blame|annotate": _subcommand(
         "read*",
-        "-L= -S= --contents=read --ignore-rev= --ignore-revs-file=read --since= --date= -M?= -C?=",
-        changes="nothing",
+        "-L= -S= --contents=read --ignore-rev= --ignore-revs-file=read --since= --date= -M?= -C?= --output=write",
+        changes="named",
     ),
     "git branch": _subcommand(
         "effect*",
@@ -94,7 +95,9 @@ PROGRAMS = {
     "git log|whatchanged|shortlog|rev-list|diff-tree|diff-index|diff-files": _history(
         "text*", {_SHOWS_CONTENT: "revision*"}
     ),
-    "git cat-file": _subcommand("revision*", "-t -s -e --path=", {"-t -s -e": "text*"}, changes="nothing"),
+    "git cat-file": _subcommand(
+        "revision*", "-t -s -e --path= --filters", {"-t -s -e": "text*"}, changes="named", changes_more="--filters"
+    ),
     "git fetch|pull": _subcommand(
         "address text*",
         f"{_FETCHING} -f|--force -p|--prune -X|--strategy-option= -s|--strategy= -o= -r|--rebase?= --all --multiple",

@@ -9,11 +9,10 @@ _SEARCHING = (
 _NO_FILES = Program(changes="nothing")
 
 PROGRAMS = {
-    "echo|true|false|:|test|[|sleep|seq|expr|yes|tr|exit|return|break|continue|wait|pgrep|ps": _NO_FILES,
+    "echo|printf|true|false|:|test|[|sleep|seq|expr|yes|tr|exit|return|break|continue|wait|pgrep|ps": _NO_FILES,
     "pwd|export|declare|typeset|local|readonly|unset|set|shift|read": _NO_FILES,
     "which|whereis|type|help|whatis|printenv|id|whoami|uname|hostname|nproc|uptime|free": _NO_FILES,
     "cd|pushd|popd": Program(changes="named"),
-    "printf": Program("text*", "-v=", changes="named", changes_more="-v"),
     # A process that is stopped may leave its files half written, and the others change what later commands do.
     "kill|pkill|killall|alias|unalias|let|hash|man|ulimit|umask|shopt": Program(),
     "apply_patch": Program(),

@@ -53,9 +53,15 @@ PROGRAMS = {
     "systemd-run": Program(
         "command*",
         "-u|--unit= -p|--property= -E|--setenv= --uid= --gid= --working-directory=cd --description="
-        " --slice= --service-type= --nice= --on-active= --on-calendar= -H|--host=host -M|--machine=",
+        " --slice= --service-type= --nice= --on-active= --on-calendar= --on-boot="
+        " --on-startup= --on-unit-active= --on-unit-inactive= --path-property= --socket-property= --timer-property="
+        " -H|--host=host -M|--machine=",
     ),
-    "strace|ltrace": Program("command*", "-o|--output=write -e= -p= -s= -u= -E= -P= -b= -I= -a= -X= -O= -S= -U="),
+    "strace|ltrace": Program(
+        "command*",
+        "-o|--output=write -e= -p|--attach= -s|--string-limit= -u|--user= -E|--env= -P|--trace-path= -b|--detach-on="
+        " -I|--interruptible= -a|--columns= -X|--const-print-style= -O= -S= -U= --trace= --signal= --status=",
+    ),
     "xvfb-run": Program("command*", "-n|--server-num= -s|--server-args= -e|--error-file=write -f|--auth-file="),
     "flock": Program("text command*", "-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command=script"),
     "script": Program(

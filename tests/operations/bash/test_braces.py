@@ -2,7 +2,7 @@
 
 import pytest
 
-from hookit_actors._operations.bash import expand_braces, parse
+from hookit_actors._operations.bash import ScriptTooComplex, expand_braces, parse
 
 
 def expanded(source):
@@ -34,9 +34,10 @@ def test_other_braces_are_text(source):
     assert expanded(source) == [source]
 
 
-@pytest.mark.parametrize("source", ["{1..1001}", "{1..999999999999999999}", "{a,b}" * 10, "{a," * 99 + "}" * 99])
-def test_an_expansion_past_the_bounds_is_not_given(source):
-    assert expanded(source) is None
+@pytest.mark.parametrize("source", ["{1..100001}", "{1..999999999999999999}", "{a,b}" * 20, "{a," * 99 + "}" * 99])
+def test_an_expansion_past_the_bounds_is_refused(source):
+    with pytest.raises(ScriptTooComplex, match="braces"):
+        expanded(source)
 
 
 def test_a_faulty_sequence_is_not_guessed():
@@ -44,7 +45,7 @@ def test_a_faulty_sequence_is_not_guessed():
 
 
 def test_the_bound_itself_is_allowed():
-    assert len(expanded("{1..1000}")) == 1000
+    assert len(expanded("{1..100000}")) == 100_000
 
 
 def test_an_expansion_that_lengthens_the_name_of_a_variable_is_not_guessed():
