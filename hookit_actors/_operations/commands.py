@@ -78,19 +78,7 @@ class CommandReader:
         spelled = _program_name(command.words[0]) if command.words else ""
         program = usual_name(program_as_found(spelled))
         words = command.words[1:]
-        launched: list[list[Value]] = []
-        if program == "find":
-            arguments, launched = read_find(words, self._budget)
-        elif program == "fd":
-            arguments, launched = read_fd(words, self._budget)
-        else:
-            arguments = read_arguments(program, words)
-        if arguments.name.startswith("git config"):
-            arguments = with_config_file(arguments, self._inner_shell(program, command, arguments, shell.cwd, shell))
-        for code in _code_given(arguments, position.stdin):
-            uses = paths_in_code(program, code, shell.text_of("HOME"))
-            self._budget.spend(words=len(uses), characters=len(uses) * len(shell.cwd))
-            arguments.uses.extend(uses)
+        arguments, launched = self._read_arguments(program, command, shell, position)
         cwd = working_folder(arguments, shell.cwd)
         self._budget.spend(characters=len(cwd) * (len(words) + 1))
         index = len(self.operations)
@@ -118,6 +106,24 @@ class CommandReader:
         for trap in traps:
             if trap.shell.differs_from(trap.when_set):
                 self._read_script(trap.script, trap.shell.subshell(), trap.position)
+
+    def _read_arguments(
+        self, program: str, command: ExpandedCommand, shell: Shell, position: Position
+    ) -> tuple[Arguments, list[list[Value]]]:
+        """Return a command's arguments, and the commands that it runs on the files that it finds."""
+        words = command.words[1:]
+        if program == "find":
+            return read_find(words, self._budget)
+        if program == "fd":
+            return read_fd(words, self._budget)
+        arguments = read_arguments(program, words)
+        if arguments.name == "git config":
+            arguments = with_config_file(arguments, self._inner_shell(program, command, arguments, shell.cwd, shell))
+        for code in _code_given(arguments, position.stdin):
+            uses = paths_in_code(program, code, shell.text_of("HOME"))
+            self._budget.spend(words=len(uses), characters=len(uses) * len(shell.cwd))
+            arguments = arguments._replace(uses=arguments.uses + uses)
+        return arguments, []
 
     def _change_state(self, builtin: str, words: list[Value], shell: Shell) -> None:
         start = shell.cwd
@@ -207,20 +213,16 @@ class CommandReader:
             wrapped = _wrapped_command(words, command, is_remote=shell.is_remote)
             self.read(wrapped, shell, position)
         scripts = _scripts(arguments)
-        if scripts and arguments.program.runs_input and arguments.program.hands_over:
+        is_shell = arguments.program.runs_input and arguments.program.hands_over
+        if is_shell and scripts:
             # After `sh -c SCRIPT` come `$0` and then the script's arguments.
             shell.arguments = tuple(use.value for use in arguments.uses if not use.option)[2:]
-        if arguments.program.runs_input and arguments.program.hands_over and arguments.has_option("-e"):
+        if is_shell and arguments.has_option("-e"):
             shell.exits_on_error = True
         for script in scripts:
             self._read_script(script.marked, shell, position)
-        if (
-            position.stdin
-            and not words
-            and not scripts
-            and arguments.program.runs_input
-            and not _names_file_to_run(arguments)
-        ):
+        has_else_to_run = words or scripts or _names_file_to_run(arguments)
+        if position.stdin and arguments.program.runs_input and not has_else_to_run:
             self._read_script(position.stdin.marked, shell, position._replace(stdin=None))
 
 
