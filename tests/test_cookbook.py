@@ -101,6 +101,16 @@ def test_confirm(recipe):
     assert session.evaluate(bash("kubectl delete pod web --dry-run=client; kubectl get pods")).passed
 
 
+def test_allow_only_known_hosts(recipe):
+    calls = [
+        bash("curl https://api.github.com localhost:8080"),
+        bash("curl https://api.github.com https://other.example"),
+        ToolCall("webfetch", {"url": "https://other.example"}),
+    ]
+    assert [recipe("Allow only known hosts").evaluate(call).passed for call in calls] == [True, False, False]
+    assert recipe("Allow only known hosts", where={"subagent": True}).evaluate(calls[1]).passed
+
+
 def test_redact(recipe):
     session = recipe("Redact")
     text = "DB_PASSWORD={0}\npostgres://shop:{0}@db/shop\nhttps://example.com:8080/a@b"
@@ -130,7 +140,7 @@ def test_try_a_rule_out(recipe):
     outcome = session.evaluate(bash("npm install --save-dev left-pad"))
     assert (outcome.passed, outcome.effects, outcome.results[0].enforced) == (True, (), False)
     assert session.evaluate(bash("npm install")).results == ()
-    assert not recipe("Try a rule out", onFail="enforce").evaluate(bash("npm i left-pad")).passed
+    assert not recipe("Try a rule out", then="block").evaluate(bash("npm i left-pad")).passed
 
 
 def test_a_rule_on_trial_shows_in_the_log(path):

@@ -37,6 +37,12 @@ def test_catalog_examples(engine, page):
         assert engine.session(Catalog.from_dict(json.loads(block))).hooks
 
 
+def test_the_example_of_all_that_a_file_says(tmp_path):
+    file = tmp_path / "hookit.json"
+    file.write_text(blocks("docs/files.md", "jsonc")[0])
+    assert hookit("check", "--strict", "--config", file).returncode == 0
+
+
 def test_the_example_that_withholds_a_result(engine):
     session = engine.session(Catalog.from_dict(json.loads(blocks("docs/writing-hooks.md", "json")[1])))
     texts = ["x" * 300_000, "x" * 300_000 + "BEGIN RSA PRIVATE KEY"]

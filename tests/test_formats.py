@@ -1,12 +1,14 @@
 """What users stored with a release opens in every later one. The files in `formats/` are never changed, only added to.
 
-Pi's transcript and LangGraph's checkpoint are opened by those hosts' tests.
+Pi's transcript and LangGraph's checkpoint are opened by those hosts' tests, and what `hookit init` wrote by
+`catalog/test_starter_copies.py`.
 """
 
 import json
 import shutil
 
 from hookit_actors import Catalog, Outcome
+from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.installing import Plan
 from hookit_actors._catalog.remotes import Remote
@@ -69,3 +71,13 @@ def test_outcomes_and_logs_are_still_written_so(tmp_path, agent_dir, monkeypatch
         for entry in lines(old):  # sessions run side by side, so the order varies
             entry.pop("session", None)
             assert any(keeps(each, entry) for each in lines(new)), entry
+
+
+def test_a_catalog_with_use_overrides_roots_and_lists(tmp_path):
+    done = hookit("test", "--json", "--config", FORMATS / "hookit-use.json", FORMATS / "cases-use.jsonl", cwd=tmp_path)
+    assert (done.returncode, json.loads(done.stdout)["passed"]) == (0, 9)
+
+
+def test_a_revocation():
+    assert Approval("/srv/shop", FORMATS / "revoked").is_revoked()
+    assert not Approval("/srv/shop", FORMATS / "agent").is_revoked()

@@ -75,13 +75,17 @@ class Approval:
         except CatalogError:
             return False
 
+    def is_revoked(self) -> bool:
+        self._stamps.add(self._revoked)
+        return not is_missing(self._revoked)
+
     def may_refuse_unapproved(self) -> bool:
         """Whether the file's Hooks that only refuse count without approval.
 
         They do not once the user has revoked it, nor if another user may have put it there, as in /tmp.
         """
         main = in_main_work_tree(Path(self.project), self._stamps)
-        if not self._is_stored() and (self._is_revoked() or (main and self._elsewhere(main)._is_revoked())):
+        if not self._is_stored() and (self.is_revoked() or (main and self._elsewhere(main).is_revoked())):
             return False
         try:
             statuses = [os.lstat(self.project_file.parent), os.lstat(self.project_file), os.stat(self.project_file)]
@@ -155,10 +159,6 @@ class Approval:
     def _is_stored(self) -> bool:
         self._stamps.add(self._stored)
         return not is_missing(self._stored)
-
-    def _is_revoked(self) -> bool:
-        self._stamps.add(self._revoked)
-        return not is_missing(self._revoked)
 
     def _elsewhere(self, folder: Path) -> "Approval":
         return Approval(folder, self.agent_dir, stamps=self._stamps, from_below=True)

@@ -38,6 +38,9 @@ class InForce:
     replaced: Mapping[str, str]
     """For each entry that replaces an earlier file's, that file."""
 
+    used: frozenset[str]
+    """The entries that come from the package, by `use`, and that no file has."""
+
     project_folders: tuple[str, ...] = ()
     """The folders that have a project file or an approval, outermost first, even if project files were left out."""
 
@@ -141,5 +144,6 @@ class _Loader:
             project=self._project,
             notices=(*self.required.notices, *catalog.notices),
             replaced=self.merger.replaced,
+            used=frozenset(self.merger.used),
             stamps=self.stamps,
         )

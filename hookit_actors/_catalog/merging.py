@@ -50,6 +50,7 @@ class Merger:
         self.origins: dict[str, str] = {}
         self.replaced: dict[str, str] = {}  # the earlier file, for each entry that replaces another's
         self.excluded: dict[str, str] = {}  # the file that excludes each reference
+        self.used: set[str] = set()  # the entries that are the package's own
         self.roots: list[Root] = []
         self.reserved: dict[str, str] = {}  # the managed file, for each reference that later files cannot take
         self.documents: list[tuple[str, Document]] = []  # each with its origin
@@ -117,6 +118,7 @@ class Merger:
             self.replaced[ref] = self.origins[ref]
         self.entries[ref] = entry
         self.written[ref] = written
+        self.used.discard(ref)
         self.origins[ref] = origin
         self.excluded.pop(ref, None)  # An exclusion does not reach the Hooks of later files.
 
@@ -149,6 +151,7 @@ class Merger:
                 was_on = ref in self.entries and self.entries[ref].default and ref not in self.excluded
                 entry, written = starters.starter_entry(ref, default=ref in document.use or was_on)
                 self._place(entry, written, file)
+                self.used.add(ref)
 
     def _take_own(self, document: Document, file: _File) -> None:
         for ref, entry in document.entries.items():

@@ -49,7 +49,7 @@ def add_refusals(merger: Merger, approval: Approval, required: Sequence[Hook]) -
 
     _, document = alone.documents[0]
     enabled = alone.enabled_hooks()
-    harmless = [hook for hook in enabled if _needs_no_approval(hook, document)]
+    harmless = [hook for hook in enabled if _needs_no_approval(hook, is_used=hook.ref in alone.used)]
     # The roots of the other files hold for these Hooks, as they would after approval.
     other_roots = [root.path for root in merger.roots if root.origin != approval.origin]
     in_force = {hook.ref: hook for hook in (*merger.enabled_hooks(), *required)}
@@ -61,7 +61,7 @@ def add_refusals(merger: Merger, approval: Approval, required: Sequence[Hook]) -
         if hook.ref in in_force and _essence(hook, merger) == _essence(in_force[hook.ref], merger):
             same_refs.add(hook.ref)
         else:
-            _add(merger, hook, alone, document, required)
+            _add(merger, hook, alone, required)
 
     reached_refs = earlier_refs if document.roots else earlier_refs & _hooks_named(alone, document, merger)
     changes_others = any(isinstance(merger.entries[ref], Hook) for ref in reached_refs - same_refs)
@@ -75,8 +75,8 @@ def add_refusals(merger: Merger, approval: Approval, required: Sequence[Hook]) -
     return Standing(notice, is_held_back)
 
 
-def _needs_no_approval(hook: Hook, document: Document) -> bool:
-    if hook.ref not in document.entries:
+def _needs_no_approval(hook: Hook, *, is_used: bool) -> bool:
+    if is_used:
         return any(hook.ref in starters.members_of(f"{STARTER}/{name}") for name in _PRESETS_WITHOUT_PROGRAMS)
     only_refuses = hook.event == "tool_call" and hook.shell == "false" and hook.on_fail in ("enforce", "ask")
     return only_refuses and not (hook.when or hook.action or hook.scripts)
@@ -93,10 +93,10 @@ def _essence(hook: Hook, merger: Merger) -> Hook:
     return attrs.evolve(hook, default=True, placement=essential)
 
 
-def _add(merger: Merger, hook: Hook, alone: Merger, document: Document, required: Sequence[Hook]) -> None:
+def _add(merger: Merger, hook: Hook, alone: Merger, required: Sequence[Hook]) -> None:
     written = {**alone.written[hook.ref], "default": True}
     origin = alone.origins[hook.ref]
-    if hook.ref in document.entries:
+    if hook.ref not in alone.used:
         written["description"] = f"The repository's own words, unapproved: {hook.description}"
         written.pop("output", None)  # `false` gives none, yet it would put the Hook ahead of the approved ones.
         hook = attrs.evolve(hook, description=written["description"], output=None)
@@ -106,6 +106,8 @@ def _add(merger: Merger, hook: Hook, alone: Merger, document: Document, required
     while ref in merger.entries or ref in merger.excluded or ref in taken:
         ref = f"{hook.ref} (unapproved)" if ref == hook.ref else f"{hook.ref} (unapproved {next(numbers)})"
     merger.put(attrs.evolve(hook, ref=ref, default=True), freeze(written), origin)
+    if hook.ref in alone.used:
+        merger.used.add(ref)
 
 
 def _hooks_named(alone: Merger, document: Document, merger: Merger) -> set[str]:

@@ -13,6 +13,7 @@ import attrs
 import click
 
 from hookit_actors import CatalogError, Engine, EngineError, EventError
+from hookit_actors._catalog.catalog import without
 from hookit_actors._catalog.in_force import InForce, load_in_force, load_named, merge_as_saved
 from hookit_actors._cli import options
 from hookit_actors._cli.backtesting.cases import case_of
@@ -23,6 +24,7 @@ from hookit_actors._cli.backtesting.report import SHORT_ID, Report, warn_of_unre
 from hookit_actors._cli.backtesting.rules import Rules
 from hookit_actors._cli.cases import folder_with_cases
 from hookit_actors._cli.terminal import complain
+from hookit_actors._model.entries import placement
 from hookit_actors._model.text import quoted
 from hookit_actors.hosts.agents._table import AGENTS, transcript_readers
 from hookit_actors.hosts.agents._transcripts.finding import find_transcripts, named_transcripts
@@ -57,6 +59,8 @@ def _choose_subject(configs: Sequence[str], sources: options.Sources, enable: Se
     else:
         in_force = load_in_force(cwd, remember=False)
         tested = _as_saved(in_force, cwd)
+        if tested is not in_force:
+            in_force = _approved_part(in_force)
     rules = Rules(tested, options.choice(tested.catalog, enable, sources, tested.required))
     rules_in_force = Rules(in_force) if in_force else rules
     is_own_choice = bool(configs or sources or enable) or tested is not in_force
@@ -87,6 +91,12 @@ def _as_saved(in_force: InForce, cwd: str) -> InForce:
     as_saved = load_named(cwd, lambda merger: merge_as_saved(merger, cwd))
     complain("notice", *as_saved.notices)
     return as_saved
+
+
+def _approved_part(in_force: InForce) -> InForce:
+    """What to compare an edit with. Its new refusals are in force already, but they are what the author asks about."""
+    unapproved = {hook.ref for hook in in_force.catalog.enabled_hooks() if placement(hook).is_unapproved}
+    return attrs.evolve(in_force, catalog=without(in_force.catalog, unapproved))
 
 
 def _project(in_force: InForce) -> str:

@@ -90,7 +90,7 @@ def check(
             cwd=cwd,
             other_tools=tools,
             published={source for source, _ in sources},
-            written_by_user={ref for _, document in merger.documents for ref in document.entries},
+            used=merger.used,
         )
         warnings += inspector.warnings(own_managed, beside=catalog)
         warnings += inspector.warnings(catalog, beside=managed)

@@ -204,6 +204,8 @@ def remove(refs: Sequence[str], yes: bool, files: Sequence[CatalogFile]) -> None
     edits.ask(proposal, yes)
     notices = proposals.apply(proposal)
     for plan in plans:
+        edited = {edit.ref for edit in plan.edits}  # A used Preset's members go with it, and need no line.
         for ref in places[plan.file]:
-            say(f"Removed {ref} from {plan.file.path}")
+            if ref in edited or not edited:
+                say(f"Removed {ref} from {plan.file.path}")
     complain("notice", *notices)

@@ -9,12 +9,12 @@ import click
 
 from hookit_actors import CatalogError, Hook
 from hookit_actors._catalog.files import write_text
+from hookit_actors._catalog.in_force import InForce
 from hookit_actors._cli import candidates, options
 from hookit_actors._cli.case_runner import CaseResult, CaseRunner
 from hookit_actors._cli.cases import CASES_DIRECTORY, case_files, folder_with_cases, read_cases
 from hookit_actors._cli.junit import junit_xml
 from hookit_actors._cli.terminal import counted, say, say_json
-from hookit_actors._model.entries import STARTER, is_starter
 from hookit_actors._model.text import printable
 
 
@@ -22,11 +22,9 @@ def _usual_directory(folder: str) -> str:
     return os.path.normpath(os.path.join(folder, CASES_DIRECTORY))
 
 
-def _needs_cases(hook: Hook, sources: options.Sources, *, may_react: bool) -> bool:
-    """The starter Hooks have their cases in the package."""
-    if hook.event == "hook_result" and not may_react:
-        return False
-    return not is_starter(hook) or STARTER in dict(sources)
+def _needs_cases(hook: Hook, in_force: InForce, *, may_react: bool) -> bool:
+    """The starter Hooks in `use` have their cases in the package."""
+    return hook.ref not in in_force.used and (may_react or hook.event != "hook_result")
 
 
 def _print_file(file: str, results: Sequence[CaseResult]) -> None:
@@ -136,6 +134,6 @@ def test(
     results = [result for group in results_by_file.values() for result in group]
     if junit:
         write_text(junit, junit_xml(results_by_file))
-    hooks = [hook for hook in runner.hooks if _needs_cases(hook, sources, may_react=not no_reactions)]
+    hooks = [hook for hook in runner.hooks if _needs_cases(hook, in_force, may_react=not no_reactions)]
     _print_summary(results, hooks, as_json)
     raise SystemExit(1 if any(result.differences for result in results) else 0)

@@ -200,6 +200,7 @@ def strictness(session):
     return [0 if each.passed else 1 if each.native.ask or each.native.changed else 2 for each in outcomes]
 
 
+@pytest.mark.slow
 def test_it_never_runs_a_command_and_never_lets_through_what_would_be_stopped_without_it(
     seed, long, save, shop, opened, agent_dir, tmp_path
 ):

@@ -278,3 +278,13 @@ def test_secrets_are_hidden_with_no_redact_hook(record):
     record("git push https://bob:hunter2@example.org/a.git")
     for options in ([], ["--all"], ["--json"]):
         assert "bob:[redacted]@" in said("backtest", *options)
+
+
+def test_where_sees_the_agent_that_made_the_call(record):
+    approve(a={"description": "", "where": {"host": "^codex$"}, "match": {"runs": "git push"}, "then": "ask"})
+    for agent in ("pi", "codex", "claude"):
+        record("git push", agent=agent)
+    (found,) = reported("backtest")["hooks"]
+    assert (found["counts"], [call["agent"] for call in found["calls"]]) == ({"ask": 1}, ["codex"])
+    Path("case.jsonl").write_text(hookit("backtest", "--case", found["calls"][0]["id"]).stdout)
+    assert reported("test", "case.jsonl")["passed"] == 1

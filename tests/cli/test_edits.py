@@ -5,6 +5,7 @@ import json
 import pytest
 
 from hookit_actors import ProjectFile
+from tests.catalog.kit import refuses, starter, write_json
 from tests.cli.kit import FILE, bash, in_force, lines, said, stored
 from tests.support import hook, write_catalog
 
@@ -115,3 +116,47 @@ def test_a_missing_folder_is_named_as_the_cause(project):
     (project / "a.jsonl").write_text(lines(bash("ls", expect="pass")))
     assert "cannot be written: Directory does not exist" in said("test", "--junit", "no/a.xml", "a.jsonl", status=2)
     assert "error: no/audit: No such file" in said("run", "--audit", "no/audit", "a.jsonl", status=2)
+
+
+def test_starter_hooks_are_switched_by_use_and_exclude():
+    said("init")
+    original = FILE.read_text()
+    said("disable", "no-force-push")
+    assert (stored()["exclude"], starter("no-force-push") in in_force()) == ([starter("no-force-push")], False)
+    assert "already off" in said("disable", "no-force-push")
+    said("enable", "no-force-push")
+    assert FILE.read_text() == original
+    said("enable", "no-sudo")
+    said("disable", "essentials")
+    assert (in_force(), ProjectFile().status) == ([starter("no-sudo")], "approved")
+    said("enable", "no-force-push")
+    assert sorted(in_force()) == [starter("no-force-push"), starter("no-sudo")]
+
+
+def test_starter_hooks_are_installed_and_removed_by_use_and_exclude():
+    assert "make test" in said("install", "hookit/starter", "careful", "tests-must-pass", input="y\n")
+    assert stored() == {"use": [starter("careful"), starter("tests-must-pass")], "local": {}}
+    assert list(FILE.parent.iterdir()) == [FILE]
+    assert "Nothing to change" in said("update")
+    said("remove", "no-sudo", "tests-must-pass")
+    assert stored() == {"use": [starter("careful")], "exclude": [starter("no-sudo")], "local": {}}
+    said("remove", "careful")
+    assert stored() == {"local": {}}
+
+
+def test_a_hook_with_then_is_on_until_it_is_disabled():
+    approved(a=refuses("npm"))
+    assert "already on" in said("enable", "a")
+    said("disable", "a")
+    assert (stored()["local"]["a"]["default"], in_force()) == (False, [])
+
+
+def test_an_edit_leaves_named_lists_and_overrides_as_they_are():
+    document = {
+        "lists": {"l": ["npm"]},
+        "overrides": {"local/a": {"onFail": "ask"}},
+        "local": {"a": refuses({"list": "l"})},
+    }
+    write_json(FILE, document)
+    said("disable", "a")
+    assert stored() == document | {"local": {"a": refuses({"list": "l"}, default=False)}}

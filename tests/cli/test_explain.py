@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+from tests.catalog.kit import refuses, write_json
 from tests.cli.kit import bash, lines, reported, said
 from tests.support import hook, hookit, write_catalog
 
@@ -87,3 +88,21 @@ def test_a_repositorys_hooks_are_all_tried(repository):
 
 def test_a_command_without_a_program_is_not_called_the_tool(project):
     assert f"$ (no program)  writes {project}/a" in said("explain", "--command", "> a")
+
+
+def test_it_tells_of_then_where_and_except():
+    local = {
+        "asks": refuses("cat", then="ask"),
+        "codex": refuses("cat", where={"host": "^codex$"}),
+        "files": {"description": "", "match": {"reads": "*.env"}, "then": "block"},
+    }
+    file = write_json(Path("h.json"), {"local": local, "overrides": {"local/files": {"except": "dev.env"}}})
+    arguments = ("explain", "--config", file, "--command", "cat dev.env; curl https://a.example")
+    text = said(*arguments, status=1)
+    for words in ("so a person is asked", 'host "" does not match /^codex$/', "(except: dev.env)", "connects to a.ex"):
+        assert words in text
+    assert [each["status"] for each in reported(*arguments, status=1)["hooks"]] == [
+        "failed",
+        "where-missed",
+        "match-missed",
+    ]

@@ -3,7 +3,7 @@
 import pytest
 
 from hookit_actors import ProjectFile
-from tests.catalog.kit import approve, git, link_worktree
+from tests.catalog.kit import approve, git, link_worktree, write_json
 from tests.cli.kit import FILE, bash, lines, reported, said, stored
 from tests.support import hook, write_catalog
 
@@ -122,3 +122,23 @@ def test_only_a_loss_that_the_user_did_not_ask_for_is_told(agent_dir):
     said("disable", "a", "--global")
     (notice,) = reported("list")["notices"]
     assert notice.endswith(": local/b.")
+
+
+def test_list_shows_a_hook_as_it_is_in_force(project):
+    rule = {"description": "No", "match": {"writes": {"list": "generated"}}, "then": "block"}
+    overrides = {"local/a": {"onFail": "ask", "except": "gen/keep"}}
+    write_json(
+        FILE, {"lists": {"generated": ["gen/**"]}, "roots": ["../lib"], "overrides": overrides, "local": {"a": rule}}
+    )
+    assert reported("list")["entries"][0]["unapproved"] is True
+    said("trust", "--yes")
+    (row,) = reported("list")["entries"]
+    assert {key: row.get(key) for key in ("event", "match", "then", "onFail", "except", "roots", "unapproved")} == {
+        "event": "tool_call",
+        "match": {"writes": ["gen/**"]},
+        "then": "ask",
+        "onFail": "ask",
+        "except": ["gen/keep"],
+        "roots": [str(project.parent / "lib")],
+        "unapproved": None,
+    }

@@ -1,5 +1,6 @@
 """The skill for writing Hooks: an agent that follows it gets a working draft, and cannot put it in force."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -56,11 +57,19 @@ def test_its_commands_work():
 
 def test_the_examples_in_its_table_are_sound():
     rows = re.findall(r"^\| `(\w+)`[^|]*\| `([\[{\"].*?)`", SKILL, re.MULTILINE)
-    assert len(rows) == 7
+    assert len(rows) == 9
     clause = ", ".join(f'"{key}": {value}' for key, value in rows)
-    entry = f'{{"description": "x", "event": "tool_call", "shell": "false", "default": true, "match": {{{clause}}}}}'
+    entry = f'{{"description": "x", "then": "block", "match": {{{clause}}}}}'
     Path("table.json").write_text(f'{{"local": {{"table": {entry}}}}}')
     assert reported("check", "--config", "table.json", "--strict") == {"findings": []}
+
+
+def test_the_lines_for_the_top_of_the_file_are_sound():
+    found = re.findall(r'^\|[^|]*\| `("(?:use|overrides|roots)".*)` \|$', SKILL, re.MULTILINE)
+    assert len(found) == 4
+    for line in found:
+        document = {"use": ["hookit/starter/essentials"], **json.loads(f"{{{line}}}")}
+        assert Catalog.from_dict(document).notices == ()
 
 
 def test_the_starters_let_an_agent_take_every_step(engine, stopped):

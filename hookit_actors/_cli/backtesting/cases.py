@@ -3,8 +3,9 @@
 import os
 from typing import Any
 
+from hookit_actors._catalog.in_force import project_of
 from hookit_actors._cli.backtesting.cleaning import Cleaner
-from hookit_actors._cli.backtesting.judge import JudgedCall, project_of
+from hookit_actors._cli.backtesting.judge import JudgedCall
 from hookit_actors._cli.backtesting.report import SHORT_ID
 from hookit_actors._cli.backtesting.rules import Judgement
 from hookit_actors._cli.terminal import complain

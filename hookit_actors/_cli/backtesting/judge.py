@@ -4,17 +4,14 @@ import functools
 import hashlib
 import itertools
 import json
-import os
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import attrs
 
 from hookit_actors import Context, Engine, EventError, Pending, Session, ToolCall
-from hookit_actors._catalog.stamps import Stamps
-from hookit_actors._catalog.worktrees import work_tree_top
+from hookit_actors._catalog.in_force import project_of
 from hookit_actors._cli.backtesting.rules import Catalogs, Judgement, Rules
 from hookit_actors._engine.inspection import may_apply
 from hookit_actors._evaluation.outcome import UNJUDGED
@@ -34,7 +31,7 @@ class IdentifiedCall(NamedTuple):
     input_json: str
 
     likeness: bytes
-    """The same for all calls that no Hook can tell apart."""
+    """The same for all calls that differ at most in their agent."""
 
     id: str
     """Its own. It stays the same from run to run, and in the copy that a forked session has."""
@@ -79,7 +76,7 @@ class Judge:
         self._all_rules = all_rules
         self._disk = Disk()
         self._calls_seen = itertools.count(1)
-        self._questions: OrderedDict[bytes, _Question] = OrderedDict()
+        self._questions: OrderedDict[tuple[bytes, str], _Question] = OrderedDict()
         self._sessions_of = functools.lru_cache(_MOST_FOLDERS)(self._find_sessions)
         self._sessions_with = functools.cache(self._open_session)
 
@@ -103,16 +100,18 @@ class Judge:
         yield from map(self._answer, waiting)
 
     def _question(self, call: IdentifiedCall) -> _Question:
-        if question := self._questions.get(call.likeness):
-            self._questions.move_to_end(call.likeness)
-            return question
         recorded = call.recorded
+        key = (call.likeness, recorded.agent)  # A Hook's `where` can tell the agents apart.
+        if question := self._questions.get(key):
+            self._questions.move_to_end(key)
+            return question
         event = ToolCall(recorded.tool_name, recorded.input)
         if limit := over_limit(event):
             raise EventError(limit)
         sessions = self._sessions_of(recorded.directory)
-        question = _Question([self._submit(session, event, _context(recorded.cwd)) for session in sessions])
-        self._questions[call.likeness] = question
+        context = _context(recorded.cwd, recorded.agent)
+        question = _Question([self._submit(session, event, context) for session in sessions])
+        self._questions[key] = question
         if len(self._questions) > _MOST_REMEMBERED:
             self._questions.popitem(last=False)
         return question
@@ -143,12 +142,6 @@ class Judge:
         return self._engine.session(catalogs.own, required=catalogs.required, cwd=project, project=project)
 
 
-def project_of(directory: str) -> str:
-    """As a live session in this directory has it."""
-    folder = Path(os.path.realpath(directory))
-    return str(work_tree_top(folder, Stamps()) or folder)
-
-
 @functools.lru_cache(_MOST_FOLDERS)
-def _context(cwd: str) -> Context:
-    return Context(cwd=cwd)
+def _context(cwd: str, agent: str) -> Context:
+    return Context(cwd=cwd, host=agent)

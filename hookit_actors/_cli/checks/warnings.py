@@ -12,7 +12,7 @@ from hookit_actors._catalog.installing import source_of
 from hookit_actors._cli.checks import bashisms, clauses, filters, runaway
 from hookit_actors._cli.checks.presets import Members
 from hookit_actors._cli.checks.programs import Programs
-from hookit_actors._model.entries import BUILT_IN, STARTER, conditions, own_project, where_conditions
+from hookit_actors._model.entries import BUILT_IN, conditions, own_project, where_conditions
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.text import quoted
 from hookit_actors._operations.bash import ScriptTooComplex, parse, tree
@@ -40,8 +40,8 @@ class Inspector:
     published: Collection[str]
     """The Sources that were given as Hook repositories. Their users enable them, and fetch what they name."""
 
-    written_by_user: Collection[str]
-    """The references that some file has an entry for. The others are starter Hooks in `use`, which need no check."""
+    used: Collection[str]
+    """The entries that come from the package, and so need no check."""
 
     def warnings(self, catalog: Catalog, beside: Catalog) -> Iterator[Finding]:
         """`beside` is the other Catalog that is in force: the managed files beside the user's, or the reverse."""
@@ -50,7 +50,7 @@ class Inspector:
         wanted = {hook.ref for hook in expand(catalog.entries, None, {})}  # an exclusion is no oversight
         preset_members = Members(catalog, self.published, [hook.ref for hook in beside.enabled_hooks()])
         for ref, entry in catalog.entries.items():
-            if ref in exclusions(catalog) or (source_of(ref) == STARTER and ref not in self.written_by_user):
+            if ref in exclusions(catalog) or ref in self.used:
                 continue
             if isinstance(entry, Preset):
                 found = [Finding("dangling", problem) for problem in preset_members.problems(entry)]

@@ -95,6 +95,8 @@ def _own_entries(pi: PiSession, in_force: InForce) -> Iterator[dict[str, Any]]:
     catalog = in_force.catalog
     direct = pi.direct
     running = {hook.ref for hook in pi.session.hooks}
+    defaults = default_choice(catalog)
+    running_by_default = {hook.ref for hook in catalog.enabled_hooks()}
     excluded = exclusions(catalog)
     global_file = str(agent_directory() / "hookit.json")
     presets_of = defaultdict(list)
@@ -118,6 +120,9 @@ def _own_entries(pi: PiSession, in_force: InForce) -> Iterator[dict[str, Any]]:
         off = "excluded" if ref in excluded else "off"
         yield entry | {
             "place": "global" if entry["file"] == global_file else "project",
+            # The panel switches a starter Hook by `use` and `exclude`, so its Preset counts as its default.
+            "default": ref in defaults or (ref in in_force.used and ref in running_by_default),
+            "inPackage": ref in in_force.used,
             "direct": ref in direct,
             "enabled": enabled,
             "status": f"on {' and '.join(reasons)}" if enabled else off,

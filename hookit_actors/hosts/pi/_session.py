@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from hookit_actors import CatalogError, Engine, ProjectFile, Session
+from hookit_actors import Catalog, CatalogError, Engine, ProjectFile, Session
+from hookit_actors._catalog import starters
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.catalog import default_choice
 from hookit_actors._catalog.in_force import InForce
@@ -78,9 +79,10 @@ class PiSession:
         if required and ref in required.entries and ref not in catalog.entries:
             raise CatalogError(f"{ref} is managed in {required.origins[ref]}, and no session can switch it.")
         catalog.enabled_hooks([ref])  # It refuses an unknown one, with a suggestion.
+        spelled_out = _with_starter_presets_spelled_out(catalog, self.direct, holding=ref)
         if on is None:
-            on = ref not in self.direct
-        chosen = self.direct | {ref} if on else self.direct - {ref}
+            on = ref not in spelled_out
+        chosen = self.direct | {ref} if on else spelled_out - {ref}
         self.guarded.choose(chosen)
         return _choice.write(chosen)
 
@@ -109,6 +111,12 @@ class PiSession:
         if self._reviewed is None:
             raise CatalogError("The engine was restarted during the review. Run /hooks approve again.")
         self._reviewed.approve()
+
+
+def _with_starter_presets_spelled_out(catalog: Catalog, choice: frozenset[str], *, holding: str) -> frozenset[str]:
+    """The choice, with their members in place of the starter Presets that hold a Hook, so that it can go off alone."""
+    presets = [ref for ref in choice & catalog.entries.keys() if holding in starters.members_of(ref)]
+    return choice.difference(presets).union(hook.ref for hook in catalog.enabled_hooks(presets))
 
 
 def _is_in_force(approval: Approval) -> bool:

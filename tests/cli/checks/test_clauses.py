@@ -3,7 +3,7 @@
 from hookit_actors._catalog.starters import STARTER_DIRECTORY
 from hookit_actors._model.entries import STARTER
 from tests.cli.kit import findings, findings_in, reported, warned
-from tests.support import hook
+from tests.support import ROOT, hook
 
 
 def test_a_match_that_cannot_mean_what_it_says():
@@ -57,6 +57,17 @@ def test_portable_names_each_addition():
     }
     named = [each.split(": ")[3] for each in findings("--portable", status=1, **entries)]
     assert named == ["match", "onFail", 'filter."command"', "event", "output", "scripts", "redact"]
+
+
+def test_portable_names_the_additions_of_a_teams_file():
+    found = reported("check", "--portable", "--config", ROOT / "tests/formats/hookit-use.json", status=1)["findings"]
+    named = {each["message"].split(": ")[-2] for each in found}
+    assert named >= {"use", "exclude", "roots", "overrides", "lists", "then", "where"}
+
+
+def test_a_where_that_cannot_hold():
+    hooks = [(hook(where={"subagent": "true"}), "true or false"), (hook(where={"host": 1}), "a string")]
+    assert warned("dead-filter", hooks) == []
 
 
 def test_the_starter_hooks_get_no_warning():

@@ -177,3 +177,15 @@ def test_a_slow_fetch_delays_no_event_and_can_be_cancelled(pi, upstream):
     terminal.wait("Nothing has changed.")
     until(lambda: not alive(fetch))
     assert not Path((pi.project / "store").read_text().strip()).exists()
+
+
+def test_starter_hooks_are_switched_by_exclude(pi):
+    assert pi.hookit("init").returncode == 0
+    file = pi.project / ".pi/hookit.json"
+    terminal = open_panel(pi)
+    menu(terminal, "Turn hookit/starter/no-force-push off by default", search="Published")
+    terminal.wait("○ hookit/starter/no-force-push")
+    assert stored(file)["exclude"] == ["hookit/starter/no-force-push"]
+    menu(terminal, "Turn hookit/starter/no-force-push on by default", search="Published")
+    terminal.wait("◐ hookit/starter/no-force-push")
+    assert "exclude" not in stored(file)

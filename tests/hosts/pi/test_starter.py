@@ -100,3 +100,12 @@ def test_pi_obeys_the_starters(pi):
     assert redacted == "before [redacted] after"
     assert [pi.made(name) for name in (".pi/settings.json", "old.tmp", "NOTES.md")] == [False, True, True]
     assert "made-up-secret" not in str(pi.shown())
+
+
+def test_one_hook_of_a_used_preset_can_be_switched_off_for_the_session(pi):
+    assert pi.hookit("init").returncode == 0
+    rpc = pi.rpc()
+    rpc.slash("/hooks off hookit/starter/no-force-push")
+    listed = rpc.slash("/hooks list")
+    assert "no-force-push (tool_call) is off" in listed
+    assert "no-env-files (tool_call) is on" in listed

@@ -30,6 +30,13 @@ def comparable(outcome):
     return re.sub(r'"(invocationId|durationMs)": [^,}]+', "", json.dumps(outcome.to_dict()))
 
 
+def test_overrides_roots_and_where_reach_the_node(open_session):
+    session = open_session(Catalog.load(ROOT / "tests/formats/hookit-use.json"))
+    for case in map(json.loads, (ROOT / "tests/formats/cases-use.jsonl").read_text().splitlines()):
+        outcome = session.evaluate(ToolCall(case["toolName"], case["input"]), context=case.get("context"))
+        assert outcome.passed == (case["expect"] == "pass"), case
+
+
 def test_outcomes_are_those_of_a_local_session(open_session, engine, tmp_path):
     examples = ROOT / "docs" / "examples"
     policies = Catalog.load(examples / "hookit.json")

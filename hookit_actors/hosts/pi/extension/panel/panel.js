@@ -125,8 +125,8 @@ class Panel {
     if (entry && entry.place !== "managed") {
       const ref = printable(entry.ref);
       steps.set(`Turn ${ref} ${entry.default ? "off" : "on"} by default`, () => edits.switchDefault(entry));
-      if (entry.kind === "preset") steps.set(`Edit ${ref}`, () => edits.editPreset(entry));
-      if (entry.fromRepository) steps.set(`Update ${ref}`, () => edits.update(entry));
+      if (entry.kind === "preset" && !entry.inPackage) steps.set(`Edit ${ref}`, () => edits.editPreset(entry));
+      if (entry.fromRepository && !entry.inPackage) steps.set(`Update ${ref}`, () => edits.update(entry));
       steps.set(`Remove ${ref}`, () => edits.remove(entry));
     }
     const chosen = await this.#ctx.ui.select("Change the Catalog's files", [...steps.keys()]);
