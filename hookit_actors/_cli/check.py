@@ -41,7 +41,7 @@ def _print(findings: Sequence[Finding], hook_count: int, as_json: bool) -> None:
 @options.source_option
 @options.cwd_option
 @options.actor_option
-@click.option("--tool", "tools", multiple=True, metavar="NAME", help="A tool that your agent has besides Pi's.")
+@click.option("--tool", "tools", multiple=True, metavar="NAME", help="A tool of your own, which no agent has built in.")
 @click.option("--portable", is_flag=True, help="Also fail on what HooKit itself would refuse.")
 @click.option("--strict", is_flag=True, help="Also fail on warnings.")
 @options.json_option

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from hookit_actors.hosts.agents._table import tool_names
 from tests.cli.kit import FILE, findings, findings_in, reported, said, warned
 from tests.support import hook, write_catalog
 
@@ -15,6 +16,9 @@ from tests.support import hook, write_catalog
         ({"description": "", "preset": ["local/gone"]}, "dangling", '"local/gone" is not in the Catalog'),
         (hook(default=False), "not-enabled", "nothing enables it"),
         (hook(filter={"toolName": "^Bash$"}), "dead-filter", 'did you mean "^bash$"'),
+        (hook(filter={"toolName": "Write"}), "dead-filter", 'did you mean "^write$"'),
+        (hook(filter={"toolName": "^run_shell_command$"}), "dead-filter", 'did you mean "^bash$"'),
+        (hook(filter={"toolName": "^WebFech$"}), "dead-filter", "matches no known tool"),
         (hook(filter={"comand": "x"}), "dead-filter", 'did you mean "command"'),
         (hook(filter={"toolName": "^read$", "command": "x"}), "dead-filter", "not a field of read"),
         (hook(filter={"command": "x", "path": "y"}), "dead-filter", "no known tool has all"),
@@ -44,6 +48,14 @@ def test_sound_hooks_get_no_warning_and_none_is_run():
     }
     assert findings("--strict", "--tool", "deploy", **entries) == []
     assert not Path("ran").exists()
+
+
+def test_every_agents_tools_are_known():
+    entries = {name: hook(filter={"toolName": f"^{name}$"}) for name in tool_names()}
+    entries["any-fetch"] = hook(filter={"toolName": "(?i:fetch)$", "prompt": "x"})
+    entries["fetch-or-bash"] = hook(filter={"toolName": "^(bash|WebFetch)$", "prompt": "x"})
+    entries["by-url"] = hook(filter={"url": "^http:"})
+    assert ("WebFetch" in entries, findings("--strict", **entries)) == (True, [])
 
 
 def test_errors_and_warnings_come_together():

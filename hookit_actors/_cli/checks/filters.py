@@ -11,6 +11,7 @@ from hookit_actors._model.entries import conditions, where_conditions
 from hookit_actors._model.filters import Condition
 from hookit_actors._model.jsonvalue import freeze
 from hookit_actors._model.text import quoted, suggestion
+from hookit_actors.hosts.agents import _table
 
 Specimen = Mapping[str, Any]  # "" and 0 stand for any string and any number, and True for either boolean
 
@@ -27,7 +28,7 @@ _TOOLS: Mapping[str, Specimen] = freeze(
     }
 )
 FILE_TOOLS = [name for name, specimen in _TOOLS.items() if "path" in specimen]
-_OTHER_AGENTS_TOOLS = ("apply_patch", "delete", "mcp__")  # of these only the names, or how they begin, are known
+_MCP_PREFIX = "mcp__"
 _EVENTS: Mapping[str, Sequence[Specimen]] = {
     "turn_end": [{"turnIndex": 0}],
     "session_before_switch": [{"reason": reason, "targetSessionFile": ""} for reason in ("new", "resume")],
@@ -50,7 +51,24 @@ def matching_tools(hook: Hook) -> list[str]:
 
 def lets_other_tools_through(hook: Hook, other_tools: Sequence[str]) -> bool:
     """Whether the filter is meant for a tool whose fields we do not know."""
-    return any(map(hook.may_match_tool, other_tools)) or any(_names_tool(hook, name) for name in _OTHER_AGENTS_TOOLS)
+    if any(map(hook.may_match_tool, other_tools)):
+        return True
+    agents_tools = _table.tool_names() - _TOOLS.keys()
+    if any(_names_tool(hook, name) for name in (*agents_tools, _MCP_PREFIX)):
+        return True
+    # A loose pattern may match another agent's tool by chance, so that counts only if nothing else can be meant.
+    suits_no_specimen = "url" in hook.filter or not (matching_tools(hook) or _meant_tools(hook))
+    return suits_no_specimen and any(map(hook.may_match_tool, agents_tools))
+
+
+def _meant_tools(hook: Hook) -> list[str]:
+    """The names that Hooks see, for the tools that the filter names in another case or as their agent does."""
+    spellings = {spelling: name for name in _TOOLS for spelling in (name.title(), name.upper())}
+    renamed = {
+        own: tool.name for host in _table.hosts().values() for own, tool in host.tools.items() if own != tool.name
+    }
+    meant = [name for spelling, name in spellings.items() if hook.may_match_tool(spelling)]
+    return meant + [name for own, name in renamed.items() if _names_tool(hook, own)]
 
 
 def dead_filter(hook: Hook, native_refs: Sequence[str], other_tools: Sequence[str]) -> Iterator[str]:
@@ -85,7 +103,7 @@ def _dead_tool_filter(hook: Hook, other_tools: Sequence[str]) -> Iterator[str]:
     elif lets_other_tools_through(hook, other_tools):
         return
     elif not tools:
-        yield _no_such_tool(hook, other_tools)
+        yield _no_such_tool(hook)
     elif dead := _dead_for(hook, tools):
         yield from dead
     elif all(_dead_for(hook, [tool]) for tool in tools):
@@ -100,7 +118,7 @@ def _dead_tool_filter(hook: Hook, other_tools: Sequence[str]) -> Iterator[str]:
 def _names_tool(hook: Hook, tool: str) -> bool:
     """Whether the author wrote this name in `toolName`, and not just a pattern that happens to match it."""
     sources = [pattern.source for each in conditions(hook) if each.key == "toolName" for pattern in each.patterns]
-    return any(re.search(rf"(?<![a-zA-Z_]){tool}(?:(?<=_)|(?![a-zA-Z_]))", source) for source in sources)
+    return any(re.search(rf"(?<![a-zA-Z_]){re.escape(tool)}(?:(?<=_)|(?![a-zA-Z_]))", source) for source in sources)
 
 
 def _result_fields(hook: Hook, tools: Sequence[str]) -> Iterator[str]:
@@ -115,10 +133,10 @@ def _result_fields(hook: Hook, tools: Sequence[str]) -> Iterator[str]:
             yield f"filter.{quoted(condition.key)}: a filter sees the tool's input and never its result; {advice}"
 
 
-def _no_such_tool(hook: Hook, other_tools: Sequence[str]) -> str:
-    near = [name for name in _TOOLS if hook.may_match_tool(name.title()) or hook.may_match_tool(name.upper())]
+def _no_such_tool(hook: Hook) -> str:
+    near = _meant_tools(hook)
     hint = f'did you mean "^{near[0]}$"?' if near else "name a tool of your own with --tool"
-    return f'filter."toolName": matches no known tool ({", ".join([*_TOOLS, *other_tools])}); {hint}'
+    return f'filter."toolName": matches no known tool of any agent; {hint}'
 
 
 def _dead_for(hook: Hook, tools: Sequence[str], *, hint: bool = True) -> list[str]:

@@ -35,7 +35,7 @@ class Inspector:
     cwd: str
 
     other_tools: Sequence[str]
-    """The agent's tools besides Pi's."""
+    """The user's own tools, which no agent has built in."""
 
     published: Collection[str]
     """The Sources that were given as Hook repositories. Their users enable them, and fetch what they name."""
