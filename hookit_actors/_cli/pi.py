@@ -6,6 +6,7 @@ import click
 
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._model.text import printable
+from hookit_actors.hosts.agents._pi.setup import REGISTRATION
 from hookit_actors.hosts.pi import _launcher
 
 
@@ -43,7 +44,11 @@ def install() -> None:
     Examples:
       hookit pi install
     """
-    click.echo(f"Installed {printable(_launcher.install(agent_directory()))}")
+    extension = REGISTRATION.change(managed=False, remove=False)
+    for change in (REGISTRATION.launcher_change(extension.path, remove=False), extension):
+        if change.alters:
+            change.apply()
+    click.echo(f"Installed {printable(extension.path)}")
     click.echo("Start Pi, or /reload it, and open /hooks.")
 
 
@@ -57,5 +62,8 @@ def uninstall() -> None:
     Examples:
       hookit pi uninstall
     """
-    removed = _launcher.uninstall(agent_directory())
-    click.echo(f"Removed {printable(removed)}" if removed else "The extension is not installed.")
+    extension = REGISTRATION.change(managed=False, remove=True)
+    for change in (extension, REGISTRATION.launcher_change(extension.path, remove=True)):
+        if change.alters:
+            change.apply()
+    click.echo(f"Removed {printable(extension.path)}" if extension.alters else "The extension is not installed.")

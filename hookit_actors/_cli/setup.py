@@ -9,9 +9,11 @@ import click
 
 from hookit_actors import HookitError
 from hookit_actors._cli import options
+from hookit_actors._cli.server import stop_servers
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable
 from hookit_actors.hosts.agents import _table
+from hookit_actors.hosts.agents._setup import launcher, leftovers
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange
 from hookit_actors.hosts.agents._setup.command import CLIENT
 from hookit_actors.hosts.agents._setup.registration import Registration
@@ -25,11 +27,12 @@ agents_argument = click.argument("agents", nargs=-1, metavar="[AGENT]...", type=
 class _SetupPlan(NamedTuple):
     registration: Registration
     hooks: FileChange
+    launcher: FileChange | None
     skill: FileChange | None
 
     @property
     def changes(self) -> list[FileChange]:
-        return [change for change in (self.hooks, self.skill) if change and change.alters]
+        return [change for change in (self.hooks, self.launcher, self.skill) if change and change.alters]
 
 
 def chosen_agents(names: Sequence[str]) -> list[Registration]:
@@ -72,6 +75,8 @@ def setup(agents: Sequence[str], yes: bool, remove: bool, managed: bool) -> None
     applied = [_apply(plan, managed=managed, remove=remove) for plan in plans]
     if has_changes and any(applied) and not remove:
         say("Restart any agent that is running. `hookit doctor` says whether each is guarded in a folder.")
+    if remove and any(applied):
+        _finish_removal()
     if len(plans) < len(planned) or not all(applied):
         raise click.exceptions.Exit(1)
 
@@ -90,24 +95,25 @@ def _plan(registration: Registration, *, managed: bool, remove: bool) -> _SetupP
     """Work out and show what would change. None if the agent cannot be set up."""
     try:
         hooks = registration.change(managed=managed, remove=remove)
-    except HookitError as error:
+        launcher_change = None if managed else registration.launcher_change(hooks.path, remove=remove)
+    except (HookitError, OSError) as error:
         complain("error", f"{registration.title}: {error}")
         if isinstance(error, CannotEdit):
             _say_what_to_do_by_hand(error)
         return None
     try:
         skill = None if managed else registration.skill(remove=remove)
-    except CannotEdit as error:
-        complain("notice", f"{registration.title} gets no skill for writing Hooks: {error}")
+    except (HookitError, OSError) as error:
+        _say_skill_is_left_alone(registration, error)
         skill = None
-    plan = _SetupPlan(registration, hooks, skill)
+    plan = _SetupPlan(registration, hooks, launcher_change, skill)
     _show(plan, managed=managed, remove=remove)
     return plan
 
 
 def _say_what_to_do_by_hand(error: CannotEdit) -> None:
     if error.by_hand is None:
-        say("Mend that and run this again, or edit the file by hand: our entries name hookit_actors.")
+        say("Mend that and run this again, or edit the file by hand: our entries name hookit.")
         return
     say("Put this in it by hand, beside what is there, and run this again:")
     for line in error.by_hand.splitlines():
@@ -129,8 +135,16 @@ def _apply(plan: _SetupPlan, *, managed: bool, remove: bool) -> bool:
     try:
         if plan.skill and plan.skill.alters:
             plan.skill.apply()
-        remarks = plan.registration.apply(plan.hooks, managed=managed, remove=remove)
     except HookitError as error:
+        _say_skill_is_left_alone(plan.registration, error)
+    try:
+        # Entries without their launcher guard nothing, so it comes before them and goes after them.
+        if plan.launcher and plan.launcher.alters and not remove:
+            plan.launcher.apply()
+        remarks = plan.registration.apply(plan.hooks, managed=managed, remove=remove)
+        if plan.launcher and plan.launcher.alters and remove:
+            plan.launcher.apply()
+    except (HookitError, OSError) as error:
         complain("error", f"{title}: {error}")
         return False
     if remove:
@@ -139,6 +153,20 @@ def _apply(plan: _SetupPlan, *, managed: bool, remove: bool) -> bool:
         state = "set up." if plan.changes else "already set up."
     say(" ".join([f"{title}: {state}", *remarks]))
     return True
+
+
+def _say_skill_is_left_alone(registration: Registration, error: Exception) -> None:
+    complain("notice", f"{registration.title} gets no skill for writing Hooks: {error}")
+
+
+def _finish_removal() -> None:
+    """Stopping a server blocks the calls that it is judging, so it stays while it guards another agent."""
+    if not any(launcher.path(agent).exists() for agent in _table.hosts()):
+        stop_servers()
+    if stored := leftovers.stored_data():
+        say("This stored data is left, and so is each project's .pi/hookit.json. Delete what you no longer want:")
+        for path, contents in stored.items():
+            say(f"  {path}: {contents}")
 
 
 def _is_for_everyone(path: Path) -> bool:

@@ -92,7 +92,7 @@ class AgentRig(Rig):
             end_descendants()
 
     def _command(self, event):
-        registered = hook_command("claude", event, native_event=_NATIVE_EVENTS[event])
+        registered = hook_command("claude", event, native_event=_NATIVE_EVENTS[event], managed=True)
         launched = [sys.executable, "-I", "-S", _LAUNCH, self.board.path, "client", CLIENT, "claude", event]
         return registered.replace(client_command("claude", event), shlex.join(map(str, launched)))
 

@@ -1,4 +1,4 @@
-"""The file that Pi loads. It names this Python and this package, which an installed wheel cannot know of itself."""
+"""The file that Pi loads. It finds this Python and this package, which an installed wheel cannot know of itself."""
 
 import hashlib
 import json
@@ -15,21 +15,16 @@ _MARK = b"// Written by `hookit pi`."
 _HERE = Path(__file__).absolute().parent
 
 
-def source() -> bytes:
-    """The launcher for this installation."""
+def places() -> str:
+    """Return the JSON that says where this installation is."""
     extension = "*".join(split_at_python_version(_HERE / "extension" / "index.js"))
     # Not resolved: a virtual environment's Python is a link, and only the link knows the environment.
-    places = {"python": sys.executable, "extension": extension}
-    return (_HERE / "launcher.js").read_bytes().replace(b"__PLACES__", json.dumps(places).encode())
+    return json.dumps({"python": sys.executable, "extension": extension})
 
 
-def _write(path: Path) -> Path:
-    content = source()
-    if not path.exists() or path.read_bytes() != content:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with safer.open(path, "wb", temp_file=True) as file:
-            file.write(content)
-    return path
+def source(own_places: str | None = None) -> str:
+    """Without `own_places` it is the same on every machine, and reads them from the file that `hookit setup` writes."""
+    return (_HERE / "launcher.js").read_text(encoding="utf-8").replace("__PLACES__", own_places or "undefined")
 
 
 def installed_path(agent_dir: Path) -> Path:
@@ -43,18 +38,10 @@ def installed_path(agent_dir: Path) -> Path:
 def standalone(agent_dir: Path) -> Path:
     """A launcher that Pi does not discover. Each installation of this package has its own."""
     key = hashlib.sha256(json.dumps([sys.executable, str(_HERE)]).encode()).hexdigest()[:12]
-    return _write(agent_dir / "hookit-launchers" / key / _NAME)
-
-
-def install(agent_dir: Path) -> Path:
-    """Make Pi load the extension in every session. Returns the file."""
-    return _write(installed_path(agent_dir))
-
-
-def uninstall(agent_dir: Path) -> Path | None:
-    """Returns the file that was removed, or None if there was none."""
-    path = installed_path(agent_dir)
-    if not path.exists():
-        return None
-    path.unlink()
+    path = agent_dir / "hookit-launchers" / key / _NAME
+    content = source(places()).encode()
+    if not path.exists() or path.read_bytes() != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with safer.open(path, "wb", temp_file=True) as file:
+            file.write(content)
     return path

@@ -49,6 +49,8 @@ class Caller:
         self.home = home
         self.project = project
         self.environment = {"HOME": str(home), "PATH": os.defpath}
+        self.managed = True
+        """Whether it runs a managed entry's command, which needs no `setup`, or a user's."""
         self.server_folder = home / f".pi/agent/hookit-server-{os.geteuid()}"
 
     def catalog(self, **entries):
@@ -73,7 +75,12 @@ class Caller:
         with stdin.open() as file:
             stdin.unlink()
             return subprocess.Popen(
-                [*wrapper, "/bin/sh", "-c", edit(hook_command(agent, event, native_event=native_event))],
+                [
+                    *wrapper,
+                    "/bin/sh",
+                    "-c",
+                    edit(hook_command(agent, event, native_event=native_event, managed=self.managed)),
+                ],
                 cwd=self.project,
                 env=self.environment | (env or {}),
                 stdin=file,

@@ -24,7 +24,8 @@ def test_install_and_uninstall_touch_only_their_own_file(tmp_path, monkeypatch):
     for _ in range(2):
         assert str(file) in hookit("pi", "install").stdout
     standalone = Path(hookit("pi", "path").stdout.removesuffix("\n"))
-    assert standalone.read_text() == file.read_text()
+    assert sys.executable in standalone.read_text()
+    assert sys.executable not in file.read_text()
     assert "Removed" in hookit("pi", "uninstall").stdout
     assert [file.exists(), standalone.exists()] == [False, True]
 
@@ -90,6 +91,33 @@ def test_doctor_agrees_with_pi_about_its_settings_and_trust(pi, settings, folder
 
     assert pi.made("ran") == bool(check)
     assert [each["check"] for each in report["findings"] if each["status"] == "problem"] == ([check] if check else [])
+
+
+def test_a_shared_extension_on_a_machine_that_was_never_set_up_works_and_says_so(pi):
+    pi.extensions = []
+    pi.hooks(block=hook("false"))
+    assert pi.hookit("pi", "install").returncode == 0
+    (pi.home / ".local/state/hookit-actors/pi").unlink()
+    assert "this session is not guarded" in pi.print([bash("touch ran")]).stderr
+    assert pi.made("ran")
+    assert "this session is not guarded" in json.dumps(pi.shown()[0])
+
+
+def test_after_an_uninstall_one_line_frees_pi_until_the_install_is_back(pi):
+    pi.extensions = []
+    pi.hooks(block=hook("false"))
+    assert pi.hookit("pi", "install").returncode == 0
+    places = pi.home / ".local/state/hookit-actors/pi"
+    places.write_text(places.read_text().replace("index.js", "gone.js"))
+
+    line = re.search(r"paste this into a terminal: (.*)", pi.print([bash("touch first")]).stderr)[1]
+    subprocess.run(["/bin/sh", "-c", line], env=pi.env, check=True)
+    pi.print([bash("touch second")])
+    places.write_text(places.read_text().replace("gone.js", "index.js"))
+    pi.print([bash("touch third")])
+
+    assert [pi.made(name) for name in ("first", "second", "third")] == [False, True, False]
+    assert not places.with_suffix(".uninstalled").exists()
 
 
 def test_the_packages_skill_is_offered(pi):

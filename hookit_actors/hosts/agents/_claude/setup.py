@@ -72,6 +72,9 @@ class Claude(JsonSettings):
         if finding := self._loading():
             yield finding
         yield from restrictions_to_managed_hooks(managed_files)
+        path = deciding_file([self.file(managed=False), *managed_files], "env", "HOME")
+        if path and setting(path, "env", "HOME") != os.environ.get("HOME"):
+            yield switched_off(path, 'another HOME under "env", where our launcher is not found')
         for variable in _VARIABLES_WITHOUT_HOOKS:
             # Claude Code does not take these from a project's settings.
             path = deciding_file([self.file(managed=False), *managed_files], "env", variable)

@@ -53,7 +53,7 @@ class Codex(JsonSettings):
     def change(self, *, managed: bool, remove: bool) -> FileChange:
         if not managed:
             return super().change(managed=False, remove=remove)
-        entries = None if remove else {native_event: self.entry(native_event) for native_event in self.host.events}
+        entries = None if remove else {event: self.entry(event, managed=True) for event in self.host.events}
         return requirements.change(self.file(managed=True), entries)
 
     def describe(self, *, managed: bool) -> list[str]:

@@ -45,8 +45,8 @@ class Copilot(JsonSettings):
     def handler(self, command: str, event: str) -> Json:
         return {"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS}
 
-    def entry(self, native_event: str) -> Json:
-        handler: Json = super().entry(native_event)["hooks"][0]
+    def entry(self, native_event: str, *, managed: bool) -> Json:
+        handler: Json = super().entry(native_event, managed=managed)["hooks"][0]
         return handler
 
     def why_skipped(self, text: str) -> str | None:

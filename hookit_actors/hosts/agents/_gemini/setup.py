@@ -54,7 +54,7 @@ class Gemini(JsonSettings):
         is_unset = member(settings, "hooksConfig", "enabled") is None
         if managed and (is_unset or _is_pinned_by_us(settings)):
             new["hooksConfig"] = {**(new.get("hooksConfig") or {}), "enabled": True}
-            ours = new["hooks"]["BeforeTool"].index(self.entry("BeforeTool"))
+            ours = new["hooks"]["BeforeTool"].index(self.entry("BeforeTool", managed=True))
             new["hooks"]["BeforeTool"][ours]["hooks"][0]["description"] = _PINNED_BY_US
         return new
 

@@ -35,7 +35,9 @@ class OpenCode(Registration):
     def change(self, *, managed: bool, remove: bool) -> FileChange:
         if managed:
             raise HookitError("OpenCode has no managed hooks. Each user runs `hookit setup opencode`.")
-        commands = {event: hook_command(self.name, event, native_event=event) for event in self.host.events}
+        commands = {
+            event: hook_command(self.name, event, native_event=event, managed=False) for event in self.host.events
+        }
         return own_file(self._file(), None if remove else _plugin(json.dumps(commands, indent=2)), mark=_MARK)
 
     def describe(self, *, managed: bool) -> list[str]:
@@ -58,7 +60,7 @@ class OpenCode(Registration):
         yield Finding("registered", "ok", f"Registered in {path}")
         if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
             yield Finding("enabled", "problem", "OPENCODE_PURE is set, so no plugin is loaded. Unset it.")
-        yield probe(self.host, command, place.cwd)
+        yield self.missing_launcher(command) or probe(self.host, command, place.cwd)
 
     def _file(self) -> Path:
         return self.folder() / "plugins" / "hookit.js"

@@ -43,7 +43,10 @@ class Pi(Registration):
         if managed:
             raise HookitError("Pi has no managed settings. Each user runs `hookit setup pi`.")
         path = _launcher.installed_path(self.folder())
-        return FileChange(path, read_file(path), None if remove else _launcher.source().decode())
+        return FileChange(path, read_file(path), None if remove else _launcher.source())
+
+    def launcher_text(self) -> str:
+        return f"{_launcher.places()}\n"
 
     def describe(self, *, managed: bool) -> list[str]:
         return ["an extension that hands Pi's events to hookit"]
@@ -54,13 +57,16 @@ class Pi(Registration):
     def examine(self, place: Place) -> Iterator[Finding]:
         try:
             change = self.change(managed=False, remove=False)
+            launcher = self.launcher_change(change.path, remove=False)
         except HookitError as error:
             yield self.unregistered(f"{error}.")
             return
         if change.before is None:
             yield self.unregistered(f"There is no {change.path}.")
-        elif change.alters:
+        elif change.alters and _launcher.places() not in change.before:  # It may name this install by itself.
             yield self.unregistered(f"{change.path} is from another install or version.")
+        elif not change.alters and self.launcher_text() not in (launcher.before or ""):
+            yield self.unregistered(f"{launcher.path} is missing, or names another install.")
         else:
             yield Finding("registered", "ok", f"Registered in {change.path}")
             yield from self._obstacles(change.path, place.cwd)

@@ -23,6 +23,7 @@ from hookit_actors.hosts.agents._server.probe import PROBE_SESSION
 from hookit_actors.hosts.agents._server.work_trees import WorkTreeSessions, is_of_session
 
 _TAKEOVER_SECONDS = 2.0  # How long a process that resumes a session waits for the requests of the one before it.
+_HELD_BACK = "hookit: {} Only the user can approve it. Tell the user so in your answer, and go on with the task."
 
 
 @attrs.define(kw_only=True, eq=False)
@@ -91,6 +92,9 @@ class AgentSession:
             told = guarded.notices
             guarded.load(keep_last_good=False, remember=self.id != PROBE_SESSION)
             self.notices += [f"hookit: {notice}" for notice in guarded.notices if notice not in told]
+            # A headless run shows the user no notice, and the server cannot tell which runs are headless.
+            held_back = guarded.in_force.held_back.values() if guarded.in_force else ()
+            self.carryover.context += [_HELD_BACK.format(notice) for notice in held_back if notice not in told]
         return guarded.session
 
 

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import shutil
 from pathlib import Path
 
 import attrs
 
 from hookit_actors import HookitError
-from hookit_actors._catalog.files import is_missing, write_text
+from hookit_actors._catalog.files import is_missing
 from hookit_actors._model.text import printable
 
 ETC = Path("/etc")
@@ -56,23 +57,64 @@ class FileChange:
 
     def apply(self, *, for_everyone: bool = False) -> None:
         """`for_everyone` lets all users read a new file. Their agents would skip one that they cannot read."""
+        try:
+            if self.after is None:
+                self._delete()
+            else:
+                self._write(self.after, for_everyone=for_everyone)
+        except OSError as error:
+            raise CannotEdit(self.path, f"cannot be written ({error.strerror})") from None
+
+    def _write(self, text: str, *, for_everyone: bool) -> None:
+        """All or nothing. An existing file keeps its owner, group and mode, and a link stays a link."""
+        new_folders = [folder for folder in reversed(self.path.parents) if is_missing(folder)]
+        for folder in new_folders:
+            folder.mkdir(exist_ok=True)
+            _set_new_permissions(folder, 0o755 if for_everyone else None)
+        target = Path(os.path.realpath(self.path))
+        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
+        try:
+            draft.touch(0o666 if self.before is None else 0o600, exist_ok=False)
+            with draft.open("wb") as file:
+                file.write(text.encode(errors="backslashreplace"))  # which is how JSON writes a lone surrogate
+                file.flush()
+                os.fsync(file.fileno())
+            self._check_unchanged()
+            if self.before is None:
+                _set_new_permissions(draft, 0o644 if for_everyone else None)
+            else:
+                _copy_owner(target, draft)
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _check_unchanged(self) -> None:
+        """Agents write their settings too, and take no lock, so this comes as late as it can."""
         if read_file(self.path) != self.before:
             raise CannotEdit(self.path, "has changed meanwhile")
-        if self.after is not None:
-            new_folders = [folder for folder in self.path.parents if not folder.exists()]
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_text(self.path, self.after)
-            if for_everyone and self.before is None:
-                self.path.chmod(0o644)
-                for folder in new_folders:
-                    folder.chmod(0o755)
-            return
+
+    def _delete(self) -> None:
+        self._check_unchanged()
         self.path.unlink()
         # The folders that held only this file go too. One that a variable names elsewhere may have to exist.
         with contextlib.suppress(OSError):
             for folder in self.path.parents:
                 if Path.home() in folder.parents or ETC in folder.parents:
                     folder.rmdir()
+
+
+def _set_new_permissions(path: Path, mode_for_everyone: int | None) -> None:
+    if mode_for_everyone:
+        path.chmod(mode_for_everyone)
+    elif os.geteuid() == 0:  # Root sets a user up in a Dockerfile, or under `sudo -E`.
+        _copy_owner(path.parent, path)
+
+
+def _copy_owner(source: Path, target: Path) -> None:
+    wanted, present = source.stat(), target.stat()
+    if (wanted.st_uid, wanted.st_gid) != (present.st_uid, present.st_gid):
+        os.chown(target, wanted.st_uid, wanted.st_gid)
 
 
 def own_file(path: Path, text: str | None, *, mark: str) -> FileChange:

@@ -10,8 +10,9 @@ from typing import ClassVar, Literal
 
 import attrs
 
-from hookit_actors.hosts.agents._setup import changes
+from hookit_actors.hosts.agents._setup import changes, launcher
 from hookit_actors.hosts.agents._setup.changes import FileChange, own_file
+from hookit_actors.hosts.agents._setup.command import launcher_script
 from hookit_actors.hosts.agents._table import AGENTS
 
 _SKILL = Path(__file__).absolute().parents[3] / "skills" / "hookit" / "SKILL.md"
@@ -76,6 +77,19 @@ class Registration(abc.ABC):
         if change.alters:
             change.apply(for_everyone=managed)
         return ()
+
+    def launcher_text(self) -> str:
+        """What the user's entries find this install by."""
+        return launcher_script(self.name)
+
+    def launcher_change(self, settings_file: Path, *, remove: bool) -> FileChange:
+        return launcher.change(self.name, self.launcher_text(), settings_file=settings_file, remove=remove)
+
+    def missing_launcher(self, command: str) -> Finding | None:
+        """Return a problem if this registered command runs a launcher that is not there."""
+        if launcher.shell_path(self.name) in command and not launcher.path(self.name).exists():
+            return self.unregistered("The settings are there, but set-up has not run on this machine.")
+        return None
 
     def skill(self, *, remove: bool) -> FileChange | None:
         """What installs the skill for writing Hooks, or removes it."""

@@ -47,10 +47,11 @@ class JsonSettings(Registration):
         """Why the agent would go on without a file of ours that has this text, though we can read it."""
         return None
 
-    def entry(self, native_event: str) -> Json:
+    def entry(self, native_event: str, *, managed: bool) -> Json:
         """What goes in the list of this Event."""
         event = self.host.events[native_event]
-        return {"hooks": [self.handler(hook_command(self.name, event, native_event=native_event), event)]}
+        command = hook_command(self.name, event, native_event=native_event, managed=managed)
+        return {"hooks": [self.handler(command, event)]}
 
     def added(self, settings: Json, *, managed: bool) -> Json:
         """The settings with our entries. An entry keeps its place in its list, which an agent's trust may go by."""
@@ -61,7 +62,7 @@ class JsonSettings(Registration):
             places = (index for index, entry in enumerate(entries) if self._without_ours(entry) is None)
             place = next(places, len(entries))
             hooks[native_event] = self._others(entries)
-            hooks[native_event].insert(place, self.entry(native_event))
+            hooks[native_event].insert(place, self.entry(native_event, managed=managed))
         return new
 
     def removed(self, settings: Json, *, managed: bool) -> Json:
@@ -126,7 +127,7 @@ class JsonSettings(Registration):
         if not any(finding.check == "enabled" for finding in obstacles):
             yield Finding("enabled", "ok", "No setting switches hooks off here")
         before_tool = next(native for native, event in self.host.events.items() if event == "tool_call")
-        yield probe(self.host, commands[before_tool], place.cwd)
+        yield self.missing_launcher(commands[before_tool]) or probe(self.host, commands[before_tool], place.cwd)
 
     def read(self, *, managed: bool) -> Json:
         return read_settings(self.source(managed=managed))

@@ -6,7 +6,7 @@ from hookit_actors.hosts.agents._codex import requirements
 from hookit_actors.hosts.agents._codex.setup import REGISTRATION
 from hookit_actors.hosts.agents._setup.changes import CannotEdit
 
-ENTRIES = {name: REGISTRATION.entry(name) for name in REGISTRATION.host.events}
+ENTRIES = {name: REGISTRATION.entry(name, managed=True) for name in REGISTRATION.host.events}
 THEIRS = '[[hooks.PreToolUse]]\n[[hooks.PreToolUse.hooks]]\ntype = "command"\ncommand = "theirs"\n'
 OLD_COMMAND = "python -I -S /old/hookit_actors/hosts/agents/client.py codex tool_call || true"
 

@@ -357,3 +357,13 @@ def test_loading_a_catalog_is_no_silence(lone_caller):
     calls = [caller.start_call(session=f"s{number}", env={"HOOKIT_SERVER_TIMEOUT": "3"}) for number in range(5)]
     assert list(map(caller.finish, calls)) == [None] * 5
     assert caller.server_pid() == pid
+
+
+def test_the_model_hears_once_of_what_awaits_approval_since_a_headless_run_shows_no_notice(caller):
+    write_catalog(caller.project / ".pi/hookit.json", refuses=hook("false"))
+    assert "hookSpecificOutput" not in caller.send("session_start"), "a Hook that only refuses awaits nothing"
+    write_catalog(caller.project / ".pi/hookit.json", runs=hook("make lint"))
+    context = caller.send("user_prompt", prompt="")["hookSpecificOutput"]["additionalContext"]
+    assert "is not approved" in context
+    assert "Tell the user" in context
+    assert caller.send("user_prompt", prompt="") is None

@@ -5,12 +5,12 @@ import tomllib
 
 import pytest
 
-from hookit_actors.hosts.agents._setup.command import CLIENT
 from tests.hosts.agents.driver import Shell, merge_json
 from tests.hosts.agents.kit import write_approved
 from tests.support import ROOT, hook, write_catalog
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo theirs"}]}
+OLD_CLIENT = "/old/python -I -S /old/hookit_actors/hosts/agents/client.py claude"
 BY_HAND = """\ufeff{\r
 \t"permissions": { "allow": ["Bash(ls)", "caf\\u00e9"] }, "limit": 1.50,\r
 \t"hooks": {\r
@@ -51,7 +51,7 @@ def test_it_finds_the_installed_agents_shows_the_change_and_asks(machine):
     assert "Codex" not in shown
     assert files(machine.home) == {}
     said(machine, "setup", input="y\n")
-    assert {path.name for path in machine.home.iterdir()} == {".claude", ".gemini"}
+    assert {path.name for path in machine.home.iterdir()} == {".claude", ".gemini", ".local"}
 
 
 def test_twice_is_once_and_remove_leaves_what_was_there(machine):
@@ -88,7 +88,7 @@ def test_entries_of_an_older_install_are_replaced_and_a_command_beside_ours_is_k
     said(machine, "setup", "claude", "--yes")
     path = machine.home / ".claude/settings.json"
     fresh = json.loads(path.read_text())
-    old = json.loads(path.read_text().replace(str(CLIENT), "/old/hookit_actors/hosts/agents/client.py"))
+    old = json.loads(path.read_text().replace("/bin/sh ~/.local/state/hookit-actors/claude", OLD_CLIENT))
     old["hooks"]["Stop"][0]["hooks"] += THEIRS["hooks"]
     path.write_text(json.dumps(old))
     said(machine, "setup", "claude", "--yes")
@@ -197,8 +197,8 @@ def test_doctor_follows_a_user_from_nothing_to_guarded_and_runs_no_hook(machine)
         ("claude", ".claude/settings.json", '{\n  "hooks"', '{"env": {"HOME": "/other"}, "hooks"', "enabled"),
         ("copilot", ".copilot/hooks/hookit.json", '{\n  "version"', '\ufeff{"version"', "registered"),
         ("gemini", ".gemini/settings.json", '"timeout": 3660000', '"timeout": 10', "registered"),
-        ("claude", ".claude/settings.json", " -I -S ", " -I -S /gone", "answers"),
-        ("claude", ".claude/settings.json", " -I -S ", " -c pass ", "answers"),
+        ("claude", ".local/state/hookit-actors/claude", " -I -S ", " -I -S /gone", "answers"),
+        ("claude", ".local/state/hookit-actors/claude", " -I -S ", " -c pass ", "answers"),
         (
             "gemini",
             ".gemini/settings.json",
@@ -207,7 +207,8 @@ def test_doctor_follows_a_user_from_nothing_to_guarded_and_runs_no_hook(machine)
             "enabled",
         ),
         ("opencode", ".config/opencode/plugins/hookit.js", "export const", "export", "registered"),
-        ("pi", ".pi/agent/extensions/hookit-actors.js", '"python": "', '"python": "/gone', "registered"),
+        ("pi", ".local/state/hookit-actors/pi", '"python": "', '"python": "/gone', "registered"),
+        ("pi", ".pi/agent/extensions/hookit-actors.js", "export default", "export", "registered"),
     ],
 )
 def test_doctor_finds_a_registration_that_was_spoilt(machine, agent, name, old, new, check):
