@@ -14,7 +14,7 @@ from hookit_actors import ProjectFile, Session
 from hookit_actors._cli.backtest import backtest
 from hookit_actors._cli.backtesting import judge
 from tests.cli.kit import FILE, reported, said
-from tests.hosts.transcripts.samples import AGENTS, home, write_transcript
+from tests.hosts.agents.transcripts.samples import AGENTS, home, write_transcript
 from tests.support import HOOKIT, ROOT, hook, hookit, write_catalog
 
 __all__ = ["home"]

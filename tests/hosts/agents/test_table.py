@@ -17,7 +17,7 @@ from hookit_actors.hosts.agents._setup.command import CLIENT
 from hookit_actors.hosts.agents._setup.settings import JsonSettings
 from tests.hosts.agents import driver
 from tests.hosts.agents.kit import SHELL_TOOLS, refusal
-from tests.hosts.transcripts import samples
+from tests.hosts.agents.transcripts import samples
 from tests.support import ROOT, hookit
 
 FOLDER = CLIENT.parent

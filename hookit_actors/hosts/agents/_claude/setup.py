@@ -61,10 +61,15 @@ class Claude(JsonSettings):
         source = self.source(managed=True)
         drop_ins = sorted(self.file(managed=True).with_suffix(".d").glob("*.json"))
         managed_files = [source, *drop_ins] if source == self.file(managed=True) else [source]
-        own_files = [self.file(managed=False), *project_settings(place.cwd)]
+        users_file = self.file(managed=False)
+        own_files = [users_file, *project_settings(place.cwd)]
         files = managed_files if managed else [*own_files, *managed_files]
         if (path := deciding_file(files, "disableAllHooks")) and setting(path, "disableAllHooks"):
             yield switched_off(path, '"disableAllHooks": true')
+        for variable in ("HOME", "PI_CODING_AGENT_DIR"):  # `doctor` itself examines a project's variables.
+            if setting(users_file, "env", variable) not in (None, os.environ.get(variable)):
+                message = f"{users_file} sets {variable}, which puts other files in the place of your own."
+                yield Finding("enabled", "problem", f"{message} Take that out.")
         if not managed:
             yield from self._obstacles_to_a_users_hooks(managed_files)
 

@@ -8,8 +8,8 @@ from hookit_actors.hosts.agents._common.host import Host
 
 
 def _workspace_roots(record: Json) -> object:
-    payload = record["payload"]
-    return payload.get("thread_settings", payload)["runtime_workspace_roots"]
+    settings = record["payload"].get("thread_settings", record["payload"])
+    return [root for root in settings["runtime_workspace_roots"] if root != settings["cwd"]]
 
 
 HOST = Host(

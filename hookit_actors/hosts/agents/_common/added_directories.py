@@ -25,17 +25,17 @@ class AddedDirectories:
 
     def __init__(self, records: DirectoryRecords | None) -> None:
         self._records = records
-        self._offset = 0
+        self._offsets: dict[str, int] = {}  # A subagent may have a transcript of its own.
         self._directories: tuple[str, ...] = ()
 
     def current(self, transcript: str | None) -> tuple[str, ...]:
         if self._records and transcript and os.path.isfile(transcript):
             with contextlib.suppress(OSError), open(transcript, "rb") as file:
-                file.seek(self._offset)
+                file.seek(self._offsets.setdefault(transcript, 0))
                 for line in file:
                     if not line.endswith(b"\n"):  # The agent is still writing it.
                         break
-                    self._offset += len(line)
+                    self._offsets[transcript] += len(line)
                     if self._records.key in line:
                         with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
                             self._directories = tuple(texts_in(self._records.read(json.loads(line))))

@@ -56,6 +56,7 @@ HOST = Host(
     can_ask=_can_ask,
     merges_rewrite=True,
     blind_spot=tools.blind_spot,
-    directory_records=DirectoryRecords(b'"directories"', lambda record: record["$set"]["directories"]),
+    # The first that it lists is the session's own.
+    directory_records=DirectoryRecords(b'"directories"', lambda record: record["$set"]["directories"][1:]),
     project_variables=project_variables,
 )

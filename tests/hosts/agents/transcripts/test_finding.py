@@ -9,7 +9,7 @@ from hookit_actors import EventError
 from hookit_actors.hosts.agents._transcripts import lines
 from hookit_actors.hosts.agents._transcripts.finding import find_transcripts, named_transcripts
 from hookit_actors.hosts.agents._transcripts.records import Unreadable
-from tests.hosts.transcripts.samples import AGENTS, TIME, write_lines, write_transcript
+from tests.hosts.agents.transcripts.samples import AGENTS, TIME, write_lines, write_transcript
 
 every_agent = pytest.mark.parametrize("agent", AGENTS)
 pytestmark = pytest.mark.usefixtures("home")
