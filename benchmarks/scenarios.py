@@ -304,6 +304,23 @@ def _backtest() -> Scenario:
     return Scenario(work, jobs, rows, on_request=True)
 
 
+def _checkpoints() -> Scenario:
+    jobs = {"hookit": _BENCHMARK._replace(arguments=["-m", "benchmarks.checkpoints"])}
+    rows = [
+        Row(f"A checkpoint of {files} files, {index} index", "× `git status`", "hookit", figure=figure, at_most=1.5)
+        for size, files in (("few", "2,000"), ("many", "20,000"))
+        for index in ("fresh", "stale")
+        for figure in [f"{size}.{index}.ratio"]
+    ]
+    untracked = "A checkpoint of 20,000 unchanged untracked files"
+    rows += [
+        Row(untracked, "× `git status -uall`", "hookit", figure="untracked.ratio", at_most=4),
+        Row(untracked, " KiB of new disk", "hookit", figure="untracked.new_kib_each"),
+        Row("A checkpoint beside another project's of 450 MiB", "× alone", "hookit", figure="beside.ratio", at_most=2),
+    ]
+    return Scenario("Checkpoints", jobs, rows, on_request=True)
+
+
 def _ray() -> Scenario:
     jobs = {"hookit": _BENCHMARK._replace(arguments=["-m", "benchmarks.ray_overhead"], needs=["Ray"])}
     missed = "On Ray, an Event that the patterns miss"
@@ -345,5 +362,6 @@ SCENARIOS = {
     "busy-thread": _busy_thread(),
     "open-loop": _open_loop(),
     "backtest": _backtest(),
+    "checkpoints": _checkpoints(),
     "ray": _ray(),
 }

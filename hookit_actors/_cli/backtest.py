@@ -17,7 +17,7 @@ from hookit_actors._catalog.catalog import without
 from hookit_actors._catalog.in_force import InForce, load_in_force, load_named, merge_as_saved
 from hookit_actors._cli import options
 from hookit_actors._cli.backtesting.cases import case_of
-from hookit_actors._cli.backtesting.cleaning import Cleaner
+from hookit_actors._cli.backtesting.cleaning import CallCleaner
 from hookit_actors._cli.backtesting.findings import Findings
 from hookit_actors._cli.backtesting.judge import IdentifiedCall, Judge, JudgedCall, identify
 from hookit_actors._cli.backtesting.report import SHORT_ID, Report, warn_of_unreadable
@@ -234,7 +234,7 @@ def backtest(
         transcripts = _transcripts(paths, cwd, subject.project, findings)
         calls = _calls(transcripts, findings, subject.project)
         judge = Judge(engine, all_rules, subject.project)
-        cleaner = Cleaner(engine, subject.redact_patterns)
+        cleaner = CallCleaner(engine, subject.redact_patterns)
         if case_ids:
             for judged in _judged(judge, _pick(calls, case_ids), findings):
                 case = case_of(judged, cleaner, expect=expect, cwd=subject.cases_folder, project=subject.project)

@@ -84,7 +84,7 @@ class Listing:
         if entry.fault:
             yield f"{style('✗', fg='red')} {printable(entry.fault)}"
         if entry.changed_input is not None:
-            change = _about(_differences(entry.input, entry.changed_input))
+            change = main_value(_differences(entry.input, entry.changed_input))
             yield f"{style('→', fg='cyan')} {self._fitted(change, after=_INDENT + '→ ')}"
         if entry.answered_at is not None:
             answer = style("approved", fg="green") if entry.approved else style("refused", fg="red")
@@ -108,11 +108,11 @@ def _subject(entry: Entry) -> str:
     name = entry.tool_name or entry.event
     if entry.event == "tool_result":
         name = f"result of {name}"
-    about = _about(entry.input)
+    about = main_value(entry.input)
     return f"{name}: {about}" if about else name
 
 
-def _about(given: dict[str, Any]) -> str:
+def main_value(given: dict[str, Any]) -> str:
     """An input's main value, or else all of it."""
     for key in MAIN_KEYS:
         if isinstance(main := given.get(key), str):

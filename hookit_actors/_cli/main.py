@@ -28,6 +28,8 @@ _COMMANDS = {
     "test": "hookit_actors._cli.test:test",
     "backtest": "hookit_actors._cli.backtest:backtest",
     "run": "hookit_actors._cli.run:run",
+    "checkpoints": "hookit_actors._cli.checkpoints:checkpoints",
+    "undo": "hookit_actors._cli.undo:undo",
     "log": "hookit_actors._cli.log:log",
     "adopt": "hookit_actors._cli.adopt:adopt",
     "install": "hookit_actors._cli.install:install",

@@ -4,12 +4,12 @@ import functools
 import os
 import pkgutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import click
 
-from hookit_actors import Catalog
+from hookit_actors import Catalog, Decision, HookActor, Invocation
 from hookit_actors._catalog.catalog import default_choice
 from hookit_actors._catalog.entries import REPOSITORY
 from hookit_actors._catalog.flat import Offer, files_at
@@ -137,6 +137,20 @@ def _factory(target: str) -> Callable[[], Any]:
     return factory
 
 
+class _NoCheckpoint(HookActor):
+    """Stands in for the `checkpoint` actor, since these commands only judge calls and run none."""
+
+    runs_last = True
+
+    def check_options(self, options: Mapping[str, Any]) -> None:
+        from hookit_actors.stock import Checkpoints  # Most commands need no stock actor.
+
+        Checkpoints().check_options(options)
+
+    def decide(self, invocation: Invocation) -> Decision:
+        return Decision.ok()
+
+
 def _actors(context: click.Context, _option: click.Parameter, values: Sequence[str]) -> dict[str, Callable[[], Any]]:
     if context.resilient_parsing:  # The user only pressed Tab, and an import would run the module.
         return {}
@@ -146,7 +160,7 @@ def _actors(context: click.Context, _option: click.Parameter, values: Sequence[s
         if not name or not target or name in actors:
             raise click.BadParameter(f"{quoted(value)} is not of the form NAME=module:Class, with a name of its own")
         actors[name] = _factory(target)
-    return actors
+    return {"checkpoint": _NoCheckpoint, **actors}
 
 
 def _observers(context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[Callable[[], Any]]:

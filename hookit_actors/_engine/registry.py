@@ -15,6 +15,7 @@ ENTRY_POINTS = "hookit_actors.actors"
 _STOCK = {
     "ask": "hookit_actors.stock:Ask",
     "budget": "hookit_actors.stock:Budget",
+    "checkpoint": "hookit_actors.stock:Checkpoints",
     "loop-guard": "hookit_actors.stock:LoopGuard",
 }
 # The starter Hooks' actors keep to a data-only session's rules themselves, so `Limits` need not list them.

@@ -3,7 +3,8 @@
 from hookit_actors.stock._ask import Ask
 from hookit_actors.stock._audit import AuditLog
 from hookit_actors.stock._budget import Budget
+from hookit_actors.stock._checkpoints.actor import Checkpoints
 from hookit_actors.stock._history.observer import History
 from hookit_actors.stock._loop_guard import LoopGuard
 
-__all__ = ["Ask", "AuditLog", "Budget", "History", "LoopGuard"]
+__all__ = ["Ask", "AuditLog", "Budget", "Checkpoints", "History", "LoopGuard"]

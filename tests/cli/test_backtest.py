@@ -288,3 +288,12 @@ def test_where_sees_the_agent_that_made_the_call(record):
     assert (found["counts"], [call["agent"] for call in found["calls"]]) == ({"ask": 1}, ["codex"])
     Path("case.jsonl").write_text(hookit("backtest", "--case", found["calls"][0]["id"]).stdout)
     assert reported("test", "case.jsonl")["passed"] == 1
+
+
+def test_a_files_text_is_not_shown_and_a_case_keeps_it_unless_the_file_is_secret(record):
+    approve(all=hook("false"), save=hook(None, actor="checkpoint"))
+    record(*[("Write", {"file_path": name, "content": f"text of {name}"}) for name in (".env", "a.py")])
+    (report,) = reported("backtest")["hooks"]
+    assert [call["input"]["content"] for call in report["calls"]] == ["[12 characters]"] * 2
+    cases = said("backtest", *(word for call in report["calls"] for word in ("--case", call["id"])))
+    assert ("text of .env" in cases, "text of a.py" in cases) == (False, True)

@@ -78,6 +78,7 @@ def test_text_that_cannot_be_redacted_is_withheld(path):
     assert (entry.input, entry.outcome) == ({"command": "[withheld]"}, "block")
 
 
+@pytest.mark.slow
 def test_a_group_whose_patterns_run_away_stops_holding_up_the_entries_of_another(path):
     runaway = catalog(a=hook("false"), hide=hook(None, "tool_result", redact=["(a+)+\\1$"]))
     with Engine(observers=[lambda: History(path)]) as engine:

@@ -1,23 +1,29 @@
 """A recorded call as a case for `hookit test`."""
 
 import os
+import re
 from typing import Any
 
 from hookit_actors._catalog.in_force import project_of
-from hookit_actors._cli.backtesting.cleaning import Cleaner
+from hookit_actors._cli.backtesting.cleaning import CallCleaner
+from hookit_actors._cli.backtesting.findings import subject_of
 from hookit_actors._cli.backtesting.judge import JudgedCall
 from hookit_actors._cli.backtesting.report import SHORT_ID
 from hookit_actors._cli.backtesting.rules import Judgement
+from hookit_actors._cli.starter_paths import StarterPaths
 from hookit_actors._cli.terminal import complain
 from hookit_actors.hosts.agents._transcripts.records import is_inside
+from hookit_actors.stock._file_text import without_file_text
 
 
-def case_of(judged: JudgedCall, cleaner: Cleaner, *, expect: str | None, cwd: str, project: str) -> dict[str, Any]:
+def case_of(judged: JudgedCall, cleaner: CallCleaner, *, expect: str | None, cwd: str, project: str) -> dict[str, Any]:
     """For `hookit test` in `cwd`. With no `expect`, it expects what the Catalog under test makes of the call."""
     call = judged.call.recorded
     judgement = judged.judgements[0]
     short_id = judged.call.id[:SHORT_ID]
-    cleaned_input = cleaner.clean(call.input)
+    # A Hook may judge a file's text, so a case keeps that unless the file is one that holds secrets.
+    is_secret = _names_a_secret_file(call.input, call.cwd)
+    cleaned_input = cleaner.clean(without_file_text(call.tool_name, call.input) if is_secret else call.input)
     if cleaned_input != call.input:
         complain("notice", f"{short_id}: its input was redacted, so Hooks may judge the case otherwise.")
     undecided = [ref for ref, verdict in judgement.by_hook.items() if verdict in ("consult", "unfinished")]
@@ -41,6 +47,12 @@ def case_of(judged: JudgedCall, cleaner: Cleaner, *, expect: str | None, cwd: st
         "input": cleaned_input,
         "context": context,
     }
+
+
+def _names_a_secret_file(input: dict[str, Any], folder: str) -> bool:
+    paths = StarterPaths(folder)
+    words = re.findall(r"[\w./-]+", subject_of(input))
+    return any(paths.is_secret_file(os.path.join(folder, word)) for word in words)
 
 
 def _with_relative_path(input: dict[str, Any], folder: str) -> dict[str, Any]:

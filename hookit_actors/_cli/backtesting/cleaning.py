@@ -13,7 +13,7 @@ from hookit_actors.stock._cleaning import redacted_value
 from hookit_actors.stock._secrets import hide_secrets
 
 
-class Cleaner:
+class CallCleaner:
     """Hides secrets of known shapes, and applies `redact` patterns under the Engine's time limit.
 
     What it cannot clean is withheld.

@@ -11,13 +11,14 @@ import attrs
 import click
 import rapidjson
 
-from hookit_actors._cli.backtesting.cleaning import Cleaner
+from hookit_actors._cli.backtesting.cleaning import CallCleaner
 from hookit_actors._cli.backtesting.findings import ByHook, Difference, Findings, subject_of
 from hookit_actors._cli.backtesting.rules import VERDICTS, HookVerdict, Rules
 from hookit_actors._cli.render import block
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable, shortened
 from hookit_actors.hosts.agents._transcripts.records import Transcript
+from hookit_actors.stock._file_text import without_file_text
 
 SHORT_ID = 8
 _INDENT = " " * 4
@@ -48,7 +49,7 @@ class Report:
     findings: Findings
     rules: Rules
     transcripts: Sequence[Transcript]
-    cleaner: Cleaner
+    cleaner: CallCleaner
 
     is_compared: bool
     """Whether the Catalog under test is another than the one in force."""
@@ -96,6 +97,7 @@ class Report:
         return sorted(self.findings.differences, key=lambda each: (VERDICTS.index(each.verdict), each))
 
     def _cleaned(self, call: dict[str, Any]) -> dict[str, Any]:
+        call = call | {"input": without_file_text(call["toolName"], call["input"])}
         return call | {key: self.cleaner.clean(call[key]) for key in ("cwd", "toolName", "input")}
 
     def _hook_as_json(self, ref: str) -> dict[str, Any]:
@@ -150,7 +152,7 @@ class Report:
             say(f"Did not try {_counted(others, 'Hook')} of other Events than tool_call.")
 
 
-def warn_of_unreadable(findings: Findings, cleaner: Cleaner) -> None:
+def warn_of_unreadable(findings: Findings, cleaner: CallCleaner) -> None:
     if not findings.unreadable_count:
         return
     for each in findings.unreadable[:_MOST_SHOWN]:

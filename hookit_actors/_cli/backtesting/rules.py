@@ -38,8 +38,8 @@ class Rules:
     """What is enabled, and the Catalogs with which the Engine judges in its place."""
 
     def __init__(self, in_force: InForce, enabled: Sequence[str] | None = None) -> None:
-        required = in_force.required.enabled_hooks() if in_force.required else ()
-        own = in_force.catalog.enabled_hooks(enabled)
+        required = _judges(in_force.required.enabled_hooks() if in_force.required else ())
+        own = _judges(in_force.catalog.enabled_hooks(enabled))
         self.hooks = {hook.ref: hook for hook in (*required, *own) if hook.event == "tool_call"}
         self.other_hooks = [hook for hook in (*required, *own) if hook.event != "tool_call"]
         required_catalog = in_force.required and _without_commands(in_force.required, required)
@@ -68,6 +68,11 @@ class Rules:
         if _must_be_consulted(hook):
             return "consult"
         return "block" if hook.on_fail == "enforce" else hook.on_fail
+
+
+def _judges(hooks: Iterable[Hook]) -> list[Hook]:
+    """A checkpoint Hook applies to every call, and has nothing to say of one that is past."""
+    return [hook for hook in hooks if hook.actor != "checkpoint"]
 
 
 def _must_be_consulted(hook: Hook) -> bool:

@@ -94,20 +94,3 @@ def create_tables(connection: sqlite3.Connection) -> None:
 
 def to_json(value: dict[str, Any]) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def is_damage(error: Exception) -> bool:
-    return isinstance(error, json.JSONDecodeError) or _name_of(error).startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-
-
-def cause_of(error: Exception) -> str:
-    """For the user."""
-    if is_damage(error):
-        return "it is damaged, or is no history"
-    if _name_of(error).startswith("SQLITE_IOERR"):  # SQLite often has no better word for a full disk.
-        return "the disk is full or failing"
-    return getattr(error, "strerror", None) or str(error)
-
-
-def _name_of(error: Exception) -> str:
-    return getattr(error, "sqlite_errorname", "")

@@ -11,6 +11,7 @@ from hookit_actors.stock._history import database
 from hookit_actors.stock._history.entries import STOPS, Entry, HookEntry
 from hookit_actors.stock._history.files import HistoryError, HistoryFiles
 from hookit_actors.stock._history.upgrade import cleaned_row, upgrade
+from hookit_actors.stock._sqlite import cause_of
 
 _PAGE = 200  # Entries are read a page at a time, since a query left open would make the journal grow.
 _POLL_SECONDS = 0.2
@@ -178,7 +179,7 @@ class Reader:
                     connection.execute("BEGIN")
                     yield connection if database.version_of(connection) else None
         except (sqlite3.Error, json.JSONDecodeError, HistoryError) as error:
-            raise HistoryError(f"{path}: cannot be read: {database.cause_of(error)}") from error
+            raise HistoryError(f"{path}: cannot be read: {cause_of(error, expected='history')}") from error
 
     def _try_upgrade(self) -> None:
         """A file that cannot be written stays as it is, and its entries are cleaned as they are read."""

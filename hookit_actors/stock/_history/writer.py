@@ -11,6 +11,7 @@ from hookit_actors.stock._history import database
 from hookit_actors.stock._history.entries import AnswerEntry, Entry, HookEntry
 from hookit_actors.stock._history.files import HistoryError, HistoryFiles, Identity
 from hookit_actors.stock._history.upgrade import upgrade
+from hookit_actors.stock._sqlite import cause_of, is_damage
 
 # With a write-ahead log, a reader holds up no writer, and a commit need not wait for the disk to be safe from a crash.
 _SETTINGS = """
@@ -71,7 +72,7 @@ class Writer:
         except (sqlite3.Error, OSError, HistoryError, json.JSONDecodeError) as error:
             self._is_failing = True
             self.close()
-            raise HistoryError(database.cause_of(error)) from error
+            raise HistoryError(cause_of(error, expected="history")) from error
         if self._is_failing:
             self._is_failing = False
             self.close()  # The next connection waits for locks again.
@@ -85,7 +86,7 @@ class Writer:
         try:
             self._add(entry)
         except (sqlite3.Error, json.JSONDecodeError) as error:
-            if not database.is_damage(error):
+            if not is_damage(error):
                 raise
             self.close()
             if damaged := self._files.set_aside(self._identity):

@@ -17,6 +17,7 @@ from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._common.settings_files import deciding_file, setting
 from hookit_actors.hosts.agents._common.variables import moved_folder
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
+from hookit_actors.stock._git.program import find_git
 
 _ALWAYS_MADE = {"turn_end", "agent_settled", "hook_result"}  # By the server or the Engine, if not by the agent.
 
@@ -63,6 +64,8 @@ def _catalog_findings(registration: Registration, cwd: Path) -> Iterator[Finding
         yield Finding("catalog", "problem", f"No Hook is enabled here. {advice}")
     yield from _due_updates(in_force, cwd)
     yield from _never_run(registration, hooks)
+    if any(hook.actor == "checkpoint" for hook in hooks) and find_git(os.environ) is None:
+        yield Finding("catalog", "note", "git is not installed, so checkpoints cover only small folders. Install it.")
 
 
 def _due_updates(in_force: InForce, cwd: Path) -> Iterator[Finding]:

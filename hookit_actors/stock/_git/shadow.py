@@ -1,0 +1,183 @@
+"""A git directory of ours, in which git can safely be asked about a real repository's work tree."""
+
+import contextlib
+import glob
+import json
+import os
+import re
+import shutil
+from collections.abc import Generator, Iterable, Sequence
+from pathlib import Path
+
+from hookit_actors.stock._git.program import Git, GitError
+from hookit_actors.stock._git.repository import Repository
+from hookit_actors.stock._git.status import STATUS_ARGUMENTS, Status, parse_status
+
+_SUMMARY_FILE = "hookit.json"
+_MOST_PATHSPECS = 200
+
+# These read the lines of `git ls-files --stage -v -z`. The first letter is lower-case for `assume-unchanged`.
+_SUBMODULE = re.compile(r"\0. 160000 [^\t]*\t([^\0]*)")
+_ASSUMED_UNCHANGED = re.compile(r"\0[hs] [^\t]*\t([^\0]*)")
+_SKIPPED = re.compile(r"\0[Ss] [^\t]*\t([^\0]*)")
+
+
+class Shadow:
+    """Its methods raise GitError, OutOfTime and OSError.
+
+    It is kept in `folder`, whose parent must exist, and which one thread at a time may use.
+    Git takes what matches a pattern in `ignore` for ignored, and does not look inside it.
+    """
+
+    def __init__(self, repository: Repository, folder: Path, git: Git, *, ignore: Sequence[str] = ()) -> None:
+        self.repository = repository
+        self.commit: str | None = None
+        self.submodules: list[str] = []  # relative to the work tree, as every path here is
+        self._folder = folder
+        self._git = git
+        self._ignore = list(ignore)
+
+    def follow(self) -> None:
+        """Have the repository's HEAD and index. While those stay as they are, this runs no git."""
+        fingerprint = [*self.repository.fingerprint(), *self._ignore]
+        with contextlib.suppress(OSError, ValueError):
+            summary = json.loads((self._folder / _SUMMARY_FILE).read_bytes())
+            if summary["fingerprint"] == fingerprint:
+                self.commit = summary["commit"]
+                self.submodules = summary["submodules"]
+                return
+        self._build(self.repository.head(self._git), reset_index=False)
+        summary = {"fingerprint": fingerprint, "commit": self.commit, "submodules": self.submodules}
+        self._write(_SUMMARY_FILE, json.dumps(summary))
+
+    def go_to(self, commit: str) -> None:
+        """Have this commit as HEAD, with nothing staged. `status` then compares the work tree with it."""
+        self._build(commit, reset_index=True)
+
+    def status(self, paths: Sequence[str] = ()) -> Status:
+        """Of at least these paths, or else of all. It does not look inside submodules."""
+        with contextlib.suppress(FileNotFoundError):  # A git that was killed leaves this, and the index would go stale.
+            os.unlink(f"{self._folder}/index.lock")
+        pathspecs = paths if len(paths) <= _MOST_PATHSPECS else ()
+        status = parse_status(self._run([*STATUS_ARGUMENTS, "--", *pathspecs]))
+        return status._replace(ignored=[*status.ignored, *self._overlooked_folders(status)])
+
+    def tracked_paths(self) -> set[str]:
+        return set(self._run(["ls-files", "-z"]).split("\0")[:-1])
+
+    def staged_object_ids(self) -> set[str]:
+        return {entry.split(" ", 2)[1] for entry in self._run(["ls-files", "--stage", "-z"]).split("\0")[:-1]}
+
+    def blob_size(self, object_id: str) -> int:
+        return int(self._run(["cat-file", "-s", object_id]))
+
+    def blob(self, object_id: str) -> Generator[bytes, None, None]:
+        return self._git.stream(
+            ["cat-file", "blob", object_id], env=self._env(str(self._folder)), cwd=str(self._folder)
+        )
+
+    def filtered(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that a checkout would pass through a program, such as Git LFS."""
+        fields = self._run(["check-attr", "--cached", "--stdin", "-z", "filter"], paths=paths).split("\0")
+        return {
+            path for path, name in zip(fields[::3], fields[2::3], strict=False) if name not in ("unspecified", "unset")
+        }
+
+    def export(self, paths: Iterable[str], destination: Path) -> None:
+        """Check these files out into an empty folder, with their line ends and encodings converted."""
+        self._run(["checkout-index", "--stdin", "-z"], paths=paths, work_tree=str(destination))
+
+    def _overlooked_folders(self, status: Status) -> list[str]:
+        """Git does not mention an ignored folder or a nested repository that has taken a tracked file's name."""
+        top = os.path.realpath(self.repository.top)
+        paths = [change.path for change in status.changed if os.path.isdir(f"{top}/{change.path}")]
+        folders = [f"{path}/" for path in paths if os.path.realpath(f"{top}/{path}") == f"{top}/{path}"]
+        mentioned = [*(change.path for change in status.changed), *status.untracked, *status.ignored] if folders else []
+        return [folder for folder in folders if not any(path.startswith(folder) for path in mentioned)]
+
+    def _build(self, commit: str | None, *, reset_index: bool) -> None:
+        repository = self.repository
+        settings = repository.settings(self._git)
+        (self._folder / _SUMMARY_FILE).unlink(missing_ok=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
+        for name in ("", "objects", "objects/info", "refs", "info", "empty"):
+            (self._folder / name).mkdir(0o700)
+        self._write("HEAD", f"{commit or 'ref: refs/heads/none'}\n")
+        self._write("config", self._config(settings))
+        self._write("objects/info/alternates", _c_quoted(f"{repository.common_dir}/objects") + "\n")
+        self._write("info/attributes", _text_of(f"{repository.common_dir}/info/attributes"))
+        self._write("info/exclude", "\n".join([_text_of(f"{repository.common_dir}/info/exclude"), *self._ignore, ""]))
+        for name in ("index", *glob.glob("sharedindex.*", root_dir=repository.git_dir)):
+            if os.path.isfile(f"{repository.git_dir}/{name}"):
+                _copy_index(f"{repository.git_dir}/{name}", self._folder / name)
+        self.commit = commit
+        self._read_index(is_sparse=settings.get("core.sparsecheckout") == "true")
+        if reset_index and commit:  # Entries that stay keep their stamps, so those files are not read.
+            self._run(["read-tree", "--reset", "-i", commit])
+
+    def _read_index(self, *, is_sparse: bool) -> None:
+        """Find the submodules, and clear the marks that would hide an edit from `status`."""
+        entries = "\0" + self._run(["ls-files", "--stage", "-v", "-z"])
+        self.submodules = sorted(set(_SUBMODULE.findall(entries)))
+        skipped = _SKIPPED.findall(entries)
+        if is_sparse:  # What lies outside the checkout has not been deleted.
+            skipped = [path for path in skipped if os.path.lexists(f"{self.repository.top}/{path}")]
+        for mark, paths in (("assume-unchanged", _ASSUMED_UNCHANGED.findall(entries)), ("skip-worktree", skipped)):
+            if paths:
+                self._run(["update-index", f"--no-{mark}", "-z", "--stdin"], paths=paths)
+
+    def _config(self, settings: dict[str, str]) -> str:
+        user_env = self._git.user_env
+        user_folder = user_env.get("XDG_CONFIG_HOME") or "~/.config"
+        all_settings = {
+            "core.repositoryformatversion": "1",
+            "core.excludesfile": f"{user_folder}/git/ignore",
+            "core.attributesfile": f"{user_folder}/git/attributes",
+            **settings,
+        }
+        lines = []
+        for name, value in all_settings.items():
+            if value.startswith("~/"):  # Git runs with no HOME here, so that it reads none of the user's settings.
+                value = user_env.get("HOME", "") + value[1:]
+            section, key = name.split(".")
+            escaped = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+            lines.append(f'[{section}]\n{key} = "{escaped}"\n')
+        return "".join(lines)
+
+    def _write(self, name: str, text: str) -> None:
+        (self._folder / name).touch(0o600)
+        (self._folder / name).write_bytes(os.fsencode(text))
+
+    def _run(self, arguments: Sequence[str], *, paths: Iterable[str] | None = None, work_tree: str = "") -> str:
+        if not work_tree:
+            work_tree = self.repository.top if os.path.isdir(self.repository.top) else f"{self._folder}/empty"
+        try:
+            return os.fsdecode(self._git.run(arguments, env=self._env(work_tree), cwd=work_tree, paths=paths))
+        except GitError:
+            (self._folder / _SUMMARY_FILE).unlink(missing_ok=True)  # The fault may be in our copy.
+            raise
+
+    def _env(self, work_tree: str) -> dict[str, str]:
+        return {
+            "GIT_DIR": str(self._folder),
+            "GIT_WORK_TREE": work_tree,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_LITERAL_PATHSPECS": "1",
+        }
+
+
+def _copy_index(source: str, destination: Path) -> None:
+    """Git goes by the index's own time to tell which files may have changed within the same second."""
+    destination.touch(0o600)
+    with open(source, "rb") as original, destination.open("wb") as copy:
+        status = os.fstat(original.fileno())
+        shutil.copyfileobj(original, copy)
+    os.utime(destination, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _text_of(path: str) -> str:
+    return os.fsdecode(Path(path).read_bytes()) if os.path.isfile(path) else ""
+
+
+def _c_quoted(path: str) -> str:
+    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(path)) + '"'

@@ -1,0 +1,70 @@
+"""How long checkpoints are kept, and what goes first."""
+
+import random
+import time
+
+import pytest
+
+from tests.stock.checkpoints.kit import Project
+
+MIB = 2**20
+
+
+@pytest.fixture
+def on_day(monkeypatch):
+    start = time.time()
+    return lambda day: monkeypatch.setattr("time.time", lambda: start + day * 86400)
+
+
+def test_they_go_after_a_week_in_idle_projects_too(project, tmp_path, on_day):
+    idle = Project(tmp_path / "idle", project.state_file.parent)
+    for each in (project, idle):
+        each.write({"gone": "FORGOTTEN", "kept": "KEPT"})
+        each.save()
+        each.delete("gone")
+    for day in range(1, 10):
+        on_day(day)
+        project.save()
+        if day == 6:
+            assert b"FORGOTTEN" in project.stored()
+    assert (b"FORGOTTEN" in project.stored(), b"KEPT" in project.stored(), idle.stored()) == (False, True, b"")
+    assert len(project.checkpoints()) == 8
+
+
+def test_a_clock_that_jumps_ahead_destroys_nothing(project, on_day):
+    project.write({"gone": "1"})
+    project.save()
+    project.delete("gone")
+    for day in (365, 365.1, 0.5):
+        on_day(day)
+        project.save()
+    project.undo("gone")
+    assert project.read("gone") == "1"
+
+
+def test_older_versions_go_first_and_a_deleted_files_last_copy_last(project):
+    deleted = random.randbytes(MIB)
+    project.write({"deleted": deleted})
+    project.save(maxProjectMiB=4)
+    project.delete("deleted")
+    for _ in range(6):
+        project.write({"busy": random.randbytes(MIB)})
+        project.save(maxProjectMiB=4)
+        assert len(project.stored()) < 4 * MIB
+    assert "dropped to make room" in project.undo(project.checkpoints()[-2]["id"], status=1)
+    project.undo("deleted")
+    assert (project / "deleted").read_bytes() == deleted
+
+
+def test_the_limit_in_all_takes_from_other_projects_in_the_same_order(project, tmp_path):
+    other = Project(tmp_path / "other", project.state_file.parent)
+    other.write({"deleted": random.randbytes(MIB), "busy": random.randbytes(2 * MIB)})
+    other.save()
+    other.delete("deleted")
+    other.write({"busy": "short"})
+    other.save()
+    project.write({"a": random.randbytes(2 * MIB)})
+    project.save(maxTotalMiB=4)
+    assert len(project.stored()) + len(other.stored()) < 4 * MIB
+    other.undo("deleted")
+    assert (other / "deleted").stat().st_size == MIB

@@ -1,0 +1,1 @@
+from tests.stock.checkpoints.conftest import folder, project  # noqa: F401
