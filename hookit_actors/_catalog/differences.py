@@ -10,6 +10,7 @@ from typing import Any
 
 from hookit_actors._catalog import starters
 from hookit_actors._catalog.changes import Change, same
+from hookit_actors._catalog.entries import name_of
 from hookit_actors._model.entries import Hook, looks_at_paths, placement
 from hookit_actors._model.jsonvalue import JsonObject, thaw
 from hookit_actors._model.text import printable
@@ -55,7 +56,7 @@ def describe_used(ref: str, replacements: Mapping[str, str]) -> Iterator[str]:
     members = starters.members_of(ref)
     remarks = dict.fromkeys(replacements[each] for each in (ref, *members) if each in replacements)
     yield printable(f"    {written['description']}" + "".join(f" ({remark})" for remark in remarks))
-    if names := ", ".join(member.rpartition("/")[2] for member in members):
+    if names := ", ".join(map(name_of, members)):
         yield from textwrap.wrap(names, 100, initial_indent=" " * 4, subsequent_indent=" " * 4, break_on_hyphens=False)
     for hook in filter(starters.runs_a_command, members or (ref,)):
         _name, *fields = describe_entry(hook, starters.written_entries()[hook])

@@ -7,8 +7,9 @@ from pathlib import Path
 import attrs
 
 from hookit_actors._catalog.changes import Change, Written
+from hookit_actors._catalog.entries import source_of
 from hookit_actors._catalog.files import is_missing, read_regular_file
-from hookit_actors._catalog.installing import Plan, source_of
+from hookit_actors._catalog.installing import Plan
 from hookit_actors._catalog.json_text import comments
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._model.jsonvalue import thaw

@@ -27,6 +27,14 @@ _HOOK_FIELDS = ["with" if key == "options" else key for key in json_fields(Hook)
 _PRESET_FIELDS = [key for key in json_fields(Preset) if key != "ref"]
 
 
+def source_of(ref: str) -> str:
+    return ref.rpartition("/")[0]
+
+
+def name_of(ref: str) -> str:
+    return ref.rpartition("/")[2]
+
+
 def _clashes(data: JsonObject, event: str | None) -> Iterator[str]:
     if not data.keys() & {"then", "shell", "action", "actor", "redact"}:
         yield "does nothing: give it a then, a shell, an action, an actor or patterns to redact"

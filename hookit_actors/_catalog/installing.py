@@ -10,21 +10,13 @@ import attrs
 from hookit_actors._catalog import starter_copies, starters
 from hookit_actors._catalog.changes import Change, Edit, Listing, Written, default_of
 from hookit_actors._catalog.editing import CatalogFile
-from hookit_actors._catalog.entries import REPOSITORY
+from hookit_actors._catalog.entries import REPOSITORY, name_of, source_of
 from hookit_actors._catalog.flat import Offer
 from hookit_actors._catalog.receipts import Receipts, fingerprint
 from hookit_actors._catalog.remotes import Remote, fetch
 from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable, quoted, suggestion
 from hookit_actors.errors import CatalogError
-
-
-def source_of(ref: str) -> str:
-    return ref.rpartition("/")[0]
-
-
-def name_of(ref: str) -> str:
-    return ref.rpartition("/")[2]
 
 
 def is_repository(source: str) -> bool:

@@ -15,7 +15,8 @@ from hookit_actors._catalog import starters
 from hookit_actors._catalog.catalog import Catalog, default_choice
 from hookit_actors._catalog.changes import Change, Listing
 from hookit_actors._catalog.differences import ADDED, REMOVED, describe_change, describe_used
-from hookit_actors._catalog.installing import Plan, name_of, source_of
+from hookit_actors._catalog.entries import name_of, source_of
+from hookit_actors._catalog.installing import Plan
 from hookit_actors._catalog.starter_copies import has_unedited_cases
 from hookit_actors._model.entries import Preset
 from hookit_actors._model.text import printable

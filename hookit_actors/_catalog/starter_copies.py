@@ -15,6 +15,7 @@ import attrs
 from hookit_actors._catalog import starters
 from hookit_actors._catalog.changes import Listing, Written
 from hookit_actors._catalog.editing import CatalogFile
+from hookit_actors._catalog.entries import name_of
 from hookit_actors._catalog.files import CASES_FOLDER, read_regular_file
 from hookit_actors._catalog.receipts import Receipts, fingerprint
 from hookit_actors._model.entries import STARTER
@@ -86,7 +87,7 @@ def convert(file: CatalogFile, refs: Collection[str] | None = None) -> Conversio
     would_run = [*(member for member in members if member in known_members), *(ref for ref in hooks if ref in beneath)]
     exclude = dict.fromkeys(ref for ref in would_run if ref not in running)
     void = [ref for ref in (*old_members, *hooks) if ref not in (*use, *members, *beneath)]
-    cases = [file.path.with_name(CASES_FOLDER) / f"{ref.rpartition('/')[2]}.jsonl" for ref in hooks]
+    cases = [file.path.with_name(CASES_FOLDER) / f"{name_of(ref)}.jsonl" for ref in hooks]
     return Conversion(
         superseded=(*old_members, *hooks),
         listings=(

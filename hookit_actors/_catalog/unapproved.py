@@ -13,7 +13,6 @@ import attrs
 
 from hookit_actors._catalog import starters
 from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.documents import Document
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._model.entries import STARTER, Hook, Placement, Preset, looks_at_paths, placement, with_placement
 from hookit_actors._model.jsonvalue import freeze
@@ -47,24 +46,16 @@ def add_refusals(merger: Merger, approval: Approval, required: Sequence[Hook]) -
             notice = approval.unapproved_notice("so its Hooks do not run")
         return Standing(f"{notice} It has errors, which `hookit check` lists.", is_held_back=True)
 
-    _, document = alone.documents[0]
     enabled = alone.enabled_hooks()
     harmless = [hook for hook in enabled if _needs_no_approval(hook, is_used=hook.ref in alone.used)]
-    # The roots of the other files hold for these Hooks, as they would after approval.
-    other_roots = [root.path for root in merger.roots if root.origin != approval.origin]
-    in_force = {hook.ref: hook for hook in (*merger.enabled_hooks(), *required)}
-    earlier_refs = set(merger.entries)
-    same_refs = set()
-    for hook in harmless:
-        roots = tuple(dict.fromkeys([*other_roots, *placement(hook).roots]))
-        hook = with_placement(hook, roots=roots, is_unapproved=True)
-        if hook.ref in in_force and _essence(hook, merger) == _essence(in_force[hook.ref], merger):
-            same_refs.add(hook.ref)
-        else:
+    placed = [_beside_other_files(hook, merger, approval) for hook in harmless]
+    in_force = {hook.ref: _essence(hook, merger) for hook in (*merger.enabled_hooks(), *required)}
+    same_refs = {hook.ref for hook in placed if _essence(hook, merger) == in_force.get(hook.ref)}
+    changes_others = bool(_hooks_reached(alone, merger) - same_refs)
+    for hook in placed:
+        if hook.ref not in same_refs:
             _add(merger, hook, alone, required)
 
-    reached_refs = earlier_refs if document.roots else earlier_refs & _hooks_named(alone, document, merger)
-    changes_others = any(isinstance(merger.entries[ref], Hook) for ref in reached_refs - same_refs)
     is_held_back = approved_text is not None or changes_others or len(harmless) < len(enabled)
     if approved_text is None and not harmless:
         notice = approval.unapproved_notice("so its Hooks do not run")
@@ -80,6 +71,13 @@ def _needs_no_approval(hook: Hook, *, is_used: bool) -> bool:
         return any(hook.ref in starters.members_of(f"{STARTER}/{name}") for name in _PRESETS_WITHOUT_PROGRAMS)
     only_refuses = hook.event == "tool_call" and hook.shell == "false" and hook.on_fail in ("enforce", "ask")
     return only_refuses and not (hook.when or hook.action or hook.scripts)
+
+
+def _beside_other_files(hook: Hook, merger: Merger, approval: Approval) -> Hook:
+    """The Hook, marked as unapproved, with the other files' roots too, as it would have them after approval."""
+    other_roots = [root.path for root in merger.roots if root.origin != approval.origin]
+    roots = tuple(dict.fromkeys([*other_roots, *placement(hook).roots]))
+    return with_placement(hook, roots=roots, is_unapproved=True)
 
 
 def _essence(hook: Hook, merger: Merger) -> Hook:
@@ -110,9 +108,13 @@ def _add(merger: Merger, hook: Hook, alone: Merger, required: Sequence[Hook]) ->
         merger.used.add(ref)
 
 
-def _hooks_named(alone: Merger, document: Document, merger: Merger) -> set[str]:
-    """Every Hook Reference that the file would replace, switch on, switch off or override."""
-    refs = {*document.exclude, *document.overrides, *alone.entries}
+def _hooks_reached(alone: Merger, merger: Merger) -> set[str]:
+    """The other files' Hooks that this one, once approved, would replace, switch, override or give roots."""
+    _, document = alone.documents[0]
+    hooks = {ref for ref, entry in merger.entries.items() if isinstance(entry, Hook)}
+    if document.roots:
+        return hooks
+    named = {*document.exclude, *document.overrides, *alone.entries}
     known = {**merger.entries, **alone.entries}
-    presets = [entry for ref, entry in known.items() if ref in refs and isinstance(entry, Preset)]
-    return refs.union(*(preset.preset for preset in presets))
+    presets = [entry for ref, entry in known.items() if ref in named and isinstance(entry, Preset)]
+    return hooks & named.union(*(preset.preset for preset in presets))

@@ -9,10 +9,10 @@ import click
 from click.shell_completion import CompletionItem
 
 from hookit_actors import HookitError
-from hookit_actors._catalog import drafts, starters
+from hookit_actors._catalog import starters
 from hookit_actors._catalog.approvals import Approval
+from hookit_actors._catalog.entries import name_of, source_of
 from hookit_actors._catalog.in_force import load_in_force
-from hookit_actors._catalog.installing import name_of, source_of
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable
@@ -108,6 +108,8 @@ def offered_names(context: click.Context, _typed: str) -> Words:
 
 @_completer
 def draft_names(context: click.Context, _typed: str) -> Words:
+    from hookit_actors._catalog import drafts  # It brings all the code that edits, which most commands do not need.
+
     return dict.fromkeys(drafts.draft_names(_cwd(context)), "")
 
 

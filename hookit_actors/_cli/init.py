@@ -7,8 +7,9 @@ import click
 from hookit_actors import CatalogError
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
+from hookit_actors._catalog.entries import name_of
 from hookit_actors._catalog.files import is_missing
-from hookit_actors._catalog.installing import Plan, name_of
+from hookit_actors._catalog.installing import Plan
 from hookit_actors._catalog.layers import in_force_from_elsewhere
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import complain, say, say_entries

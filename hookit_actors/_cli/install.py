@@ -9,7 +9,8 @@ import click
 from hookit_actors import CatalogError
 from hookit_actors._catalog import proposals
 from hookit_actors._catalog.editing import CatalogFile
-from hookit_actors._catalog.installing import Plan, is_repository, name_of, source_of
+from hookit_actors._catalog.entries import name_of, source_of
+from hookit_actors._catalog.installing import Plan, is_repository
 from hookit_actors._cli import candidates, edits, options
 from hookit_actors._cli.terminal import EntryRow, complain, counted, say, say_entries, say_json
 from hookit_actors._model.text import printable, quoted

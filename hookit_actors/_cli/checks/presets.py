@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Collection, Iterator
 
 from hookit_actors import Catalog, Preset
-from hookit_actors._catalog.installing import name_of, source_of
+from hookit_actors._catalog.entries import name_of, source_of
 from hookit_actors._model.text import Suggester, quoted
 
 # How alike two Sources must be for one to pass for a misspelling. Less is enough if the entry's name fits too.

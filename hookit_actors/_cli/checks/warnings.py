@@ -8,7 +8,7 @@ import attrs
 from hookit_actors import Catalog, Engine, Hook, Preset
 from hookit_actors._catalog.catalog import exclusions, written_entries
 from hookit_actors._catalog.enabling import expand
-from hookit_actors._catalog.installing import source_of
+from hookit_actors._catalog.entries import source_of
 from hookit_actors._cli.checks import bashisms, clauses, filters, runaway
 from hookit_actors._cli.checks.presets import Members
 from hookit_actors._cli.checks.programs import Programs

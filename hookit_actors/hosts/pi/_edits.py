@@ -10,9 +10,10 @@ from hookit_actors._catalog import proposals
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.changes import Change, Edit
 from hookit_actors._catalog.editing import CatalogFile
+from hookit_actors._catalog.entries import source_of
 from hookit_actors._catalog.files import is_missing, read_text
 from hookit_actors._catalog.in_force import load_in_force
-from hookit_actors._catalog.installing import Plan, is_repository, source_of
+from hookit_actors._catalog.installing import Plan, is_repository
 from hookit_actors._catalog.parsing import parse
 from hookit_actors._catalog.proposals import Proposal
 from hookit_actors._catalog.remotes import Remote

@@ -9,9 +9,9 @@ from hookit_actors import Catalog, Hook, Preset
 from hookit_actors._catalog.catalog import default_choice, exclusions
 from hookit_actors._catalog.changes import default_of
 from hookit_actors._catalog.differences import describe_placement
+from hookit_actors._catalog.entries import source_of
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._catalog.in_force import InForce
-from hookit_actors._catalog.installing import source_of
 from hookit_actors.hosts.pi._events import pi_names
 from hookit_actors.hosts.pi._session import PiSession
 
