@@ -190,7 +190,11 @@ def test_an_added_directory_counts_as_inside_the_project(machine, agent):
     for words in (["install", "hookit/starter", "essentials", "--global", "--yes"], ["setup", "--yes"]):
         assert machine.hookit(*words).returncode == 0
     # Claude Code writes its transcript a moment late, and a scripted model takes no time to answer.
-    script = [Shell("sleep 0.5"), [Write(f"{added}/a", "x\n"), Write(f"{other}/a", "x\n")]]
+    is_written = "grep -rq 'additionalWorking[D]' ~/.claude/projects" if agent == "claude" else "true"
+    script = [
+        Shell(f"until {is_written}; do sleep 0.1; done"),
+        [Write(f"{added}/a", "x\n"), Write(f"{other}/a", "x\n")],
+    ]
     run = machine.run(agent, script, arguments=["--add-dir", added])
     assert (added / "a").exists()
     assert run.told("stay-in-project")

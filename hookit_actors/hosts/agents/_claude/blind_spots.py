@@ -33,7 +33,7 @@ def of_call(request: Request) -> BlindSpot:
     if tool == "ExitWorktree" and arguments.get("action") == "remove" and arguments.get("discard_changes"):
         top = work_tree_top(Path(request.payload["cwd"]), Stamps()) or request.payload["cwd"]
         return BlindSpot([Part("bash", {"command": f"git worktree remove --force {shlex.quote(str(top))}"})])
-    if tool == "Monitor" and "agent_id" in request.payload:  # Only the main agent's notifications pass a hook.
+    if tool == "Monitor" and "agent_id" in request.payload:  # Only the main agent's output is known to pass a hook.
         return BlindSpot(unseen_tools=["bash"], advice="Use Bash with run_in_background, and Read its output file.")
     if tool in _SCHEDULING_TOOLS and (reads := list(_mentioned(arguments.get("prompt") or "", request))):
         return BlindSpot(reads, unseen_tools=["read"], advice="Name the file without an @.")
@@ -107,7 +107,7 @@ def _changed_at(path: str) -> int:
 
 
 def _lines_of(path: str) -> list[str]:
-    """Empty for a file that is too large for Claude Code to show its changes."""
+    """Empty for a file that is gone, or too large to follow."""
     try:
         is_small = os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_FOLLOWED_FILE
         return Path(path).read_text(encoding="utf-8", errors="replace").split("\n") if is_small else []
