@@ -11,6 +11,7 @@ import click
 
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._cli import options
+from hookit_actors.hosts.agents._server.control import sandbox_folder
 from hookit_actors.stock._checkpoints.comparing import Comparer
 from hookit_actors.stock._checkpoints.location import store_folder
 from hookit_actors.stock._checkpoints.paths import is_inside, with_parents
@@ -44,8 +45,22 @@ def store_options(command: Command) -> Command:
 
 
 def find_store(folder: str, state: str | None, group: str | None) -> Store | None:
+    """An agent in a sandbox has a store of its own. If there are two, the one with the newest checkpoint counts."""
+    if state:
+        return _find_beside(Path(state).expanduser().absolute().parent, folder, group)
+    state_folders = filter(None, (agent_directory(), sandbox_folder()))
+    stores = [store for each in state_folders if (store := _find_beside(each, folder, group))]
+    return max(stores, key=_newest_time) if len(stores) > 1 else next(iter(stores), None)
+
+
+def _newest_time(store: Store) -> float:
+    with contextlib.closing(store), contextlib.suppress(StoreError), store.reading():
+        return max((each.time for each in store.checkpoints()), default=0.0)
+    return 0.0
+
+
+def _find_beside(state_folder: Path, folder: str, group: str | None) -> Store | None:
     """That of the nearest project which holds the folder, or else of one that has it as a root."""
-    state_folder = Path(state).expanduser().absolute().parent if state else agent_directory()
     home = os.path.realpath(Path.home())
     for project in with_parents(folder):
         if project != folder and is_inside(home, project):

@@ -37,9 +37,23 @@ def stop() -> list[int | None]:
 
 def folders() -> list[Path]:
     """Return the folders that hold servers' sockets and logs."""
+    usual, _ = _folder_paths()
+    return [folder for folder in (usual, sandbox_folder()) if folder and folder.is_dir()]
+
+
+def sandbox_folder() -> Path | None:
+    """Return where servers that cannot write to the agent directory have kept their files, if any has."""
+    _, temporary = _folder_paths()
+    try:
+        return temporary if temporary.lstat().st_uid == os.geteuid() else None  # Any user can make that name.
+    except OSError:
+        return None
+
+
+def _folder_paths() -> tuple[Path, Path]:
     environment = dict(os.environb)
-    candidates = protocol.server_folders(protocol.agent_directory(environment), environment)
-    return [Path(os.fsdecode(folder)) for folder in candidates if os.path.isdir(folder)]
+    usual, temporary = protocol.server_folders(protocol.agent_directory(environment), environment)
+    return Path(os.fsdecode(usual)), Path(os.fsdecode(temporary))
 
 
 def _ask(link: ServerLink, command: str) -> Json | None:

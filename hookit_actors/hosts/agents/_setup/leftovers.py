@@ -26,4 +26,6 @@ def stored_data() -> dict[Path, str]:
 
 
 def _contents(path: Path) -> str:
+    if path == control.sandbox_folder():
+        return "the logs, budgets and checkpoints of agents in a sandbox"
     return next((what for start, what in _CONTENTS.items() if path.name.startswith(start)), _OTHER)

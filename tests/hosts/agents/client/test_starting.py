@@ -62,6 +62,18 @@ def test_hooks_budgets_and_messages_work_in_a_sandbox(sandboxed, may_listen):
     assert caller.status()["running"] is may_listen
 
 
+def test_undo_finds_the_checkpoints_of_a_sandbox_and_of_other_agents(sandboxed):
+    caller, sandbox = sandboxed
+    assert caller.hookit("init").returncode == 0
+    notes = caller.project / "notes.txt"
+    for text, options in (("first", {}), ("second", {"wrapper": sandbox}), ("third", {})):
+        notes.write_text(text)
+        assert refusal(caller.call(arguments={"command": "rm notes.txt"}, **options) or {}) is None
+        notes.unlink()
+        assert caller.hookit("undo", "--yes").returncode == 0
+        assert notes.read_text() == text
+
+
 def test_a_temporary_folder_that_is_not_private_is_not_used(sandboxed):
     caller, sandbox = sandboxed
     caller.call(wrapper=sandbox)
