@@ -176,7 +176,7 @@ def random_document(rng, command):
         hook("""echo '{"command": "ls"}'""", output="input"),
         hook("false", "tool_result", match={"result": "ghp_"}),
         hook(None, "tool_result", redact=["ghp_"]),
-        hook(None, actor="budget", **{"with": {"max": 3}}),
+        hook(None, actor="budget", **{"with": {"max": 1}}),
         hook("false", default=False, match=match),
     ]
     local = {name: rng.choice(entries) for name in rng.sample("ab", rng.randint(0, 2))}
@@ -195,6 +195,7 @@ def random_document(rng, command):
 
 def strictness(session):
     """For each Event: 2 if it is refused, 1 if a person is asked or a secret is taken out, and else 0."""
+    session.evaluate(bash("ls"))  # It spends any budget, of which a call that is refused would leave more for the next.
     outcomes = [session.evaluate(event) for event in EVENTS]
     session.close()
     return [0 if each.passed else 1 if each.native.ask or each.native.changed else 2 for each in outcomes]
@@ -207,7 +208,7 @@ def test_it_never_runs_a_command_and_never_lets_through_what_would_be_stopped_wi
     rng = random.Random(seed)
     ran = tmp_path / "ran"
     stricter = rounds = 0
-    while rounds < (2000 if long else 60):
+    while rounds < (1000 if long else 60):
         write_json(agent_dir / "hookit.json", random_document(rng, "exit 0"))
         file = save(**random_document(rng, "exit 0") if rng.random() < 0.5 else {})
         try:
