@@ -25,6 +25,8 @@ COMMANDS = [
     "test",
     "backtest",
     "run",
+    "checkpoints",
+    "undo",
     "log",
     "adopt",
     "install",
