@@ -139,6 +139,10 @@ def _lines_of(explanation: Explanation, hook: Hook, line: EventLine, width: int)
     for kind, label in _OUTPUT_LABELS.items():
         if output := explanation.get(kind, {}).get("output"):
             yield from (indent + each for each in block(label, output.removesuffix("\n")))
+    if exception := explanation.get("result", {}).get("exception"):
+        yield from (indent + each for each in block("exception: ", exception["message"]))
+        if "file" in exception:
+            yield indent + printable(f"at {exception['file']}:{exception['line']}: {exception['source']}")
     if "action" in explanation:
         chosen = "selected" if explanation["actionSelected"] else "not selected: its outcome or code differs"
         yield f"{indent}{style('→', fg='cyan')} Action {explanation['action']['type']} {chosen}"

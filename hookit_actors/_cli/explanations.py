@@ -1,7 +1,11 @@
 """What each Hook made of an Event, from the trace of its Evaluation. This is what `hookit explain --json` prints."""
 
+import linecache
+import sys
+import traceback
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from types import FrameType
 from typing import Any
 
 from hookit_actors import Context, Event, EventError, Hook, RequestAction, ToolCall, ToolResult
@@ -87,7 +91,28 @@ def _status(last: TraceStep) -> str:
 
 def _ending(ending: Ending) -> Explanation:
     known = {"cause": ending.cause, "detail": ending.detail, "output": ending.output[-OUTPUT_CHARACTERS:]}
-    return {"code": ending.code} | {key: value for key, value in known.items() if value}
+    explanation: Explanation = {"code": ending.code}
+    explanation |= {key: value for key, value in known.items() if value}
+    if ending.exception is not None:
+        explanation["exception"] = _exception(ending.exception)
+    return explanation
+
+
+def _exception(error: BaseException) -> Explanation:
+    """Its message, and the last line that ran in the actor's own package, where it may have called a library."""
+    message = "".join(traceback.format_exception_only(error)).strip()
+    frames = [(_package_of(frame), frame, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    foreign = [package for package, _, _ in frames if package not in {"hookit_actors", *sys.stdlib_module_names}]
+    own_package = foreign[0] if foreign else "hookit_actors"
+    places = [(frame.f_code.co_filename, line) for package, frame, line in frames if package == own_package]
+    if not places:
+        return {"message": message}
+    file, line = places[-1]
+    return {"message": message, "file": file, "line": line, "source": linecache.getline(file, line).strip()}
+
+
+def _package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
 def _miss(trial: Trial, hook: Hook, event: Event, context: Context) -> Explanation:

@@ -37,6 +37,8 @@ class Ending:
     stdout_is_cut: bool = False
     offered: str | JsonObject | None = None  # a passing Hook's `output`: its context, input or result
     notice: str | None = None  # from a HookActor, for the person
+    # What a HookActor raised. Only `hookit explain` shows it, since its message may quote a payload.
+    exception: BaseException | None = attrs.field(default=None, eq=False, repr=False)
 
     @classmethod
     def unstarted(cls, cause: Cause, detail: str) -> "Ending":

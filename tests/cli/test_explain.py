@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.catalog.kit import refuses, write_json
 from tests.cli.kit import bash, lines, reported, said
 from tests.support import hook, hookit, write_catalog
@@ -106,3 +108,32 @@ def test_it_tells_of_then_where_and_except():
         "where-missed",
         "match-missed",
     ]
+
+
+@pytest.mark.parametrize("keyword", ["def", "async def"])
+def test_an_actors_exception_is_shown_with_its_line_but_kept_from_the_model(keyword):
+    Path("mine.py").write_text(
+        "import ipaddress\n"
+        "from hookit_actors import HookActor\n"
+        "class Broken(HookActor):\n"
+        f"    {keyword} decide(self, invocation):\n"
+        "        return ipaddress.ip_address('s3' + 'cret')\n"
+    )
+    arguments = ("explain", *config(broken=hook(None, actor="mine")), "--actor", "mine=mine:Broken", "--command", "ls")
+    told = reported(*arguments, status=1)
+    assert told["hooks"][0]["result"]["exception"] == {
+        "message": "ValueError: 's3cret' does not appear to be an IPv4 or IPv6 address",
+        "file": str(Path("mine.py").absolute()),
+        "line": 5,
+        "source": "return ipaddress.ip_address('s3' + 'cret')",
+    }
+    for_the_model = json.dumps(told["outcome"])
+    assert ["ValueError" in for_the_model, "s3cret" in for_the_model, "mine.py" in for_the_model] == [
+        True,
+        False,
+        False,
+    ]
+
+    shown = said(*arguments, status=1)
+    assert "exception: ValueError: 's3cret' does not" in shown
+    assert "mine.py:5: return ipaddress" in shown

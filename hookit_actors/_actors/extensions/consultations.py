@@ -169,5 +169,5 @@ class Consultations:
             detail = f"{self._actor_name} raised {type(answer.error).__name__}"
             if isinstance(answer.error, HookitError):  # another error's message may quote a payload
                 detail += f": {answer.error}"
-            return Ending(None, "error", detail)
+            return Ending(None, "error", detail, exception=answer.error)
         return Ending(None, "error", f"{self._actor_name} returned {type(answer).__name__}, not a Decision")
