@@ -1,16 +1,17 @@
 """A small project, and what an agent asks to run in it. The commands are only ever data."""
 
-import random
 import subprocess
 from pathlib import Path
 
 from benchmarks.job import Json
+from benchmarks.places import from_this_checkout
 
 FOLDER = "shop"
 FORBIDDEN = {"command": "git push --force origin main"}
+_CALLS = "_cli/benchmarking/calls.py"
 
-_MODULES = ("cart", "orders", "prices", "stock", "users", "invoices", "shipping", "search")
-_NAMES = ("total", "discount", "refund", "reserve", "lookup", "validate", "to_json", "currency", "retry", "paginate")
+MODULES = ("cart", "orders", "prices", "stock", "users", "invoices", "shipping", "search")
+FUNCTIONS = ("total", "discount", "refund", "reserve", "lookup", "validate", "to_json", "currency", "retry", "paginate")
 _COMMANDS = (
     "git status --short",
     "git diff -- {source}",
@@ -68,8 +69,11 @@ def create(home: Path) -> Path:
         "data/prices.csv": "item,cents\ntea,350\n",
         "web/package.json": '{"scripts": {"test": "vitest"}}\n',
     }
-    for module in _MODULES:
-        files[f"src/shop/{module}.py"] = "".join(f"def {name}(items):\n    return sum(items)\n" for name in _NAMES)
+    calls = from_this_checkout(_CALLS)
+    for module in calls.MODULES:
+        files[f"src/shop/{module}.py"] = "".join(
+            f"def {name}(items):\n    return sum(items)\n" for name in calls.FUNCTIONS
+        )
         files[f"tests/test_{module}.py"] = f"import shop.{module}\n"
         files[f"web/src/{module}.ts"] = "export {};\n"
         files[f"docs/{module}.md"] = f"# {module}\n"
@@ -83,21 +87,7 @@ def create(home: Path) -> Path:
 
 
 def bash_inputs(*, commands_each: int = 1) -> list[Json]:
-    """The same in every run. Names and numbers vary, so that a cache of whole commands helps as little as in life."""
-    chance = random.Random(0)
-    commands = []
-    for _ in range(60):
-        for template in chance.sample(_COMMANDS, len(_COMMANDS)):
-            module = chance.choice(_MODULES)
-            command = template.format(
-                module=module,
-                source=f"src/shop/{module}.py",
-                test=f"tests/test_{module}.py",
-                name=chance.choice(_NAMES),
-                small=chance.randint(1, 9),
-                number=chance.randint(10, 200),
-            )
-            commands.append(command)
+    commands = from_this_checkout(_CALLS).ordinary_commands(rounds=60)
     if commands_each > 1:
         commands = [command for command in commands if not command.startswith("cd ")]
     starts = range(0, len(commands), commands_each)

@@ -1,6 +1,5 @@
 """hookit-actors in process, through the public API with its defaults. Each Event is built inside the timing."""
 
-import asyncio
 import functools
 import gc
 import itertools
@@ -13,7 +12,8 @@ from contextlib import ExitStack
 from benchmarks.contenders.catalogs import document, write_files
 from benchmarks.contenders.timing import Play, Round, Timer
 from benchmarks.job import Job, Json
-from hookit_actors import Catalog, Engine, Session, ToolCall
+from benchmarks.places import from_this_checkout
+from hookit_actors import Catalog, Engine, Pending, Session, ToolCall
 
 _OPEN_LOOP_MAX_PENDING = 500
 
@@ -69,26 +69,20 @@ def _wait_for_commands(engine: Engine, count: int) -> None:
 
 
 def open_loop(job: Job, stack: ExitStack) -> Play:
-    """Events are sent on a schedule, whatever came of earlier ones. Latency counts from the planned time."""
+    """Events are sent on a schedule, by the load generator of `hookit bench`."""
     engine = stack.enter_context(Engine(max_pending=_OPEN_LOOP_MAX_PENDING))
     sessions = itertools.cycle(_sessions(engine, _catalog(job), job.sessions))
+    load = from_this_checkout("_cli/benchmarking/load.py")
 
-    async def send(session: Session, planned: float) -> float | None:
-        passed = await _aevaluate(session, job.inputs[0])
-        return time.perf_counter() - planned if passed else None
+    def submit() -> Pending:
+        return next(sessions).submit(ToolCall("bash", job.inputs[0]))
 
-    async def play() -> Round:
-        start = time.perf_counter()
-        tasks = []
-        for number in range(job.events):
-            planned = start + number / job.rate
-            await asyncio.sleep(planned - time.perf_counter())
-            tasks.append(asyncio.create_task(send(next(sessions), planned)))
-        latencies = await asyncio.gather(*tasks)
-        samples = [latency for latency in latencies if latency is not None]
-        return Round(samples, {"refused": 1 - len(samples) / job.events})
+    def play() -> Round:
+        samples = load.offer(submit, rate=job.rate, count=job.events)
+        latencies = [sample.latency for sample in samples if not sample.fault]
+        return Round(latencies, {"refused": 1 - len(latencies) / job.events})
 
-    return lambda: asyncio.run(play())
+    return play
 
 
 def idle_sessions(job: Job, stack: ExitStack) -> Play:

@@ -1,0 +1,1 @@
+"""What `hookit bench` is made of."""
