@@ -30,7 +30,7 @@ def test_the_example_blocks_a_force_push_and_the_page_quotes_it(index, adapter):
     assert set(excerpt.splitlines()) <= {line.strip() for line in example.read_text().splitlines()}
 
 
-@pytest.mark.parametrize(("adapter", "package"), ADAPTERS.items())
+@pytest.mark.parametrize(("adapter", "package"), [*ADAPTERS.items(), ("claude_agent_sdk", "claude_agent_sdk")])
 def test_a_missing_extra_is_named(adapter, package):
     done = python("-c", f"import sys; sys.modules[{package!r}] = None; import hookit_actors.hosts.{adapter}")
     assert f"needs the extra `{adapter.replace('_', '-')}`" in done.stderr.splitlines()[-1]

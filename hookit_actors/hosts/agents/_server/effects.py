@@ -4,7 +4,7 @@ from hookit_actors import Effect, Interrupt, Outcome, Present, RequestAction
 from hookit_actors._model.text import printable
 from hookit_actors.hosts._core.timing import Timing, interrupts, moment_of, text_for_model, timing_of
 from hookit_actors.hosts.agents._common.answer import AgentAnswer, paragraphs
-from hookit_actors.hosts.agents._server.sessions import AgentSession
+from hookit_actors.hosts.agents._server.agent_session import AgentSession
 
 _MAX_CONTINUATIONS = 5  # In a row, for messages. The Engine has its own cap on corrective turns.
 

@@ -25,9 +25,9 @@ from hookit_actors._model.text import printable
 from hookit_actors.hosts.agents._common.answer import AgentAnswer, paragraphs, text_of
 from hookit_actors.hosts.agents._common.calls import TranslatedCall
 from hookit_actors.hosts.agents._common.host import Request
+from hookit_actors.hosts.agents._server.agent_session import AgentSession
 from hookit_actors.hosts.agents._server.effects import Delivery
 from hookit_actors.hosts.agents._server.probe import PROBE_ANSWER, PROBE_SESSION
-from hookit_actors.hosts.agents._server.sessions import AgentSession
 
 _START_REASONS: dict[str, Literal["resume", "compact"]] = {"resume": "resume", "fork": "resume", "compact": "compact"}
 _UNREPLACED = (
@@ -206,7 +206,7 @@ class _Judging:
         transcript = self._payload.get(self._host.keys.transcript)
         with self._session.lock:
             added_directories = self._session.added_directories.current(transcript)
-            first = self._session.work_trees.first.session
+            first = self._session.first()
         context = Context(
             added_directories=added_directories,
             original_project=None if first is self._engine_session else first.project,

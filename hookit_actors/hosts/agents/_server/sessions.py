@@ -11,13 +11,13 @@ from pathlib import Path
 
 import attrs
 
-from hookit_actors import Engine, HookitError, Session, ToolCall
+from hookit_actors import Engine, HookitError, Session
 from hookit_actors.hosts._core.guarded import GuardedSession
 from hookit_actors.hosts.agents._common.added_directories import AddedDirectories
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.blind_spots import SideChannel
 from hookit_actors.hosts.agents._common.host import Host, Request
 from hookit_actors.hosts.agents._common.variables import moved_folder
+from hookit_actors.hosts.agents._server.agent_session import AgentSession
 from hookit_actors.hosts.agents._server.carryover import MAX_UNTOLD, Carryover, CarryoverStore
 from hookit_actors.hosts.agents._server.probe import PROBE_SESSION
 from hookit_actors.hosts.agents._server.work_trees import WorkTreeSessions, is_of_session
@@ -27,12 +27,8 @@ _HELD_BACK = "hookit: {} Only the user can approve it. Tell the user so in your 
 
 
 @attrs.define(kw_only=True, eq=False)
-class AgentSession:
-    """What the server keeps of one session. Calls may come in parallel, so `lock` guards all that changes."""
-
-    host: Host
-    id: str
-    """As the agent names it."""
+class ServedSession(AgentSession):
+    """A session under the files in force in its directory."""
 
     directory: str
     environment: Mapping[str, str]
@@ -41,27 +37,8 @@ class AgentSession:
     objection: str | None = None
     """Why no Event of this session can be judged. It lasts, since the agent keeps the variables that it has loaded."""
 
-    side_channel: SideChannel
-    added_directories: AddedDirectories
-    lock: threading.Lock = attrs.field(factory=threading.Lock)
-
-    notices: list[str] = attrs.field(factory=list)
-    """For the user, with the next answer."""
-
-    carryover: Carryover = attrs.field(factory=Carryover)
     stored_carryover: Carryover | None = None
-    """What the store has of it. None until that has been read."""
-
-    halt: str | None = None
-    """Why the agent was told to stop. It is told so again at each turn's end, until the next prompt."""
-
-    asked: dict[str, list[ToolCall]] = attrs.field(factory=dict)
-    """The calls that a person was asked about, until they have run or the agent stops."""
-
-    failed_calls: set[str] = attrs.field(factory=set)
-    """The ids of the calls whose failure has been judged, until their turn ends."""
-
-    turns: int = 0
+    """What the store has of its `carryover`. None until that has been read."""
 
     users: int = 0
     """How many requests are under way. This and the fields below are guarded by the lock of `Sessions`."""
@@ -87,6 +64,9 @@ class AgentSession:
                     return in_entered
             return session
 
+    def first(self) -> Session:
+        return self.work_trees.first.session
+
     def _loaded(self, guarded: GuardedSession) -> Session:
         if not guarded.is_current():
             told = guarded.notices
@@ -105,11 +85,11 @@ class Sessions:
         self._store = store
         self._lock = threading.Lock()
         self._closed_one = threading.Condition(self._lock)
-        self._open: dict[str, AgentSession] = {}
+        self._open: dict[str, ServedSession] = {}
         self._untold: collections.deque[str] = collections.deque(maxlen=MAX_UNTOLD)
 
     @contextlib.contextmanager
-    def use(self, engine: Engine, host: Host, request: Request) -> Iterator[AgentSession]:
+    def use(self, engine: Engine, host: Host, request: Request) -> Iterator[ServedSession]:
         parent = host.parent_session(request.payload)
         id = parent or request.payload[host.keys.session_id]
         directory = os.path.abspath(os.path.join(request.cwd, host.session_directory(request)))
@@ -125,7 +105,7 @@ class Sessions:
                 self._closed_one.wait_for(lambda: self._open.get(key) is not earlier, _TAKEOVER_SECONDS)
             session = self._open.get(key)
             if session is None:
-                session = self._open[key] = AgentSession(
+                session = self._open[key] = ServedSession(
                     host=host,
                     id=id,
                     directory=directory,
@@ -179,7 +159,7 @@ class Sessions:
             sessions = list(self._open.values())
         return [{"agent": each.host.name, "id": each.id, "directory": each.directory} for each in sessions]
 
-    def _restore(self, key: str, session: AgentSession) -> None:
+    def _restore(self, key: str, session: ServedSession) -> None:
         with session.lock:
             if session.stored_carryover is None:
                 session.stored_carryover = self._store.load(key)
@@ -187,7 +167,7 @@ class Sessions:
                 if session.id != PROBE_SESSION:
                     session.notices += [*self._store.take_untold(), *self._take_untold()]
 
-    def _save(self, key: str, session: AgentSession) -> None:
+    def _save(self, key: str, session: ServedSession) -> None:
         with session.lock:
             if session.carryover != session.stored_carryover:
                 self._store.save(key, session.carryover)
@@ -211,7 +191,7 @@ class Sessions:
         self._closed_one.notify_all()
 
 
-def _is_taken_over(session: AgentSession, request: Request) -> bool:
+def _is_taken_over(session: ServedSession, request: Request) -> bool:
     """Whether another process of the agent resumes the session, and its commands must get that one's environment."""
     is_start = request.event == "session_start" and request.payload.get("source") != "compact"
     return is_start and request.environment != session.environment

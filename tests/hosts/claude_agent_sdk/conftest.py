@@ -1,0 +1,1 @@
+from tests.hosts.agents.conftest import agents_cache, machine  # noqa: F401
