@@ -181,6 +181,9 @@ class HookActor(abc.ABC):
     max_open: int | None = None
     """How many of its Futures or coroutines may be undecided at once. Further Invocations wait their turn."""
 
+    option_help: Mapping[str, str] = EMPTY
+    """What `hookit actors` says of each key that a Hook's `with` may have."""
+
     needs_state_file: bool = False
     """Whether it can do nothing without `invocation.state_file`. Opening a session then warns if there is none."""
 

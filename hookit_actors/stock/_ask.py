@@ -7,9 +7,10 @@ from concurrent.futures import Future
 from typing import Any
 
 from hookit_actors import Decision, HookActor, Invocation
-from hookit_actors.stock._options import check
+from hookit_actors.stock._options import Rule, check, help_for
 
 Approval = bool | Future[bool] | Awaitable[bool]
+_RULES: dict[str, Rule] = {"question": (lambda value: isinstance(value, str) and bool(value.strip()), "some text")}
 
 
 class Ask(HookActor):
@@ -18,11 +19,13 @@ class Ask(HookActor):
     The callback may block, return a Future or be `async def`. Without one, the Hook fails.
     """
 
+    option_help = help_for(_RULES)
+
     def __init__(self, callback: Callable[[str, Invocation], Approval] | None = None) -> None:
         self._callback = callback
 
     def check_options(self, options: Mapping[str, Any]) -> None:
-        check(options, {"question": (lambda value: isinstance(value, str) and bool(value.strip()), "some text")})
+        check(options, _RULES)
 
     async def decide(self, invocation: Invocation) -> Decision:
         import asyncio

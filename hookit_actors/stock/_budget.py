@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from hookit_actors import Decision, HookActor, Invocation
-from hookit_actors.stock._options import Rule, check, whole_number
+from hookit_actors.stock._options import Rule, check, help_for, whole_number
 
 _RULES: dict[str, Rule] = {
     "max": whole_number(0),
@@ -20,6 +20,8 @@ class Budget(HookActor):
 
     A count is `{"calls": N}` or, with a window, `{"recent": [{"at": SECONDS, "id": INVOCATION}, …]}`.
     """
+
+    option_help = help_for(_RULES)
 
     def check_options(self, options: Mapping[str, Any]) -> None:
         check(options, _RULES, required=("max",))

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hookit_actors import Decision, HookActor, HookResultEvent, Invocation, ToolCall, ToolResult, UserPrompt
-from hookit_actors.stock._options import check, whole_number
+from hookit_actors.stock._options import check, help_for, whole_number
 
 _DEFAULT_MAX = 3
 _MAX_VALUES = 2000
+_RULES = {"max": whole_number(1)}
 
 
 def _digest(place: bytes, text: str) -> bytes:
@@ -37,8 +38,10 @@ def _fingerprint(value: Any) -> str:
 class LoopGuard(HookActor):
     """Allows the same call `max` times in a row, among those that its Hook sees in one session."""
 
+    option_help = help_for(_RULES)
+
     def check_options(self, options: Mapping[str, Any]) -> None:
-        check(options, {"max": whole_number(1)})
+        check(options, _RULES)
 
     def decide(self, invocation: Invocation) -> Decision:
         event = invocation.event

@@ -13,6 +13,10 @@ def whole_number(least: int) -> Rule:
     )
 
 
+def help_for(rules: Mapping[str, Rule]) -> Mapping[str, str]:
+    return {key: wanted for key, (_, wanted) in rules.items()}
+
+
 def check(options: Mapping[str, Any], rules: Mapping[str, Rule], required: tuple[str, ...] = ()) -> None:
     problems = [f'"{key}" is missing' for key in required if key not in options]
     for key, value in options.items():

@@ -8,6 +8,7 @@ from pathlib import Path
 from hookit_actors import Engine, HookActor
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors.hosts._core.history import AgentHistory
+from hookit_actors.hosts._core.observers import enabled_observers
 
 STATE_FILE = "hookit-state.sqlite"
 
@@ -39,7 +40,8 @@ def open_engine(
     logger.addHandler(handler)
     try:
         state = state or agent_directory() / STATE_FILE
-        with Engine(actors=actors, observers=[AgentHistory], base_env=base_env, state=state) as engine:
+        observers = [AgentHistory, *enabled_observers()]
+        with Engine(actors=actors, observers=observers, base_env=base_env, state=state) as engine:
             yield engine
     finally:
         logger.removeHandler(handler)

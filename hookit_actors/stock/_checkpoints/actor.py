@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from hookit_actors import Decision, HookActor, Invocation, ToolCall, ToolResult
 from hookit_actors.stock._checkpoints import settings
 from hookit_actors.stock._deadline import Deadline
+from hookit_actors.stock._options import check, help_for
 
 if TYPE_CHECKING:
     from hookit_actors.stock._checkpoints.calls import SessionMemory
@@ -28,6 +29,7 @@ class Checkpoints(HookActor):
     On `tool_result` it tells the user of older files that the call has deleted.
     """
 
+    option_help = help_for(settings.RULES)
     runs_last = True
     needs_state_file = True
 
@@ -37,7 +39,7 @@ class Checkpoints(HookActor):
         self._working: dict[threading.Thread, Deadline] = {}
 
     def check_options(self, options: Mapping[str, Any]) -> None:
-        settings.check_options(options)
+        check(options, settings.RULES)
 
     def decide(self, invocation: Invocation) -> Decision | Future[Decision]:
         # Importing SQLite and the rest waits until a session uses this actor.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hookit_actors.stock._checkpoints.location import FOLDER_NAME
-from hookit_actors.stock._options import Rule, check
+from hookit_actors.stock._options import Rule
 
 MIB = 2**20
 UNDO_TEMPORARY_PREFIX = ".hookit-undo-"
@@ -90,8 +90,7 @@ class Settings(NamedTuple):
         )
 
 
-def check_options(options: Mapping[str, Any]) -> None:
-    check(options, {"skip": _NAMES, "skipIfIgnored": _NAMES, **dict.fromkeys(_NUMBERS, _NUMBER)})
+RULES = {"skip": _NAMES, "skipIfIgnored": _NAMES, **dict.fromkeys(_NUMBERS, _NUMBER)}
 
 
 @functools.lru_cache(maxsize=32)

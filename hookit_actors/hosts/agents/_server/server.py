@@ -1,4 +1,4 @@
-"""The server's life: taking connections, and ending when it is idle, stopped, replaced or uninstalled."""
+"""The server's life: taking connections, and ending when it is idle, stopped, replaced, outdated or uninstalled."""
 
 import contextlib
 import json
@@ -15,8 +15,11 @@ from pathlib import Path
 import attrs
 
 from hookit_actors import CatalogError, EventError, HookitError
+from hookit_actors._catalog.stamps import Stamps
+from hookit_actors._engine.plugins import plugins_are_current
 from hookit_actors._model.text import quoted
 from hookit_actors.hosts._core.engine import STATE_FILE, open_engine
+from hookit_actors.hosts._core.observers import observers_file
 from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._client import protocol
 from hookit_actors.hosts.agents._client.recovery import start_lock
@@ -60,6 +63,8 @@ class Server:
         self._last_signs_of_life = self._started
         self._is_stopping = False
         self._wakeup_reader, self._wakeup_writer = socket.socketpair()
+        self._observers_stamp = Stamps()
+        self._observers_stamp.add(observers_file())
 
     def run(self, *, on_ready: Callable[[], None]) -> None:
         # Commands get the environment of the agent that called, and nothing of this process's.
@@ -94,6 +99,8 @@ class Server:
             ready, _, _ = select.select([self._socket, self._wakeup_reader], [], [], timeout)
             if self._wakeup_reader in ready:
                 return
+            if ready and self._has_outdated_plugins():
+                return  # The client that is waiting then starts a new server.
             if ready:
                 self._accept()
             self._tend_connections()
@@ -143,6 +150,9 @@ class Server:
             return install_stamp(self._options.client_script) == self._options.install_stamp
         except OSError:
             return False
+
+    def _has_outdated_plugins(self) -> bool:
+        return not (plugins_are_current() and self._observers_stamp.are_current())
 
     def _withdraw(self) -> None:
         """Remove the socket, so that the next call starts a new server. The log stays if it says anything."""
