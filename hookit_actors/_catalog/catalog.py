@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import os
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
@@ -12,11 +11,10 @@ from immutabledict import immutabledict
 from hookit_actors._catalog import layers
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.enabling import expand
-from hookit_actors._catalog.files import StrPath, expand_home
-from hookit_actors._catalog.managed import FOLDER_VARIABLE, merge_managed
+from hookit_actors._catalog.files import StrPath
+from hookit_actors._catalog.managed import merge_managed_here
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._catalog.roots import Site
-from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._model.entries import Entry, Hook, Placement, placement
 from hookit_actors._model.jsonvalue import JsonObject, json_chunks, thaw
 from hookit_actors._model.text import Suggester, quoted
@@ -79,9 +77,7 @@ class Catalog:
     @classmethod
     def managed(cls) -> "Catalog":
         """Merge the managed files, for a session's `required`. It is empty if there are none."""
-        named = os.environ.get(FOLDER_VARIABLE)
-        named_folder = expand_home(named, os.environ).absolute() if named else None
-        return merged(merge_managed(named_folder, Stamps()))
+        return merged(merge_managed_here())
 
     def enabled_hooks(self, enabled: Iterable[str] | None = None) -> tuple[Hook, ...]:
         """The Hooks that these entries enable, in the order they run. None stands for the defaults."""

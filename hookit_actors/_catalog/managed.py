@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from hookit_actors._catalog.files import is_missing
+from hookit_actors._catalog.files import expand_home, is_missing
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._model.text import printable
@@ -37,6 +37,13 @@ def merge_managed(named_folder: Path | None, stamps: Stamps) -> Merger:
     except CatalogError as error:
         raise BrokenManagedFiles(error.problems) from None
     return merger
+
+
+def merge_managed_here() -> Merger:
+    """The managed files under this process's own environment."""
+    named = os.environ.get(FOLDER_VARIABLE)
+    named_folder = expand_home(named, os.environ).absolute() if named else None
+    return merge_managed(named_folder, Stamps())
 
 
 def _add_folder(merger: Merger, folder: Path, stamps: Stamps) -> None:

@@ -28,6 +28,7 @@ _COMMANDS = {
     "test": "hookit_actors._cli.test:test",
     "backtest": "hookit_actors._cli.backtest:backtest",
     "run": "hookit_actors._cli.run:run",
+    "bench": "hookit_actors._cli.bench:bench",
     "checkpoints": "hookit_actors._cli.checkpoints:checkpoints",
     "undo": "hookit_actors._cli.undo:undo",
     "log": "hookit_actors._cli.log:log",
@@ -37,6 +38,7 @@ _COMMANDS = {
     "remove": "hookit_actors._cli.install:remove",
     "schema": "hookit_actors._cli.schema:schema",
     "completion": "hookit_actors._cli.completion:completion",
+    "serve": "hookit_actors._cli.serve:serve",
     "server": "hookit_actors._cli.server:server",
     "pi": "hookit_actors._cli.pi:pi",
 }

@@ -160,16 +160,24 @@ def _actors(context: click.Context, _option: click.Parameter, values: Sequence[s
         if not name or not target or name in actors:
             raise click.BadParameter(f"{quoted(value)} is not of the form NAME=module:Class, with a name of its own")
         actors[name] = _factory(target)
-    return {"checkpoint": _NoCheckpoint, **actors}
+    return actors
+
+
+def _actors_for_a_trial(
+    context: click.Context, option: click.Parameter, values: Sequence[str]
+) -> dict[str, Callable[[], Any]]:
+    return {"checkpoint": _NoCheckpoint, **_actors(context, option, values)}
 
 
 def _observers(context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[Callable[[], Any]]:
     return [] if context.resilient_parsing else [_factory(value) for value in values]
 
 
-actor_option = click.option(
-    "--actor", "actors", multiple=True, metavar="NAME=module:Class", callback=_actors, help="Add a HookActor."
+_actor_option = functools.partial(
+    click.option, "--actor", "actors", multiple=True, metavar="NAME=module:Class", help="Add a HookActor."
 )
+actor_option = _actor_option(callback=_actors_for_a_trial)
+live_actor_option = _actor_option(callback=_actors)  # for a command whose host does run the calls
 observer_option = click.option(
     "--observer",
     "observers",
@@ -178,3 +186,16 @@ observer_option = click.option(
     callback=_observers,
     help="Add an Observer.",
 )
+audit_option = click.option(
+    "--audit", metavar="FILE", callback=not_empty, help="Append a record of each Evaluation to this file."
+)
+
+
+def audit_observers(path: str | None) -> list[Callable[[], Any]]:
+    """The Observer that `--audit` asks for, if it does."""
+    if path is None:
+        return []
+    from hookit_actors.stock import AuditLog
+
+    audit_log = AuditLog(path)  # here, so that a bad path is reported as that
+    return [lambda: audit_log]

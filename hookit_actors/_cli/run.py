@@ -37,9 +37,7 @@ def _for_people(item: tuple[EventLine, Outcome] | BadLine) -> str:
 @click.option("--json", "as_json", is_flag=True, help="Print one Outcome per line, for programs.")
 @options.actor_option
 @options.observer_option
-@click.option(
-    "--audit", metavar="FILE", callback=options.not_empty, help="Append a record of each Evaluation to this file."
-)
+@options.audit_option
 @click.argument("events", default="-", shell_complete=candidates.files)
 def run(
     configs: Sequence[str],
@@ -64,11 +62,7 @@ def run(
     in_force = options.open_in_force(configs, cwd)
     enabled = options.choice(in_force.catalog, enable, required=in_force.required)
     stream = open_events(events)
-    if audit:
-        from hookit_actors.stock import AuditLog
-
-        audit_log = AuditLog(audit)  # here, so that a bad path is reported as that
-        observers.append(lambda: audit_log)
+    observers += options.audit_observers(audit)
     tally: Counter[str] = Counter()
     started = time.monotonic()
     # The reading window bounds the queue, and a replay has no caller who would rather be refused than wait.

@@ -91,13 +91,15 @@ class Event:
             raise EventError('an Event needs its name in "event", such as "tool_call"')
         if name == HookResultEvent.name:
             raise EventError("hook_result Events are made by the engine only")
-        if name not in _NATIVE:
-            raise EventError(f"{quoted(name)} is not one of {', '.join(_NATIVE)}{suggestion(name, _NATIVE)}")
-        fields = json_fields(_NATIVE[name])
+        if name not in NATIVE_EVENTS:
+            raise EventError(
+                f"{quoted(name)} is not one of {', '.join(NATIVE_EVENTS)}{suggestion(name, NATIVE_EVENTS)}"
+            )
+        fields = json_fields(NATIVE_EVENTS[name])
         missing = [key for key, field in fields.items() if key not in data and field.default is attrs.NOTHING]
         if missing:
             raise EventError(f"{name}: " + "; ".join(f"{key}: is missing" for key in missing))
-        return _NATIVE[name](**{field.name: data[key] for key, field in fields.items() if key in data})
+        return NATIVE_EVENTS[name](**{field.name: data[key] for key, field in fields.items() if key in data})
 
     def to_dict(self) -> dict[str, Any]:
         if self._over_limit:  # without its data, it must not come back as an Event that could pass
@@ -223,7 +225,7 @@ class HookResultEvent(Event):
     code: int | None
 
 
-_NATIVE: dict[str, type[Event]] = {
+NATIVE_EVENTS: dict[str, type[Event]] = {
     cls.name: cls
     for cls in (
         ToolCall,
@@ -239,7 +241,7 @@ _NATIVE: dict[str, type[Event]] = {
         SessionEnd,
     )
 }
-_NATIVE_CLASSES = frozenset(_NATIVE.values())
+_NATIVE_CLASSES = frozenset(NATIVE_EVENTS.values())
 
 
 def payload(event: Event) -> JsonObject:
@@ -262,8 +264,8 @@ def check_native(event: object) -> None:
         return
     name = getattr(event, "name", None)
     # Tool Events are told by their class, so a look-alike would slip past every filter.
-    expected = _NATIVE[name] if name in (ToolCall.name, ToolResult.name) else Event
-    if not (isinstance(event, expected) and isinstance(name, str) and name in _NATIVE):
+    expected = NATIVE_EVENTS[name] if name in (ToolCall.name, ToolResult.name) else Event
+    if not (isinstance(event, expected) and isinstance(name, str) and name in NATIVE_EVENTS):
         named = f", whose name is {quoted(name)}" if isinstance(event, Event) and isinstance(name, str) else ""
         raise EventError(f"a session takes a Native Event such as ToolCall, not {type(event).__name__}{named}")
 

@@ -7,6 +7,9 @@ import math
 import re
 from typing import Any, NamedTuple, NoReturn
 
+import attrs
+
+from hookit_actors._model.codec import converter
 from hookit_actors.errors import CatalogError, EventError, HookitError
 
 RequestId = str | int | float | None
@@ -113,7 +116,13 @@ def _request_problem(message: Any) -> str | None:
 
 
 def result_reply(request_id: RequestId, result: object) -> str:
-    return json.dumps({"jsonrpc": "2.0", "id": request_id, "result": result})
+    return json.dumps({"jsonrpc": "2.0", "id": request_id, "result": result}, default=_as_json)
+
+
+def _as_json(value: object) -> object:
+    if not attrs.has(type(value)):
+        raise TypeError(f"a {type(value).__name__} is not JSON serializable")
+    return converter.unstructure(value)
 
 
 def error_reply(request_id: RequestId, error: Exception) -> str:

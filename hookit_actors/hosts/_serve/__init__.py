@@ -1,0 +1,1 @@
+"""The methods of `hookit serve`, through which a host in any language uses an Engine."""
