@@ -46,7 +46,7 @@ class Pause:
     """These hold the `add-context` Effects that the model has yet to read."""
 
 
-class SessionMemory:
+class BetweenRuns:
     """What the adapters remember of one session, for as long as it exists. Any thread may use it."""
 
     def __init__(self) -> None:
@@ -70,8 +70,8 @@ class SessionMemory:
             return self._pauses.get(call_id, Pause())
 
 
-_memories: weakref.WeakKeyDictionary[SessionLike, SessionMemory] = weakref.WeakKeyDictionary()
+_memories: weakref.WeakKeyDictionary[SessionLike, BetweenRuns] = weakref.WeakKeyDictionary()
 
 
-def memory_of(session: SessionLike) -> SessionMemory:
-    return _memories.setdefault(session, SessionMemory())
+def memory_of(session: SessionLike) -> BetweenRuns:
+    return _memories.setdefault(session, BetweenRuns())

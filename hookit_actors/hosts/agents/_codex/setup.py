@@ -12,7 +12,7 @@ from hookit_actors.hosts.agents._codex.app_server import CodexServer, codex_serv
 from hookit_actors.hosts.agents._codex.host import HOST
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.settings_files import mdm_profile, member, setting
-from hookit_actors.hosts.agents._setup.changes import FileChange
+from hookit_actors.hosts.agents._setup.changes import FileChange, keeping_owner
 from hookit_actors.hosts.agents._setup.command import event_of
 from hookit_actors.hosts.agents._setup.doctor import only_managed_hooks
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
@@ -66,7 +66,7 @@ class Codex(JsonSettings):
         before = self._users_hooks_before(change)
         super().apply(change, managed=managed, remove=remove)
         try:
-            with codex_server() as server:
+            with keeping_owner(self.folder() / "config.toml"), codex_server() as server:
                 states = self._states_after(before, server)
                 server.write_states(states)
                 problems = (

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import attrs
@@ -66,7 +67,7 @@ class FileChange:
             raise CannotEdit(self.path, f"cannot be written ({error.strerror})") from None
 
     def _write(self, text: str, *, for_everyone: bool) -> None:
-        """All or nothing. An existing file keeps its owner, group and mode, and a link stays a link."""
+        """An existing file keeps its owner, group and mode, and a link stays a link."""
         new_folders = [folder for folder in reversed(self.path.parents) if is_missing(folder)]
         for folder in new_folders:
             folder.mkdir(exist_ok=True)
@@ -79,13 +80,17 @@ class FileChange:
                 file.write(text.encode(errors="backslashreplace"))  # which is how JSON writes a lone surrogate
                 file.flush()
                 os.fsync(file.fileno())
-            self._check_unchanged()
+            put_in_place: Callable[[Path, Path], object] = os.replace
             if self.before is None:
                 _set_new_permissions(draft, 0o644 if for_everyone else None)
             else:
-                _copy_owner(target, draft)
                 shutil.copymode(target, draft)
-            draft.replace(target)
+                try:
+                    _give_to(target.stat(), draft)
+                except PermissionError:  # This user may write the file, but cannot make one with its owner and group.
+                    put_in_place = shutil.copyfile
+            self._check_unchanged()
+            put_in_place(draft, target)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -108,13 +113,25 @@ def _set_new_permissions(path: Path, mode_for_everyone: int | None) -> None:
     if mode_for_everyone:
         path.chmod(mode_for_everyone)
     elif os.geteuid() == 0:  # Root sets a user up in a Dockerfile, or under `sudo -E`.
-        _copy_owner(path.parent, path)
+        _give_to(path.parent.stat(), path)
 
 
-def _copy_owner(source: Path, target: Path) -> None:
-    wanted, present = source.stat(), target.stat()
-    if (wanted.st_uid, wanted.st_gid) != (present.st_uid, present.st_gid):
-        os.chown(target, wanted.st_uid, wanted.st_gid)
+def _give_to(owner: os.stat_result, path: Path) -> None:
+    present = path.stat()
+    if (owner.st_uid, owner.st_gid) != (present.st_uid, present.st_gid):
+        os.chown(path, owner.st_uid, owner.st_gid)
+
+
+@contextlib.contextmanager
+def keeping_owner(path: Path) -> Iterator[None]:
+    """For a file that an agent writes at our request. A new one gets its folder's owner."""
+    owner = (path if path.exists() else path.parent).stat() if path.parent.exists() else None
+    try:
+        yield
+    finally:
+        if owner:
+            with contextlib.suppress(OSError):  # There is no such file, or only root could give it away.
+                _give_to(owner, path)
 
 
 def own_file(path: Path, text: str | None, *, mark: str) -> FileChange:

@@ -32,6 +32,29 @@ def test_what_root_makes_in_a_users_home_is_that_users(tmp_path):
     assert [owner(path) for path in tmp_path.rglob("*")] == [(STRANGER, STRANGER)] * 3
 
 
+@needs_root
+def test_a_file_whose_owner_cannot_be_copied_is_written_in_place(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    path = tmp_path / "settings.json"
+    path.write_text("old and long")
+    os.chown(path, STRANGER, STRANGER)
+    monkeypatch.setattr(os, "chown", refuse)
+    FileChange(path, "old and long", "new").apply()
+    assert (path.read_text(), owner(path), list(tmp_path.iterdir())) == ("new", (STRANGER, STRANGER), [path])
+
+
+@needs_root
+def test_the_file_in_which_codex_keeps_its_trust_keeps_its_owner(machine):
+    config = machine.home / ".codex/config.toml"
+    config.parent.mkdir()
+    config.write_text("# Mine.\n")
+    os.chown(config, STRANGER, STRANGER)
+    machine.set_up("codex")
+    assert ("trusted_hash" in config.read_text(), owner(config)) == (True, (STRANGER, STRANGER))
+
+
 @pytest.mark.parametrize("before", [None, "old"])
 def test_another_writer_is_noticed_until_just_before_the_rename(tmp_path, monkeypatch, before):
     path = tmp_path / "settings.json"

@@ -57,9 +57,10 @@ def test_where_setup_never_ran_the_agent_works_and_is_told(user, agent):
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
 def test_the_entry_means_the_same_in_other_shells(user, shell):
-    if not shutil.which(shell):
-        pytest.skip(f"{shell} is not installed")
-    in_shell = {"wrapper": [shutil.which("sh"), "-c", f'exec {shutil.which(shell)} -c "$3"', "sh"], "agent": "gemini"}
+    program = shutil.which(shell, path=f"{ROOT}/.venv/shells/bin:{os.defpath}")
+    if not program:
+        pytest.skip(f"{shell} is not installed: run tests/cli/completion/install")
+    in_shell = {"wrapper": ["/bin/sh", "-c", 'exec "$0" -c "$3"', program], "agent": "gemini"}
     assert user.call(**in_shell) is None
     set_up(user, "gemini")
     assert "local/no" in refusal(user.call(**in_shell))
