@@ -4,6 +4,7 @@ Pi's transcript and LangGraph's checkpoint are opened by those hosts' tests, and
 `catalog/test_starter_copies.py`.
 """
 
+import contextlib
 import json
 import shutil
 
@@ -12,6 +13,7 @@ from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.installing import Plan
 from hookit_actors._catalog.remotes import Remote
+from hookit_actors.stock._checkpoints.store import Store
 from tests.support import ROOT, hookit
 
 FORMATS = ROOT / "tests/formats"
@@ -81,3 +83,35 @@ def test_a_catalog_with_use_overrides_roots_and_lists(tmp_path):
 def test_a_revocation():
     assert Approval("/srv/shop", FORMATS / "revoked").is_revoked()
     assert not Approval("/srv/shop", FORMATS / "agent").is_revoked()
+
+
+def test_checkpoints(agent_dir):
+    """The sample's project is /srv/shop, where a test must not write, so its files are read from the store."""
+    folder = agent_dir / "hookit-checkpoints/shop-e7c7ea0ba435fd31"
+    folder.mkdir(parents=True)
+    shutil.copy(FORMATS / "checkpoints-1.sqlite", folder / "checkpoints.sqlite")
+    listed = json.loads(hookit("checkpoints", "--json", "--cwd", "/srv/shop").stdout)["checkpoints"]
+    assert [(each["toolName"], each["isUndo"], each["missing"]) for each in listed] == [
+        (None, True, 1),
+        ("write", False, 1),
+        ("bash", False, 6),
+    ]
+    assert "+edited" in hookit("undo", listed[-1]["id"], "--diff", "--cwd", "/srv/shop").stdout
+    with contextlib.closing(Store(folder)) as store, store.reading():
+        first = store.checkpoints()[-1]
+        found = {
+            (each.path.removeprefix("/srv/shop/"), each.omission or each.kind, each.mode, b"".join(store.content(each)))
+            for each in store.versions()
+            if each.is_in(first)
+        }
+    assert found == {
+        ("app.py", "saved", 0o100644, b"edited\n"),
+        ("app.py", "saved", 0o100644, b"staged\n"),
+        (".env", "saved", 0o100644, b"A=1\n"),
+        ("run.sh", "saved", 0o100755, b"true\n"),
+        ("caf\udcff", "saved", 0o100644, b"odd\n"),
+        ("link", "saved", 0o120777, b"app.py"),
+        ("gone", "absent", 0, b""),
+        ("big", "large-file", 0, b""),
+        ("node_modules", "rebuildable", 0, b""),
+    }

@@ -19,7 +19,7 @@ from hookit_actors._cli.terminal import complain, counted, say, say_json
 from hookit_actors._model.text import printable, quoted, suggestion
 from hookit_actors.stock._history.entries import Entry, project_key
 from hookit_actors.stock._history.files import FILE_NAME, HistoryFiles
-from hookit_actors.stock._history.reader import Query, Reader
+from hookit_actors.stock._history.reader import HistoryQuery, Reader
 
 _EVERY_PROJECT = "all"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
@@ -99,7 +99,9 @@ def log(
         complain("notice", "The history is switched off. `hookit log --on` records again.")
 
     agents = [agent.lower() for agent in agents]
-    query = Query(since=since, hooks=hooks, agents=agents, project_keys=_project_keys(project, reader), passes=passes)
+    query = HistoryQuery(
+        since=since, hooks=hooks, agents=agents, project_keys=_project_keys(project, reader), passes=passes
+    )
     _check_names(query, reader)
     if summary:
         _say_summary(reader, query, as_json=as_json)
@@ -161,7 +163,7 @@ def _project_keys(given: str, reader: Reader) -> list[str]:
     return keys
 
 
-def _check_names(query: Query, reader: Reader) -> None:
+def _check_names(query: HistoryQuery, reader: Reader) -> None:
     """A misspelt name would look like a Hook that never fired."""
     refs = reader.hook_refs() if query.hooks else []
     for hook in query.hooks:
@@ -174,7 +176,7 @@ def _check_names(query: Query, reader: Reader) -> None:
             complain("notice", f"The history has no agent {quoted(agent)}{suggestion(agent, agents) or '.'}")
 
 
-def _say_entries(entries: Iterable[Entry], query: Query) -> int:
+def _say_entries(entries: Iterable[Entry], query: HistoryQuery) -> int:
     """Returns how many there were."""
     listing = log_text.Listing(passes=query.passes)
     count = 0
@@ -184,7 +186,7 @@ def _say_entries(entries: Iterable[Entry], query: Query) -> int:
     return count
 
 
-def _say_summary(reader: Reader, query: Query, *, as_json: bool) -> None:
+def _say_summary(reader: Reader, query: HistoryQuery, *, as_json: bool) -> None:
     summaries = reader.summary(query)
     if as_json:
         say_json({"hooks": [log_json.summary(each) for each in summaries]})
@@ -194,8 +196,8 @@ def _say_summary(reader: Reader, query: Query, *, as_json: bool) -> None:
         say(_why_nothing(reader, query._replace(passes=True)))
 
 
-def _why_nothing(reader: Reader, query: Query) -> str:
-    if not reader.count(Query(passes=True)):
+def _why_nothing(reader: Reader, query: HistoryQuery) -> str:
+    if not reader.count(HistoryQuery(passes=True)):
         return "The history is empty. It fills as Hooks apply in the agents that `hookit setup` has set up."
     sentences = ["Nothing to show."]
     if passed := reader.count(query._replace(passes=True)):

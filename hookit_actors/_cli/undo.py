@@ -15,11 +15,11 @@ from hookit_actors._cli.starter_paths import StarterPaths
 from hookit_actors._cli.terminal import complain, counted, say
 from hookit_actors._model.text import quoted
 from hookit_actors.errors import HookitError
-from hookit_actors.stock._checkpoints.choosing import Choice, choose, still_missing
+from hookit_actors.stock._checkpoints.choosing import UndoChoice, choose, still_missing
 from hookit_actors.stock._checkpoints.paths import real_location, shown_path
 from hookit_actors.stock._checkpoints.planning import Planner, UndoPlan, UndoRequest
 from hookit_actors.stock._checkpoints.records import Checkpoint, Undo
-from hookit_actors.stock._checkpoints.restoring import Contents, Restorer
+from hookit_actors.stock._checkpoints.restoring import EarlierFiles, Restorer
 from hookit_actors.stock._checkpoints.settings import MIB
 from hookit_actors.stock._deadline import Deadline
 
@@ -67,12 +67,12 @@ def undo(
         request = UndoRequest(folder, paths, remove_new=remove_new, staged=staged)
         starter_paths = StarterPaths(folder)
         planner = Planner(project.comparer, request, starter_paths.is_hook_file)
-        choice = Choice(planner.plan(given)) if given else choose(project.checkpoints, planner, request)
+        choice = UndoChoice(planner.plan(given)) if given else choose(project.checkpoints, planner, request)
         if choice is None:
             say(undo_text.nothing_to_undo(names, project.checkpoints))
             return
         plan = choice.plan
-        contents = Contents(plan, store, project.scratch)
+        contents = EarlierFiles(plan, store, project.scratch)
         undo_text.say_plan(plan, folder)
         if diff:
             with store.reading():
@@ -115,7 +115,7 @@ def _is_confirmed(plan: UndoPlan) -> bool:
         return False
 
 
-def _pass_over(choice: Choice, project: ProjectCheckpoints, *, remember: bool) -> None:
+def _pass_over(choice: UndoChoice, project: ProjectCheckpoints, *, remember: bool) -> None:
     say("Nothing to put back.")
     if choice.further_back:
         call = undo_text.brief_call(choice.further_back)
@@ -123,11 +123,11 @@ def _pass_over(choice: Choice, project: ProjectCheckpoints, *, remember: bool) -
     if choice.passed and remember:
         with project.store.writing(Deadline()):
             plan = UndoPlan(choice.passed)
-            restorer = Restorer(plan, project.store, Contents(plan, project.store, project.scratch))
+            restorer = Restorer(plan, project.store, EarlierFiles(plan, project.store, project.scratch))
             restorer.save(Undo(choice.passed.number, is_whole=True), lambda _done, _total: None)
 
 
-def _carry_out(plan: UndoPlan, project: ProjectCheckpoints, contents: Contents, request: UndoRequest) -> None:
+def _carry_out(plan: UndoPlan, project: ProjectCheckpoints, contents: EarlierFiles, request: UndoRequest) -> None:
     restorer = Restorer(plan, project.store, contents)
     total = len(plan.restores) + len(plan.removals)
     with project.store.writing(Deadline()):

@@ -13,13 +13,13 @@ from hookit_actors._cli.log_text import main_value
 from hookit_actors._cli.terminal import counted, say
 from hookit_actors._model.text import printable, shortened
 from hookit_actors.errors import HookitError
-from hookit_actors.stock._checkpoints.comparing import Difference, work_tree_of
+from hookit_actors.stock._checkpoints.comparing import FileDifference, work_tree_of
 from hookit_actors.stock._checkpoints.content import read_chunks
 from hookit_actors.stock._checkpoints.deletions import Deletion
 from hookit_actors.stock._checkpoints.paths import git_directory_around, shown_path
 from hookit_actors.stock._checkpoints.planning import Hold, UndoPlan
 from hookit_actors.stock._checkpoints.records import Checkpoint
-from hookit_actors.stock._checkpoints.restoring import Contents
+from hookit_actors.stock._checkpoints.restoring import EarlierFiles
 
 _MOST_REPLACED = 200
 _MOST_LISTED = 20
@@ -105,7 +105,7 @@ def say_still_missing(deletions: Sequence[Deletion], folder: str) -> None:
         say("  `hookit checkpoints` shows the others.")
 
 
-def say_diffs(plan: UndoPlan, contents: Contents, folder: str, is_secret: Callable[[str], bool]) -> None:
+def say_diffs(plan: UndoPlan, contents: EarlierFiles, folder: str, is_secret: Callable[[str], bool]) -> None:
     """From each file as it is to how it would be."""
     restores = {each.path: each for each in plan.restores}
     for path in sorted([*restores, *plan.removals]):
@@ -119,7 +119,7 @@ def say_diffs(plan: UndoPlan, contents: Contents, folder: str, is_secret: Callab
             _say_diff(path, restores.get(path), contents)
 
 
-def _say_diff(path: str, difference: Difference | None, contents: Contents) -> None:
+def _say_diff(path: str, difference: FileDifference | None, contents: EarlierFiles) -> None:
     try:
         now = [] if difference and difference.is_deleted else _lines(read_chunks(path, os.lstat(path)))
         then = _lines(contents.of(difference).chunks) if difference else []

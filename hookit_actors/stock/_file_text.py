@@ -11,6 +11,7 @@ _PATCH_HEADER = re.compile(r"^[ \t]*\*\*\* (?:Add File|Update File|Delete File|M
 _HEREDOC = re.compile(r"""(?<!<)<<-?[ ]*\\?["']?(\w+)""")
 _WRITES_A_FILE = re.compile(r"(?<![0-9])>(?!&)|\b(?:tee|apply_patch|patch|git apply)\b")
 _LENGTH = re.compile(r"\[(?:over )?[\d,]+ characters?\]")
+_SEARCHED = 20_000  # The next pattern is slow, and far fewer characters than these are ever stored.
 _ECHO_TO_ENV_FILE = re.compile(
     r"""\b(?:echo|printf) ((?:"[^"]{0,2000}"|'[^']{0,2000}'|[^"'\n;&|>]){1,500}?)"""
     r"""(?= ?(?:>>?|\| ?tee(?: -a)?) ?\S{0,200}\.env)"""
@@ -39,7 +40,8 @@ def _value_without_text(value: Any, key: str, *, is_about_a_file: bool) -> Any:
     if is_about_a_file and _TEXT_KEY.fullmatch(key):
         return _length_of(value)
     if key in ("command", "cmd"):
-        return _ECHO_TO_ENV_FILE.sub(_echo_without_text, _without_heredocs(value))
+        script = _without_heredocs(value)
+        return _ECHO_TO_ENV_FILE.sub(_echo_without_text, script[:_SEARCHED]) + script[_SEARCHED:]
     return value
 
 

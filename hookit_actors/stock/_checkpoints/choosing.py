@@ -12,10 +12,10 @@ from hookit_actors.stock._checkpoints.comparing import Comparer
 from hookit_actors.stock._checkpoints.deletions import Deletion
 from hookit_actors.stock._checkpoints.paths import git_directory_around
 from hookit_actors.stock._checkpoints.planning import Planner, UndoPlan, UndoRequest
-from hookit_actors.stock._checkpoints.records import Checkpoint, Kind, Version
+from hookit_actors.stock._checkpoints.records import Checkpoint, PathState, Version
 
 
-class Choice(NamedTuple):
+class UndoChoice(NamedTuple):
     """The plan to show. If it has only differences that undo leaves, the next undo starts before `passed`."""
 
     plan: UndoPlan
@@ -32,7 +32,7 @@ class _Step(NamedTuple):
     is_whole: bool
 
 
-def choose(checkpoints: list[Checkpoint], planner: Planner, request: UndoRequest) -> Choice | None:
+def choose(checkpoints: list[Checkpoint], planner: Planner, request: UndoRequest) -> UndoChoice | None:
     """The newest checkpoint since which something was changed or deleted. They come with the newest first."""
     steps = _steps(checkpoints)
     without_work: list[UndoPlan] = []
@@ -45,17 +45,17 @@ def choose(checkpoints: list[Checkpoint], planner: Planner, request: UndoRequest
         if plan.has_work:
             # A log that keeps changing must not hide a deletion. But no file is replaced from further back, unasked.
             if without_work and (plan.removals or not all(each.is_deleted for each in plan.restores)):
-                return Choice(without_work[0], passed=without_work[-1].checkpoint, further_back=checkpoint)
+                return UndoChoice(without_work[0], passed=without_work[-1].checkpoint, further_back=checkpoint)
             plan = plan_of(checkpoint)
             if without_work:
                 restored = {each.path for each in plan.restores}
                 plan.held |= {path: hold for path, hold in without_work[0].held.items() if path not in restored}
                 plan.unsaved |= {path: why for path, why in without_work[0].unsaved.items() if path not in restored}
-            return Choice(plan)
+            return UndoChoice(plan)
         was_shown = not request.paths and any(step.is_whole for step in later)
         if plan.has_differences_left and not was_shown:
             without_work.append(plan)
-    return Choice(without_work[0]) if without_work else None
+    return UndoChoice(without_work[0]) if without_work else None
 
 
 def still_missing(checkpoints: list[Checkpoint], comparer: Comparer, plan: UndoPlan) -> list[Deletion]:
@@ -66,7 +66,7 @@ def still_missing(checkpoints: list[Checkpoint], comparer: Comparer, plan: UndoP
     for difference in comparer.outdated:  # the oldest first
         version = difference.source
         assert isinstance(version, Version)
-        is_missing = difference.is_deleted and version.kind is Kind.SAVED and version.path not in handled
+        is_missing = difference.is_deleted and version.kind is PathState.SAVED and version.path not in handled
         if is_missing and not git_directory_around(version.path) and (holder := version.newest_holder(earlier)):
             newest[version.path] = holder
     paths = defaultdict(list)

@@ -15,7 +15,7 @@ from hookit_actors.stock._checkpoints.paths import (
     is_reached_through_no_link,
     with_parents,
 )
-from hookit_actors.stock._checkpoints.records import Checkpoint, Kind, Omission, Version, WorkTree, stamp_of
+from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, WorkTree, stamp_of
 from hookit_actors.stock._checkpoints.scanning import Scan, Scanner
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._deadline import Deadline
@@ -56,7 +56,7 @@ class GitView:
         return os.path.join(self.shadow.repository.top, path)
 
 
-class Difference(NamedTuple):
+class FileDifference(NamedTuple):
     """A file that has been changed or deleted since a checkpoint."""
 
     path: str
@@ -81,19 +81,19 @@ class Comparer:
         self._is_real_folder = functools.cache(is_reached_through_no_link)
         self._digests = functools.cache(digests_of_file)
 
-    def differences(self, checkpoint: Checkpoint) -> list[Difference]:
+    def differences(self, checkpoint: Checkpoint) -> list[FileDifference]:
         """Those whose source was left out cannot be put back."""
         found = [each for each in self.outdated if _version_in(each).is_in(checkpoint)]
         for tree in checkpoint.work_trees:
             if view := self.view_at_commit(tree):
                 found += [
-                    Difference(path, is_deleted, view)
+                    FileDifference(path, is_deleted, view)
                     for path, is_deleted in view.changed.items()
                     if checkpoint.covers(path) and self.version_at(checkpoint, path) is None
                 ]
         return sorted(found, key=lambda each: each.path)
 
-    def staged_differences(self, checkpoint: Checkpoint) -> list[Difference]:
+    def staged_differences(self, checkpoint: Checkpoint) -> list[FileDifference]:
         """Content that only the index had, and that neither it nor the file has now."""
         found = []
         for version in self._staged:
@@ -143,33 +143,33 @@ class Comparer:
             return None
 
     @functools.cached_property
-    def outdated(self) -> list[Difference]:
+    def outdated(self) -> list[FileDifference]:
         """Every Version, of any checkpoint, that is not what is at its path now."""
         versions = (each for each in self._versions if not each.is_staged)
         return [difference for version in versions if (difference := self._difference_from(version))]
 
     @functools.cached_property
     def _staged(self) -> list[Version]:
-        return [each for each in self._versions if each.is_staged and each.kind is Kind.SAVED]
+        return [each for each in self._versions if each.is_staged and each.kind is PathState.SAVED]
 
     @functools.cached_property
     def _absent(self) -> list[Version]:
-        return [each for each in self._versions if each.kind is Kind.ABSENT]
+        return [each for each in self._versions if each.kind is PathState.ABSENT]
 
-    def _difference_from(self, version: Version) -> Difference | None:
-        if version.kind is Kind.ABSENT or (version.omission and not version.omission.explanation):
+    def _difference_from(self, version: Version) -> FileDifference | None:
+        if version.kind is PathState.ABSENT or (version.omission and not version.omission.explanation):
             return None
         status = self.status_of(version.path)
         if status is None:
-            return Difference(version.path, is_deleted=True, source=version)
+            return FileDifference(version.path, is_deleted=True, source=version)
         if self._is_unchanged(version, status):
             return None
-        return Difference(version.path, is_deleted=stat.S_ISDIR(status.st_mode), source=version)
+        return FileDifference(version.path, is_deleted=stat.S_ISDIR(status.st_mode), source=version)
 
     def _is_unchanged(self, version: Version, status: os.stat_result) -> bool:
         if version.stamp == stamp_of(status):
             return True
-        if version.kind is Kind.LEFT_OUT:  # With no stamp, only a later checkpoint can tell that it has changed.
+        if version.kind is PathState.LEFT_OUT:  # With no stamp, only a later checkpoint can tell that it has changed.
             return version.stamp is None and (version.omission is not Omission.EVICTED or version.until is None)
         if stat.S_ISDIR(version.mode):
             return stat.S_ISDIR(status.st_mode)
@@ -184,10 +184,10 @@ class Comparer:
     def _was_absent(self, checkpoint: Checkpoint, path: str) -> bool:
         if not checkpoint.covers(path) or (git_directory_around(path) and checkpoint.undo is None):
             return False
-        if any(each.kind is Kind.LEFT_OUT for each in self._versions_at_and_above(checkpoint, path)):
+        if any(each.kind is PathState.LEFT_OUT for each in self._versions_at_and_above(checkpoint, path)):
             return False
         if version := self.version_at(checkpoint, path):
-            return version.kind is Kind.ABSENT
+            return version.kind is PathState.ABSENT
         tree = work_tree_of(checkpoint, path)
         if tree is None or tree.commit is None:
             return True
@@ -229,6 +229,6 @@ def work_tree_of(checkpoint: Checkpoint, path: str) -> WorkTree | None:
     return max(holders, key=lambda tree: len(tree.repository.top), default=None)
 
 
-def _version_in(difference: Difference) -> Version:
+def _version_in(difference: FileDifference) -> Version:
     assert isinstance(difference.source, Version)
     return difference.source

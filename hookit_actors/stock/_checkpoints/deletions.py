@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hookit_actors.stock._checkpoints.coverage import Coverage
 from hookit_actors.stock._checkpoints.paths import git_directory_around, is_inside_any
-from hookit_actors.stock._checkpoints.records import Checkpoint, Kind, Version
+from hookit_actors.stock._checkpoints.records import Checkpoint, PathState, Version
 from hookit_actors.stock._checkpoints.saving import Saved
 from hookit_actors.stock._checkpoints.store import Store
 
@@ -71,7 +71,9 @@ class DeletionWatch:
         return self._unreported(store, missing, checkpoint)
 
     def _unreported(self, store: Store, versions: Iterable[Version], checkpoint: Checkpoint) -> Deletion:
-        candidates = {each.path for each in versions if each.kind is Kind.SAVED and not each.is_staged} - self._settled
+        candidates = {
+            each.path for each in versions if each.kind is PathState.SAVED and not each.is_staged
+        } - self._settled
         paths = sorted(path for path in candidates if not git_directory_around(path) and self._was_there(store, path))
         self._settled.update(paths)
         return Deletion(paths, checkpoint)
@@ -79,7 +81,7 @@ class DeletionWatch:
     def _was_there(self, store: Store, path: str) -> bool:
         """Whether one of this session's checkpoints found it as it had been before the session."""
         return any(
-            version.kind is Kind.SAVED
+            version.kind is PathState.SAVED
             and version.changed_at < self._opened_at
             and (version.until is None or version.until > (self._first_number or 0))
             for version in store.versions_of(path)

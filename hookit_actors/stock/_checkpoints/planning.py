@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import attrs
 
-from hookit_actors.stock._checkpoints.comparing import Comparer, Difference, GitView, work_tree_of
+from hookit_actors.stock._checkpoints.comparing import Comparer, FileDifference, GitView, work_tree_of
 from hookit_actors.stock._checkpoints.paths import (
     git_directory_around,
     is_inside,
@@ -16,7 +16,7 @@ from hookit_actors.stock._checkpoints.paths import (
     is_real_folder,
     with_parents,
 )
-from hookit_actors.stock._checkpoints.records import Checkpoint, Kind, Omission, Version, WorkTree
+from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, WorkTree
 
 # SQLite's journals make sense only beside the database as it was at the same moment.
 _JOURNAL_SUFFIXES = ("-wal", "-shm", "-journal")
@@ -59,7 +59,7 @@ class UndoPlan:
     """What going back to one checkpoint would do, and what it would not."""
 
     checkpoint: Checkpoint
-    restores: list[Difference] = attrs.Factory(list)
+    restores: list[FileDifference] = attrs.Factory(list)
     removals: list[str] = attrs.Factory(list)
     held: dict[str, Hold] = attrs.Factory(dict)
     unsaved: dict[str, Omission] = attrs.Factory(dict)  # changed or deleted, but left out of the checkpoint
@@ -129,7 +129,7 @@ class Planner:
             if now := self._view_if_moved(tree):
                 plan.moved_heads.append(MovedHead(tree.repository.top, tree.commit, now.shadow.commit))
 
-    def _add_difference(self, plan: UndoPlan, difference: Difference, moved_nested: Collection[str]) -> None:
+    def _add_difference(self, plan: UndoPlan, difference: FileDifference, moved_nested: Collection[str]) -> None:
         path = difference.path
         git_directory = git_directory_around(path)
         if git_directory and not plan.checkpoint.undo and _is_in_use(git_directory):
@@ -143,7 +143,7 @@ class Planner:
         else:
             plan.restores.append(difference)
 
-    def _hold_of(self, plan: UndoPlan, difference: Difference, moved_nested: Collection[str]) -> Hold | None:
+    def _hold_of(self, plan: UndoPlan, difference: FileDifference, moved_nested: Collection[str]) -> Hold | None:
         path, source = difference.path, difference.source
         if hold := self._hold_of_place(plan.checkpoint, path):
             return hold
@@ -197,17 +197,20 @@ class Planner:
     def _is_named(self, checkpoint: Checkpoint, path: str) -> bool:
         """Naming a folder names what is in it, but `.` is too easily typed. Undoing an undo names all that it did."""
         named = (each for each in with_parents(path) if each in self._request.paths)
-        return checkpoint.undo is not None or any(not is_inside(checkpoint.roots[0], each) for each in named)
+        own_roots = [checkpoint.roots[0], *(root for root in checkpoint.roots if is_inside(self._request.folder, root))]
+        return checkpoint.undo is not None or any(
+            not any(is_inside(root, each) for root in own_roots) for each in named
+        )
 
     def _is_journal(self, checkpoint: Checkpoint, path: str) -> bool:
         database = _database_of(path)
         if database is None or checkpoint.undo or path in self._request.paths:
             return False
         version = self._comparer.version_at(checkpoint, database)
-        return _is_database(database) or (version is not None and version.kind is Kind.SAVED)
+        return _is_database(database) or (version is not None and version.kind is PathState.SAVED)
 
 
-def _omission_of(difference: Difference) -> Omission | None:
+def _omission_of(difference: FileDifference) -> Omission | None:
     return difference.source.omission if isinstance(difference.source, Version) else None
 
 
@@ -222,7 +225,7 @@ def _other_work_tree_of(checkpoint: Checkpoint, path: str) -> str | None:
     return None
 
 
-def _nested_with_moved_head(differences: list[Difference]) -> set[str]:
+def _nested_with_moved_head(differences: list[FileDifference]) -> set[str]:
     tops = {found[1] for each in differences if (found := _HEAD_FILE.fullmatch(each.path))}
     return {top for top in tops if _is_in_use(f"{top}/.git")}
 

@@ -10,7 +10,7 @@ from hookit_actors.stock._checkpoints.paths import is_inside_any
 from hookit_actors.stock._git.repository import Repository
 
 
-class Kind(enum.StrEnum):
+class PathState(enum.StrEnum):
     """What a checkpoint found at a path."""
 
     SAVED = "saved"  # a file, a link, or an empty folder that a nested repository needs
@@ -27,6 +27,7 @@ class Omission(enum.StrEnum):
     LARGE_FOLDER = "large-folder"
     LARGE_CHECKPOINT = "large-checkpoint"
     UNREADABLE = "unreadable"
+    FILTERED = "filtered"  # staged content, of which git has only what a filter such as LFS made of it
     DISK_FULL = "disk-full"
     OUT_OF_TIME = "out-of-time"
     EVICTED = "evicted"
@@ -42,6 +43,7 @@ _EXPLANATIONS = {
     Omission.LARGE_FOLDER: "too much that git does not track",
     Omission.LARGE_CHECKPOINT: "too much for one checkpoint",
     Omission.UNREADABLE: "cannot be read",
+    Omission.FILTERED: "staged through a filter",
     Omission.DISK_FULL: "the disk is full",
     Omission.OUT_OF_TIME: "the time ran out",
     Omission.EVICTED: "dropped to make room",
@@ -52,7 +54,7 @@ class Version(NamedTuple):
     """One state of one path, from checkpoint number `first` up to but not including `until`."""
 
     path: str
-    kind: Kind
+    kind: PathState
     mode: int = 0  # as `stat` gives it
     size: int = 0
     chunks: bytes = b""  # the digest of each piece of the content, in order

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from hookit_actors.stock._checkpoints.comparing import Difference, GitView
+from hookit_actors.stock._checkpoints.comparing import FileDifference, GitView
 from hookit_actors.stock._checkpoints.content import read_chunks
 from hookit_actors.stock._checkpoints.location import folder_name
 from hookit_actors.stock._checkpoints.paths import is_reached_through_no_link, is_real_folder
@@ -31,7 +31,7 @@ from hookit_actors.stock._git.program import GitError
 _FOLDER_FLAGS = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
 
 
-class Content(NamedTuple):
+class EarlierFile(NamedTuple):
     """A file as it was."""
 
     mode: int
@@ -39,7 +39,7 @@ class Content(NamedTuple):
     is_exact_mode: bool  # Git knows only the executable bit, so the umask decides the rest.
 
 
-class Contents:
+class EarlierFiles:
     """Gives the earlier content of a plan's files, from the store or from git, which exports them to `scratch`."""
 
     def __init__(self, plan: UndoPlan, store: Store, scratch: Path) -> None:
@@ -51,16 +51,16 @@ class Contents:
                 self._committed[difference.source].append(difference.source.relative(difference.path))
         self._exports: dict[GitView, str] = {}
 
-    def of(self, difference: Difference) -> Content:
+    def of(self, difference: FileDifference) -> EarlierFile:
         """Raises StoreError or GitError, also while the chunks are read."""
         source = difference.source
         if isinstance(source, Version):
-            return Content(source.mode, self._store.content(source), is_exact_mode=not source.is_staged)
+            return EarlierFile(source.mode, self._store.content(source), is_exact_mode=not source.is_staged)
         exported = os.path.join(self._export(source), source.relative(difference.path))
         if not os.path.lexists(exported):
             raise GitError("git cannot give its content")
         status = os.lstat(exported)
-        return Content(status.st_mode, read_chunks(exported, status), is_exact_mode=False)
+        return EarlierFile(status.st_mode, read_chunks(exported, status), is_exact_mode=False)
 
     def _export(self, view: GitView) -> str:
         if view not in self._exports:
@@ -80,7 +80,7 @@ class Contents:
 class Restorer:
     """Call `save` and then `restore`, inside one `store.writing`."""
 
-    def __init__(self, plan: UndoPlan, store: Store, contents: Contents) -> None:
+    def __init__(self, plan: UndoPlan, store: Store, contents: EarlierFiles) -> None:
         self.failures: dict[str, str] = {}
         """Why each path that is not done is not."""
         self._plan = plan
@@ -130,7 +130,7 @@ class Restorer:
                 self._check_unchanged(path, folder)
                 os.unlink(os.path.basename(path), dir_fd=folder)
 
-    def _put_back(self, difference: Difference) -> None:
+    def _put_back(self, difference: FileDifference) -> None:
         path = difference.path
         if path in self.failures:
             return
@@ -185,7 +185,7 @@ def _opened_folder(path: str) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _write(name: str, folder: int, content: Content) -> None:
+def _write(name: str, folder: int, content: EarlierFile) -> None:
     if stat.S_ISLNK(content.mode):
         os.symlink(b"".join(content.chunks), name, dir_fd=folder)
         return

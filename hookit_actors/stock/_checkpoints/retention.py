@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hookit_actors.stock._checkpoints.content import CHUNK_BYTES, split_digests
-from hookit_actors.stock._checkpoints.records import Kind, Version
+from hookit_actors.stock._checkpoints.records import PathState, Version
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._checkpoints.store import DATABASE_NAME, Store, StoreError, stores_beside
 from hookit_actors.stock._clock import expiry_time
@@ -85,7 +85,7 @@ def _make_room(stores: list[Store], limit: float) -> None:
     for store in stores:
         store.drop_unused_chunks()
     excess = sum(store.size() for store in stores) - limit * _FILL
-    versions = [[each for each in store.versions() if each.kind is Kind.SAVED and each.chunks] for store in stores]
+    versions = [[each for each in store.versions() if each.kind is PathState.SAVED and each.chunks] for store in stores]
     users = [Counter(digest for each in saved for digest in split_digests(each.chunks)) for saved in versions]
     evicted: list[list[Version]] = [[] for _ in stores]
     candidates = [each for number, store in enumerate(stores) for each in _candidates(store, number, versions[number])]

@@ -18,7 +18,7 @@ from hookit_actors.stock._checkpoints.content import (
     rechunked,
 )
 from hookit_actors.stock._checkpoints.paths import git_directory_around, is_inside_any
-from hookit_actors.stock._checkpoints.records import Checkpoint, Kind, Omission, Version, stamp_of
+from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, stamp_of
 from hookit_actors.stock._checkpoints.scanning import Scan, StagedContent
 from hookit_actors.stock._checkpoints.settings import MIB, Settings
 from hookit_actors.stock._checkpoints.store import Store
@@ -28,6 +28,7 @@ from hookit_actors.stock._git.program import GitError
 _BATCH_BYTES = 4 * MIB
 _SPARE_DISK_BYTES = MIB // 4  # for the checkpoint's own record
 _READ_ATTEMPTS = 3
+_BULK_SHARE = 0.7  # of the project's limit
 
 Progress = Callable[[int, int], object]
 """Is told how many bytes are done, and of how many."""
@@ -80,9 +81,9 @@ class Saver:
     def save(self, checkpoint: Checkpoint, scan: Scan, named: Collection[str]) -> Saved:
         """What is `named` is saved first. The caller is inside `store.writing`."""
         for path in scan.absent:
-            self._found[path] = Version(path, Kind.ABSENT)
+            self._found[path] = Version(path, PathState.ABSENT)
         for path, omission in scan.left_out.items():
-            self._leave_out(Version(path, Kind.LEFT_OUT), omission)
+            self._leave_out(Version(path, PathState.LEFT_OUT), omission)
         changed = sorted(self._changed_files(scan, named))
         if changed or scan.staged:
             self._bytes_to_read = sum(each.size for each in changed if each.size <= self._settings.max_file_bytes)
@@ -105,10 +106,10 @@ class Saver:
             try:
                 status = os.lstat(path)
             except (FileNotFoundError, NotADirectoryError):
-                self._found[path] = Version(path, Kind.ABSENT)
+                self._found[path] = Version(path, PathState.ABSENT)
                 continue
             except OSError:
-                self._leave_out(Version(path, Kind.LEFT_OUT), Omission.UNREADABLE)
+                self._leave_out(Version(path, PathState.LEFT_OUT), Omission.UNREADABLE)
                 continue
             known = current.get(path)
             is_ignored = path in ignored
@@ -124,11 +125,11 @@ class Saver:
         try:
             version = self._version_of(file)
         except _Unsaved as unsaved:
-            self._leave_out(Version(file.path, Kind.LEFT_OUT, stamp=stamp_of(status)), unsaved.omission)
+            self._leave_out(Version(file.path, PathState.LEFT_OUT, stamp=stamp_of(status)), unsaved.omission)
         except (FileNotFoundError, NotADirectoryError):
-            self._found[file.path] = Version(file.path, Kind.ABSENT)
+            self._found[file.path] = Version(file.path, PathState.ABSENT)
         except OSError:
-            self._leave_out(Version(file.path, Kind.LEFT_OUT, stamp=stamp_of(status)), Omission.UNREADABLE)
+            self._leave_out(Version(file.path, PathState.LEFT_OUT, stamp=stamp_of(status)), Omission.UNREADABLE)
         else:
             self._found[file.path] = version
             self._kept_bytes += version.size
@@ -137,41 +138,43 @@ class Saver:
     def _version_of(self, file: _Changed) -> Version:
         path, status = file.path, file.status
         if stat.S_ISDIR(status.st_mode) and not git_directory_around(path):
-            return Version(path, Kind.ABSENT)  # What is inside has Versions of its own.
+            return Version(path, PathState.ABSENT)  # What is inside has Versions of its own.
         if stat.S_IFMT(status.st_mode) not in (stat.S_IFREG, stat.S_IFLNK, stat.S_IFDIR):
             raise _Unsaved(Omission.NO_FILE)
         self._check_time()
-        if not file.is_unnamed and status.st_size > self._settings.max_project_bytes:
-            raise _Unsaved(Omission.LARGE_FILE)
-        if file.is_unnamed and self._kept_bytes + status.st_size > self._settings.max_project_bytes:
+        # Bulk that nobody has named must not push every earlier checkpoint out of the store.
+        is_bulk = file.is_unnamed and status.st_size > CHUNK_BYTES
+        if is_bulk and self._kept_bytes + status.st_size > self._settings.max_project_bytes * _BULK_SHARE:
             raise _Unsaved(Omission.LARGE_CHECKPOINT)
         for earlier in self._store.versions_of(
             path
         ):  # A large folder is in the checkpoints that name it, and no others.
-            if earlier.kind is Kind.SAVED and earlier.stamp == stamp_of(status):
+            if earlier.kind is PathState.SAVED and earlier.stamp == stamp_of(status):
                 return earlier._replace(is_ignored=file.is_ignored)
         for _ in range(_READ_ATTEMPTS):
             before = status
             is_settled = _is_settled(before)
-            self._make_room_for(before.st_size)
+            self._check_room_for(before.st_size)
             is_open = stat.S_ISREG(before.st_mode) and (before.st_dev, before.st_ino) in self._open_files
             chunks, size = self._add_content((read_chunks_in_child if is_open else read_chunks)(path, before))
             status = os.lstat(path)
             if stamp_of(status) == stamp_of(before):
                 break
         stamp = stamp_of(before) if is_settled else None
-        return Version(path, Kind.SAVED, before.st_mode, size, chunks, stamp, before.st_ctime, file.is_ignored)
+        return Version(path, PathState.SAVED, before.st_mode, size, chunks, stamp, before.st_ctime, file.is_ignored)
 
     def _save_staged(self, path: str, staged: StagedContent) -> None:
         known = self._store.current().staged.get(path)
         blob = staged.blob
-        if known and known.kind is Kind.SAVED and (known.stamp, known.mode) == (blob.object_id, blob.mode):
+        if known and known.kind is PathState.SAVED and (known.stamp, known.mode) == (blob.object_id, blob.mode):
             self._found_staged[path] = known
             return
-        version = Version(path, Kind.SAVED, blob.mode, stamp=blob.object_id, is_staged=True)
+        version = Version(path, PathState.SAVED, blob.mode, stamp=blob.object_id, is_staged=True)
         try:
             self._check_time()
-            self._make_room_for(staged.shadow.blob_size(blob.object_id))
+            if staged.shadow.filtered([os.path.relpath(path, staged.shadow.repository.top)]):
+                raise _Unsaved(Omission.FILTERED)
+            self._check_room_for(staged.shadow.blob_size(blob.object_id))
             with contextlib.closing(staged.shadow.blob(blob.object_id)) as pieces:
                 chunks, size = self._add_content(rechunked(pieces))
         except _Unsaved as unsaved:
@@ -184,7 +187,7 @@ class Saver:
             self._found_staged[path] = version._replace(chunks=chunks, size=size)
             self._uncommitted.append(self._found_staged[path])
 
-    def _make_room_for(self, size: int) -> None:
+    def _check_room_for(self, size: int) -> None:
         if size > self._settings.max_file_bytes:
             raise _Unsaved(Omission.LARGE_FILE)
         if self._new_bytes + size > self._settings.max_checkpoint_bytes:
@@ -241,7 +244,7 @@ class Saver:
 
     def _leave_out(self, version: Version, omission: Omission) -> None:
         found = self._found_staged if version.is_staged else self._found
-        found[version.path] = version._replace(kind=Kind.LEFT_OUT, chunks=b"", omission=omission)
+        found[version.path] = version._replace(kind=PathState.LEFT_OUT, chunks=b"", omission=omission)
         self._omissions[version.path] = omission
 
     def _record(self, checkpoint: Checkpoint) -> Checkpoint:
@@ -264,7 +267,7 @@ class Saver:
 
 def _state_of(version: Version) -> tuple[object, ...]:
     """What two Versions of a path must share to be the same. The content of one that is left out is not known."""
-    content = version.stamp if version.kind is Kind.LEFT_OUT else version.chunks
+    content = version.stamp if version.kind is PathState.LEFT_OUT else version.chunks
     return version.kind, version.mode, content, version.is_ignored, version.omission
 
 

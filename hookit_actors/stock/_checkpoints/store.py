@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from hookit_actors import HookitError
 from hookit_actors.stock._checkpoints.content import digest_of, split_digests
-from hookit_actors.stock._checkpoints.records import Checkpoint, Kind, Omission, Undo, Version, WorkTree
+from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Undo, Version, WorkTree
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._git.repository import Repository
 from hookit_actors.stock._sqlite import cause_of, is_damage
@@ -240,7 +240,7 @@ class Store:
 
     def evict(self, versions: Iterable[Version]) -> None:
         """Give up their content. The checkpoints that had them now leave those paths out."""
-        changes = f"kind = '{Kind.LEFT_OUT}', omission = '{Omission.EVICTED}', chunks = x''"
+        changes = f"kind = '{PathState.LEFT_OUT}', omission = '{Omission.EVICTED}', chunks = x''"
         self._change_versions(f"UPDATE versions SET {changes} WHERE id = ?", versions)
 
     def drop_unused_chunks(self) -> None:
@@ -387,7 +387,7 @@ def _version(row: tuple[Any, ...]) -> Version:
     stored = Version(*row)
     return stored._replace(
         path=os.fsdecode(stored.path),
-        kind=Kind(stored.kind),
+        kind=PathState(stored.kind),
         is_ignored=bool(stored.is_ignored),
         is_staged=bool(stored.is_staged),
         omission=Omission(stored.omission) if stored.omission else None,

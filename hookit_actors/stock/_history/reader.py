@@ -60,7 +60,7 @@ ORDER BY sum(hooks.outcome != 'pass') DESC, total_ms DESC, ref
 """
 
 
-class Query(NamedTuple):
+class HistoryQuery(NamedTuple):
     """Which entries are wanted. An empty list leaves nothing out."""
 
     since: float = 0.0
@@ -99,11 +99,11 @@ class Reader:
         self._files = files
         self._has_tried_upgrade = False
 
-    def entries(self, query: Query) -> Iterator[Entry]:
+    def entries(self, query: HistoryQuery) -> Iterator[Entry]:
         """The oldest first."""
         return self._entries_up_to(self._latest_revision(), query)
 
-    def follow(self, query: Query) -> Iterator[Entry]:
+    def follow(self, query: HistoryQuery) -> Iterator[Entry]:
         """The entries so far, and then for ever each that is added or answered."""
         origin = self._origin()
         seen = self._latest_revision()
@@ -119,11 +119,11 @@ class Reader:
                 seen = page[-1].revision
             seen = max(seen, latest)
 
-    def count(self, query: Query) -> int:
+    def count(self, query: HistoryQuery) -> int:
         rows = self._rows(f"SELECT count(*) FROM evaluations WHERE {_IS_WANTED}", query)
         return rows[0][0] if rows else 0
 
-    def summary(self, query: Query) -> list[HookSummary]:
+    def summary(self, query: HistoryQuery) -> list[HookSummary]:
         """Passes always count. The Hook that fired most is first."""
         return [HookSummary(**row) for row in self._rows(_SUMMARY, query)]
 
@@ -136,7 +136,7 @@ class Reader:
     def agents(self) -> list[str]:
         return [row["agent"] for row in self._rows("SELECT DISTINCT agent FROM evaluations WHERE agent NOT NULL")]
 
-    def _entries_up_to(self, latest: int, query: Query) -> Iterator[Entry]:
+    def _entries_up_to(self, latest: int, query: HistoryQuery) -> Iterator[Entry]:
         page = self._page(_BY_TIME, query, time=query.since, id=0, latest=latest)
         while page:
             yield from (each.entry for each in page)
@@ -151,7 +151,7 @@ class Reader:
         rows = self._rows("SELECT id FROM origin")
         return rows[0]["id"] if rows else None
 
-    def _page(self, statement: str, query: Query, **more: float) -> list["_Stored"]:
+    def _page(self, statement: str, query: HistoryQuery, **more: float) -> list["_Stored"]:
         with self._opened() as connection:
             if connection is None:
                 return []
@@ -160,7 +160,7 @@ class Reader:
                 rows = [cleaned_row(row) for row in rows]
             return [_Stored(row["id"], row["revision"], _entry(connection, row)) for row in rows]
 
-    def _rows(self, statement: str, query: Query | None = None) -> list[sqlite3.Row]:
+    def _rows(self, statement: str, query: HistoryQuery | None = None) -> list[sqlite3.Row]:
         with self._opened() as connection:
             if connection is None:
                 return []
@@ -201,7 +201,7 @@ class _Stored(NamedTuple):
     entry: Entry
 
 
-def _parameters(query: Query) -> dict[str, Any]:
+def _parameters(query: HistoryQuery) -> dict[str, Any]:
     lists = {name: json.dumps(list(getattr(query, name))) for name in ("hooks", "agents", "project_keys")}
     return query._asdict() | lists
 

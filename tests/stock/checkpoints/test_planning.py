@@ -153,3 +153,14 @@ def test_a_project_that_is_gone(project):
     project.delete("")
     assert "The committed files of" in project.undo(status=1)
     assert project.tree() == {"notes/a": (b"1", False), "app.py": (b"EDITED", False)}
+
+
+def test_what_a_filter_staged_is_never_put_in_the_file(project):
+    project.git("config", "filter.rot.clean", "tr a-z n-za-m")
+    project.write({".gitattributes": "*.txt filter=rot", "a.txt": "staged"})
+    project.git("add", "--all")
+    project.write({"a.txt": "edited since"})
+    assert "staged through a filter" in project.save().notice
+    project.git("reset")
+    project.undo("--staged")
+    assert project.read("a.txt") == "edited since"

@@ -68,3 +68,17 @@ def test_the_limit_in_all_takes_from_other_projects_in_the_same_order(project, t
     assert len(project.stored()) + len(other.stored()) < 4 * MIB
     other.undo("deleted")
     assert (other / "deleted").stat().st_size == MIB
+
+
+def test_unnamed_bulk_pushes_out_neither_earlier_work_nor_small_edits(project):
+    project.write({"deleted": "1"})
+    project.save(maxProjectMiB=4)
+    project.delete("deleted")
+    project.write({f"video-{number}": random.randbytes(MIB // 2) for number in range(10)})
+    assert "too much for one checkpoint" in project.save(maxProjectMiB=4).notice
+    project.write({"edit": "2"})
+    project.save(maxProjectMiB=4)
+    project.delete("edit")
+    project.undo("edit")
+    project.undo("deleted")
+    assert (project.read("deleted"), project.read("edit")) == ("1", "2")

@@ -5,7 +5,7 @@ import attrs
 from hookit_actors import Engine, ToolCall
 from hookit_actors.stock import History
 from hookit_actors.stock._history.files import HistoryFiles
-from hookit_actors.stock._history.reader import Query, Reader
+from hookit_actors.stock._history.reader import HistoryQuery, Reader
 from hookit_actors.testing import make_record
 from tests.support import catalog
 
@@ -26,7 +26,7 @@ def blocked(command, **changes):
 
 
 def entries(path):
-    return list(Reader(HistoryFiles(path)).entries(Query(passes=True)))
+    return list(Reader(HistoryFiles(path)).entries(HistoryQuery(passes=True)))
 
 
 def commands(path):
