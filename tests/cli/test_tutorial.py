@@ -5,6 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.cli.kit import FILE, in_force, reported
 from tests.support import HOOKIT, ROOT
 
@@ -21,6 +23,7 @@ def run(command):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_the_tutorial():
     for console, old, word, block in STEP.findall((ROOT / "docs/tutorial.md").read_text()):
         if old:

@@ -1,5 +1,7 @@
 """What `hookit check` finds in `match` and `redact`."""
 
+import pytest
+
 from hookit_actors._catalog.starters import STARTER_DIRECTORY
 from hookit_actors._model.entries import STARTER
 from tests.cli.kit import findings, findings_in, reported, warned
@@ -41,6 +43,7 @@ def test_no_false_alarm():
     assert findings_in(*hooks) == []
 
 
+@pytest.mark.slow
 def test_runaway_patterns():
     hooks = [
         (hook(match={"runs": "psql", "unless": {"text": "^(?i:(a+)+)$"}}), "match.unless.text: "),
