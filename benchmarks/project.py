@@ -4,11 +4,9 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.job import Json
-from benchmarks.places import from_this_checkout
 
 FOLDER = "shop"
 FORBIDDEN = {"command": "git push --force origin main"}
-_CALLS = "_cli/benchmarking/calls.py"
 
 MODULES = ("cart", "orders", "prices", "stock", "users", "invoices", "shipping", "search")
 FUNCTIONS = ("total", "discount", "refund", "reserve", "lookup", "validate", "to_json", "currency", "retry", "paginate")
@@ -61,6 +59,8 @@ _COMMANDS = (
 
 def create(home: Path) -> Path:
     """Make the project, as a git repository in a throwaway home, and return its folder."""
+    from hookit_actors._cli.benchmarking import calls  # Contenders import this module, also on the first release.
+
     files = {
         "pyproject.toml": '[project]\nname = "shop"\n',
         "Makefile": "test:\n\tpytest\n",
@@ -69,7 +69,6 @@ def create(home: Path) -> Path:
         "data/prices.csv": "item,cents\ntea,350\n",
         "web/package.json": '{"scripts": {"test": "vitest"}}\n',
     }
-    calls = from_this_checkout(_CALLS)
     for module in calls.MODULES:
         files[f"src/shop/{module}.py"] = "".join(
             f"def {name}(items):\n    return sum(items)\n" for name in calls.FUNCTIONS
@@ -87,7 +86,9 @@ def create(home: Path) -> Path:
 
 
 def bash_inputs(*, commands_each: int = 1) -> list[Json]:
-    commands = from_this_checkout(_CALLS).ordinary_commands(rounds=60)
+    from hookit_actors._cli.benchmarking import calls
+
+    commands = calls.ordinary_commands(rounds=60)
     if commands_each > 1:
         commands = [command for command in commands if not command.startswith("cd ")]
     starts = range(0, len(commands), commands_each)

@@ -288,7 +288,8 @@ def _busy_thread() -> Scenario:
 def _open_loop() -> Scenario:
     job = _ENGINE._replace(contender="engine:open_loop", sessions=64, rounds=2)
     jobs = {f"{rate:,} a second": job._replace(rate=rate, events=rate) for rate in (100, 400, 1600)}
-    return Scenario("Events on a schedule, up to overload", jobs, compared=list(jobs))
+    rows = [Row(f"Events on a schedule, {label}", " ms at p99", label, figure="p99_ms") for label in jobs]
+    return Scenario("Events on a schedule, up to overload", jobs, rows)
 
 
 def _backtest() -> Scenario:

@@ -12,7 +12,6 @@ from contextlib import ExitStack
 from benchmarks.contenders.catalogs import document, write_files
 from benchmarks.contenders.timing import Play, Round, Timer
 from benchmarks.job import Job, Json
-from benchmarks.places import from_this_checkout
 from hookit_actors import Catalog, Engine, Pending, Session, ToolCall
 
 _OPEN_LOOP_MAX_PENDING = 500
@@ -70,9 +69,10 @@ def _wait_for_commands(engine: Engine, count: int) -> None:
 
 def open_loop(job: Job, stack: ExitStack) -> Play:
     """Events are sent on a schedule, by the load generator of `hookit bench`."""
+    from hookit_actors._cli.benchmarking import load  # Here, since the first release lacks it.
+
     engine = stack.enter_context(Engine(max_pending=_OPEN_LOOP_MAX_PENDING))
     sessions = itertools.cycle(_sessions(engine, _catalog(job), job.sessions))
-    load = from_this_checkout("_cli/benchmarking/load.py")
 
     def submit() -> Pending:
         return next(sessions).submit(ToolCall("bash", job.inputs[0]))

@@ -1,8 +1,7 @@
 """The load generator: it offers Events on a schedule, whatever came of the earlier ones.
 
 A generator that waits for each Outcome slows down with the Engine, and so hides the queues that it should measure.
-This one counts latency from the time at which an Event was planned. It uses only the public API of the first release,
-since `benchmarks/` runs it on that too.
+This one counts latency from the time at which an Event was planned. `benchmarks/` uses it too.
 """
 
 import functools
