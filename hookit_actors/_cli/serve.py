@@ -4,6 +4,7 @@ import contextlib
 import signal
 import sys
 from collections.abc import Callable
+from concurrent import futures
 from typing import Any
 
 import click
@@ -11,10 +12,13 @@ import click
 from hookit_actors import Catalog, Engine
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import complain, say_json
+from hookit_actors._process.threads import in_thread
 from hookit_actors.hosts._jsonrpc import Dispatcher, take_standard_streams
 from hookit_actors.hosts._serve.loader import Loader
 from hookit_actors.hosts._serve.schema import schema
 from hookit_actors.hosts._serve.service import Service
+
+_SIGNAL_CHECK_SECONDS = 0.5
 
 
 def _handle_signals() -> None:
@@ -23,6 +27,15 @@ def _handle_signals() -> None:
         complain("notice", "Reading JSON-RPC requests from the terminal, one per line. End with Ctrl-D.")
     else:
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the whole process group, and is the host's.
+
+
+def _serve_all(dispatcher: Dispatcher) -> None:
+    # Python would miss a signal that comes just before the main thread blocks on stdin, so another thread reads.
+    serving = in_thread(dispatcher.serve)
+    while not futures.wait([serving], _SIGNAL_CHECK_SECONDS).done:
+        pass
+    serving.result()
+    dispatcher.wait_until_answered()
 
 
 @click.command()
@@ -63,6 +76,4 @@ def serve(
         Engine(actors=actors, observers=observers, **given) as engine,
         contextlib.closing(Loader()) as loader,
     ):
-        dispatcher = Dispatcher(connection, Service(engine, loader).methods())
-        dispatcher.serve()
-        dispatcher.wait_until_answered()
+        _serve_all(Dispatcher(connection, Service(engine, loader).methods()))

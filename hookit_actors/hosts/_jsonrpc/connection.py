@@ -12,6 +12,7 @@ from typing import Self
 from hookit_actors._process.threads import start_thread
 
 _MAX_UNSENT_BYTES = 2**20
+_FLUSH_TIMEOUT_SECONDS = 1.0
 
 
 class Connection:
@@ -34,9 +35,10 @@ class Connection:
         self._writer = start_thread("writer", self._write_all)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         self._outbox.put(None)
-        self._writer.join()
+        # A client that has sent SIGTERM may be waiting for this process, and reading nothing.
+        self._writer.join(_FLUSH_TIMEOUT_SECONDS if error_type else None)
 
     def lines(self) -> Iterator[bytes]:
         """The client's lines that are not blank, until it closes its end."""

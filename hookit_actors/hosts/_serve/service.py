@@ -51,7 +51,8 @@ class Service:
         params: object = protocol.read_params(protocol.SIGNATURES[request.method].params, request.params)
         work = functools.partial(self._perform, request, params)
         subject = _subject_of(params)
-        is_slow = isinstance(params, protocol.PolicyParams) and params.has_catalog
+        has_catalog = isinstance(params, protocol.PolicyParams) and params.has_catalog
+        is_slow = has_catalog or subject.kind == "group"
         if is_slow or self._loader.holds(subject) or self._loader.holds(self._group_of(params)):
             return self._loader.submit(subject, work)
         return work()

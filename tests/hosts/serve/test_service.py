@@ -217,6 +217,15 @@ def test_it_outlives_ctrl_c_but_not_its_host(serve, tmp_path):
 
 
 @pytest.mark.slow
+def test_sigterm_ends_it_although_the_client_does_not_read(serve):
+    client = serve()
+    client.send("stats", **{"x" * 100 + str(number): 0 for number in range(5000)})
+    assert select.select([client.process.stdout], [], [], 20)[0]
+    client.process.terminate()
+    assert client.process.wait(20) == 128 + signal.SIGTERM
+
+
+@pytest.mark.slow
 def test_a_client_that_does_not_read_is_slowed_down_and_loses_nothing(serve):
     client = serve()
     client.call("session.open", id="s", catalog={})
