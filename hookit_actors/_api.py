@@ -15,6 +15,7 @@ from hookit_actors._model.entries import Hook, Preset
 from hookit_actors._model.events import (
     AgentEnd,
     AgentSettled,
+    AgentWaiting,
     Event,
     HookResultEvent,
     SessionBeforeCompact,
@@ -53,6 +54,7 @@ __all__ = [
     "AddContext",
     "AgentEnd",
     "AgentSettled",
+    "AgentWaiting",
     "Answer",
     "Catalog",
     "CatalogError",

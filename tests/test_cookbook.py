@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hookit_actors import AgentEnd, AgentSettled, Engine, SessionStart, ToolCall, ToolResult, UserPrompt
+from hookit_actors import AgentEnd, AgentSettled, AgentWaiting, Engine, SessionStart, ToolCall, ToolResult, UserPrompt
 from hookit_actors.stock import History
 from tests.support import HOOKIT, ROOT, catalog, effects, hook, hookit, write_catalog
 
@@ -108,7 +108,12 @@ def test_allow_only_known_hosts(recipe):
         ToolCall("webfetch", {"url": "https://other.example"}),
     ]
     assert [recipe("Allow only known hosts").evaluate(call).passed for call in calls] == [True, False, False]
-    assert recipe("Allow only known hosts", where={"subagent": True}).evaluate(calls[1]).passed
+
+
+def test_a_rule_for_subagents_only(recipe):
+    session = recipe("A rule for subagents only")
+    assert session.evaluate(bash("git commit -m x")).passed
+    assert not session.evaluate(bash("git commit -m x"), context={"subagent": True}).passed
 
 
 def test_redact(recipe):
@@ -164,6 +169,11 @@ def test_a_notification(recipe):
     assert Path("notified").read_text() == f"The agent is done\n{Path.cwd()}\n"
     without_notifier = recipe("A notification", env={"PATH": str(Path.cwd())}).evaluate(AgentSettled())
     assert (failed(without_notifier), without_notifier.effects) == (["tell-me"], ())
+
+
+def test_a_notification_when_the_agent_waits(recipe):
+    assert recipe("A notification").evaluate(AgentWaiting("permission")).passed
+    assert Path("notified").read_text() == f"The agent waits for you\n{Path.cwd()}\n"
 
 
 def test_a_notification_of_each_block(engine, path):

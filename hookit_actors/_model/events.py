@@ -9,7 +9,7 @@ from immutabledict import immutabledict
 
 from hookit_actors._model.codec import expect, field_readers, json_fields, kind_of, rule
 from hookit_actors._model.jsonvalue import EMPTY, Freezer, JsonObject, OverLimit, measured, thaw
-from hookit_actors._model.kinds import EventName, OutcomeName
+from hookit_actors._model.kinds import EventName, OutcomeName, WaitingReason
 from hookit_actors._model.text import quoted, suggestion
 from hookit_actors.errors import EventError
 
@@ -215,6 +215,14 @@ class SessionEnd(Event):
 
 
 @attrs.frozen
+class AgentWaiting(Event):
+    """The agent waits for a person, to give a permission or some input."""
+
+    name = "agent_waiting"
+    reason: WaitingReason
+
+
+@attrs.frozen
 class HookResultEvent(Event):
     """What reactive Hooks judge. The engine makes one for each Hook Result of a Native Event."""
 
@@ -239,6 +247,7 @@ NATIVE_EVENTS: dict[str, type[Event]] = {
         UserPrompt,
         SessionBeforeCompact,
         SessionEnd,
+        AgentWaiting,
     )
 }
 _NATIVE_CLASSES = frozenset(NATIVE_EVENTS.values())

@@ -14,12 +14,14 @@ EventName = Literal[
     "user_prompt",
     "session_before_compact",
     "session_end",
+    "agent_waiting",
     "hook_result",
 ]
 OutcomeName = Literal["pass", "block", "patch", "cancel", "report"]
 Cause = Literal["timeout", "aborted", "signal", "not-started", "error"]
 OnFail = Literal["enforce", "ask", "warn", "log"]
 Output = Literal["context", "input", "result"]
+WaitingReason = Literal["permission", "input"]
 
 
 class Kind(NamedTuple):
@@ -44,5 +46,6 @@ KINDS: dict[str, Kind] = {
     "user_prompt": Kind("block", "This prompt was blocked by policy.", outputs=("context",)),
     "session_before_compact": Kind("cancel", "The compaction was cancelled by policy."),
     "session_end": Kind("report", "Checks failed at the end of the session."),
+    "agent_waiting": Kind("report", "Checks failed while the agent waited for a person."),
     "hook_result": Kind("report", "A reaction to a Hook Result failed."),
 }

@@ -75,6 +75,7 @@ class TestEvents:
             ({"event": "user_prompt", "prompt": "hello"}, "block", []),
             ({"event": "session_before_compact", "reason": "auto"}, "cancel", []),
             ({"event": "session_end"}, "report", ["present"]),
+            ({"event": "agent_waiting", "reason": "permission"}, "report", ["present"]),
         ],
     )
     def test_a_filter_and_a_command_see_every_field(self, judge, tmp_path, fields, fails_as, shown):

@@ -1,13 +1,15 @@
 """Can a Hook's filter ever match? Judged by specimens of each Event, and of each of Pi's tools."""
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from hookit_actors import Context, Hook
 from hookit_actors._evaluation.matching import MISSING, look_up
 from hookit_actors._model.codec import json_fields, without_none
 from hookit_actors._model.entries import conditions, where_conditions
+from hookit_actors._model.events import NATIVE_EVENTS
 from hookit_actors._model.filters import Condition
 from hookit_actors._model.jsonvalue import freeze
 from hookit_actors._model.text import quoted, suggestion
@@ -29,15 +31,7 @@ _TOOLS: Mapping[str, Specimen] = freeze(
 )
 FILE_TOOLS = [name for name, specimen in _TOOLS.items() if "path" in specimen]
 _MCP_PREFIX = "mcp__"
-_EVENTS: Mapping[str, Sequence[Specimen]] = {
-    "turn_end": [{"turnIndex": 0}],
-    "session_before_switch": [{"reason": reason, "targetSessionFile": ""} for reason in ("new", "resume")],
-    "session_before_fork": [{"entryId": "", "position": position} for position in ("before", "at")],
-    "session_start": [{"reason": reason} for reason in ("new", "resume", "compact")],
-    "user_prompt": [{"prompt": ""}],
-    "session_before_compact": [{"reason": reason} for reason in ("manual", "auto")],
-}
-_SPECIMEN_VALUES = {str: "", float: 0, bool: True}
+_SPECIMEN_VALUES = {str: "", int: 0, float: 0, bool: True}
 _ADVICE_BY_RESULT_FIELD = {
     "content": 'write "match": {"result": PATTERN}',
     "isError": 'test $PI_TOOL_IS_ERROR in "when"',
@@ -84,8 +78,14 @@ def dead_filter(hook: Hook, native_refs: Sequence[str], other_tools: Sequence[st
     elif hook.event in ("tool_call", "tool_result"):
         yield from _dead_tool_filter(hook, other_tools)
     else:
-        specimens = [{"event": hook.event, **fields} for fields in _EVENTS.get(hook.event, [{}])]
-        yield from _dead_keys(hook, specimens, hook.event)
+        yield from _dead_keys(hook, _event_specimens(hook.event), hook.event)
+
+
+def _event_specimens(event: str) -> list[Specimen]:
+    """One for each choice among the values that the Event's class allows its fields."""
+    kinds = {key: without_none(field.type) for key, field in json_fields(NATIVE_EVENTS[event]).items()}
+    choices = [get_args(kind) or (_SPECIMEN_VALUES[kind],) for kind in kinds.values()]
+    return [{"event": event, **dict(zip(kinds, values, strict=True))} for values in itertools.product(*choices)]
 
 
 def dead_where(hook: Hook) -> Iterator[str]:

@@ -18,6 +18,7 @@ _EVENT_NAMES = {
     "session_start": "session_start",
     "session_compact": "session_start",
     "session_shutdown": "session_end",
+    "ui_prompt_start": "agent_waiting",
 }
 # The fields that an Execution Report keeps. None of them holds anything of the conversation.
 _LABELS = ("toolName", "toolCallId", "turnIndex", "reason", "position")
@@ -51,4 +52,6 @@ def _fields(sent: Mapping[str, Any]) -> dict[str, Any]:
             fields["reason"] = "manual" if sent["reason"] == "manual" else "auto"
         case "session_shutdown":
             fields.pop("reason", None)
+        case "ui_prompt_start":
+            fields["reason"] = "permission" if sent["kind"] == "confirm" else "input"
     return fields

@@ -35,6 +35,18 @@ def test_sessions_start_and_end_but_not_at_a_reload(pi):
     ]
 
 
+def test_a_dialog_during_a_run_is_a_wait_for_a_person(pi):
+    pi.hooks(confirm=hook("false", onFail="ask"), waits=hook(LOG, "agent_waiting"))
+    rpc = pi.rpc()
+    finished = rpc.begin([bash("touch ran")])
+    dialog = rpc.dialog()
+    until(lambda: pi.made("log") and logged(pi))
+    rpc.answer(dialog, True)
+    finished()
+    assert logged(pi) == ["agent_waiting permission"]
+    assert pi.made("ran")
+
+
 def test_the_first_prompt_waits_for_the_context_of_the_start(pi):
     pi.hooks(
         start=hook(

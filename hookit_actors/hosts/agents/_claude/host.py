@@ -53,6 +53,7 @@ HOST = Host(
         "PostToolBatch": "turn_end",
         "Stop": "agent_end",
         "PreCompact": "session_before_compact",
+        "Notification": "agent_waiting",
         "SessionEnd": "session_end",
     },
     tools=tools.TOOLS,

@@ -22,7 +22,7 @@ def answer_without_server(agent: str, event: str, payload: Json, cause: str) -> 
     if event == "turn_end" and not replies.turn_holds_only(payload, _LEAD):
         # No hook may have been able to replace a result. This is the last chance to keep it from the model.
         return AgentAnswer(halt=f"{_LEAD} the latest results, so the run is stopped: {cause}")
-    if event in ("turn_end", "session_end"):
+    if event in ("turn_end", "agent_waiting", "session_end"):
         return AgentAnswer()
     if event not in FAILING_CLOSED:
         return AgentAnswer(notices=[f"hookit cannot run your Hooks: {cause}"])

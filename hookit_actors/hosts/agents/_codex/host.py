@@ -22,6 +22,7 @@ HOST = Host(
         "PostToolUse": "tool_result",
         "Stop": "agent_end",
         "PreCompact": "session_before_compact",
+        "PermissionRequest": "agent_waiting",
         "SessionEnd": "session_end",
     },
     tools=tools.TOOLS,
@@ -30,5 +31,6 @@ HOST = Host(
     can_halt_at={"user_prompt", "agent_end"},
     directory=lambda request: request.cwd,  # The payload's `cwd` is the folder that the model chose for this call.
     read_result=tools.read_result,
+    waiting_reason=lambda payload: "permission",
     directory_records=DirectoryRecords(b"runtime_workspace_roots", _workspace_roots),
 )

@@ -11,6 +11,7 @@ from hookit_actors.hosts.agents._codex import requirements
 from hookit_actors.hosts.agents._codex.app_server import CodexServer, codex_server
 from hookit_actors.hosts.agents._codex.host import HOST
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.host import OPTIONAL_EVENTS
 from hookit_actors.hosts.agents._common.settings_files import mdm_profile, member, setting
 from hookit_actors.hosts.agents._setup.changes import FileChange, keeping_owner
 from hookit_actors.hosts.agents._setup.command import event_of
@@ -122,7 +123,7 @@ class Codex(JsonSettings):
             for hook in ours
             if hook["enabled"] and hook["trustStatus"] in ("trusted", "managed")
         }
-        if running >= set(self.host.events.values()):
+        if running >= set(self.host.events.values()) - OPTIONAL_EVENTS:
             yield Finding("trusted", "ok", "Codex trusts the hooks")
         elif ours:
             message = "Codex skips hooks that it does not trust, or that are disabled. Run `hookit setup codex`."

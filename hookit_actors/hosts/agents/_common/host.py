@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from hookit_actors._model.kinds import WaitingReason
 from hookit_actors.hosts.agents._common.added_directories import DirectoryRecords
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.blind_spots import BlindSpot, SideChannel
@@ -13,6 +14,15 @@ from hookit_actors.hosts.agents._common.replies import Replies
 from hookit_actors.hosts.agents._common.tools import Tool
 from hookit_actors.hosts.agents._common.variables import ProjectVariable
 from hookit_actors.hosts.agents._table import AGENTS
+
+OPTIONAL_EVENTS = frozenset({"agent_waiting"})
+"""No guard depends on these, so an agent that was set up without them is still guarded."""
+
+_WAITING_BY_NOTIFICATION: Mapping[str, WaitingReason] = {
+    "permission_prompt": "permission",
+    "idle_prompt": "input",
+    "elicitation_dialog": "input",
+}
 
 
 class Request(NamedTuple):
@@ -45,10 +55,15 @@ class PayloadKeys(NamedTuple):
     tool_name: str = "tool_name"
     arguments: str = "tool_input"
     call_id: str = "tool_use_id"
+    subagent_id: str = "agent_id"
 
 
 def _cwd_in_payload(request: Request) -> str:
     return str(request.payload.get("cwd") or request.cwd)
+
+
+def _waiting_in_notification(payload: Json) -> WaitingReason | None:
+    return _WAITING_BY_NOTIFICATION.get(payload.get("notification_type", ""))
 
 
 @attrs.frozen(kw_only=True)
@@ -104,9 +119,15 @@ class Host:
     parent_session: Callable[[Json], str | None] = lambda payload: None
     """Where subagents have sessions of their own, the one that this subagent works for."""
 
+    waiting_reason: Callable[[Json], WaitingReason | None] = _waiting_in_notification
+    """At `agent_waiting`, what the agent waits for. None for a notification of anything else."""
+
     @property
     def title(self) -> str:
         return AGENTS[self.name]
+
+    def is_subagent(self, payload: Json) -> bool:
+        return bool(self.parent_session(payload) or payload.get(self.keys.subagent_id))
 
     def session_directory(self, request: Request) -> str:
         named = self.directory_variable and request.environment.get(self.directory_variable)

@@ -14,6 +14,7 @@ HOST = Host(
         "postToolUse": "tool_result",
         "postToolUseFailure": "tool_result",
         "agentStop": "agent_end",
+        "notification": "agent_waiting",
         "sessionEnd": "session_end",
     },
     tools=tools.TOOLS,

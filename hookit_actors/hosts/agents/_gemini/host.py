@@ -4,7 +4,9 @@ import os
 import re
 from pathlib import Path
 
+from hookit_actors._model.kinds import WaitingReason
 from hookit_actors.hosts.agents._common.added_directories import DirectoryRecords
+from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.host import Host, Request
 from hookit_actors.hosts.agents._common.tools import Tool
 from hookit_actors.hosts.agents._gemini import tools
@@ -36,6 +38,12 @@ def _is_interactive(request: Request) -> bool:
     return in_terminal and not any(map(_HEADLESS_OPTION.match, arguments))
 
 
+def _waiting_reason(payload: Json) -> WaitingReason | None:
+    if payload.get("notification_type") != "ToolPermission":
+        return None
+    return "input" if payload.get("details", {}).get("type") == "ask_user" else "permission"
+
+
 HOST = Host(
     name="gemini",
     replies=REPLIES,
@@ -45,6 +53,7 @@ HOST = Host(
         "BeforeTool": "tool_call",
         "AfterTool": "tool_result",
         "AfterAgent": "agent_end",
+        "Notification": "agent_waiting",
         "SessionEnd": "session_end",
     },
     tools=tools.TOOLS,
@@ -54,6 +63,7 @@ HOST = Host(
     find_tool=tools.find_tool,
     read_result=tools.read_result,
     can_ask=_can_ask,
+    waiting_reason=_waiting_reason,
     merges_rewrite=True,
     blind_spot=tools.blind_spot,
     # The first that it lists is the session's own.

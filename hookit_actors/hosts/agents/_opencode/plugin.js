@@ -3,6 +3,7 @@
 import { execFile } from "node:child_process";
 
 const COMMANDS = __COMMANDS__;
+const WAITING = { "permission.asked": "permission", "question.asked": "input" };
 
 /** Rejects if there is no answer, and OpenCode then drops the call, the result or the prompt. */
 function send(event, payload) {
@@ -80,6 +81,7 @@ export const Hookit = async ({ client, directory }) => {
 
     async event({ event: { type, properties } }) {
       const id = properties?.sessionID;
+      if (type in WAITING) await ask("agent_waiting", id, { reason: WAITING[type] }).catch(() => {});
       if (type === "session.created") created.add(id);
       if (type === "session.error") failed.add(id); // No corrective turn follows an error, or Escape.
       if (type !== "session.idle" || !parents.has(id) || failed.has(id)) return;

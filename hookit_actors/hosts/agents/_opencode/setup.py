@@ -1,5 +1,6 @@
 """OpenCode's plugin."""
 
+import hashlib
 import json
 import os
 import re
@@ -15,6 +16,8 @@ from hookit_actors.hosts.agents._setup.registration import Finding, Place, Regis
 
 _TEMPLATE = Path(__file__).with_name("plugin.js")
 _MARK = "// Written by `hookit setup`"
+# The SHA-256 of each earlier release's template. Those plugins still guard.
+_EARLIER_TEMPLATES = ("bf0502c9b3a2da446b01f553471f3cce272ed71b5a49dfb125c0f4f39d0af0bb",)
 _COMMANDS = re.compile(r"^const COMMANDS = (\{.*?^\});$", re.MULTILINE | re.DOTALL)
 
 
@@ -54,10 +57,14 @@ class OpenCode(Registration):
             return
         # OpenCode goes on without a plugin that is broken.
         commands = _COMMANDS.search(text)
-        if not (commands and text == _plugin(commands[1]) and (command := _tool_call_command(commands[1]))):
+        is_current = commands and text == _plugin(commands[1])
+        is_earlier = commands and _template_digest(text, commands[1]) in _EARLIER_TEMPLATES
+        if not (commands and (is_current or is_earlier) and (command := _tool_call_command(commands[1]))):
             yield self.unregistered(f"{path} has been edited, or is from another version.")
             return
         yield Finding("registered", "ok", f"Registered in {path}")
+        if is_earlier:
+            yield Finding("registered", "note", "It is from an earlier release. `hookit setup opencode` renews it.")
         if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
             yield Finding("enabled", "problem", "OPENCODE_PURE is set, so no plugin is loaded. Unset it.")
         yield self.missing_launcher(command) or probe(self.host, command, place.cwd)
@@ -68,6 +75,10 @@ class OpenCode(Registration):
 
 def _plugin(commands: str) -> str:
     return _TEMPLATE.read_text(encoding="utf-8").replace("__COMMANDS__", commands)
+
+
+def _template_digest(plugin: str, commands: str) -> str:
+    return hashlib.sha256(plugin.replace(commands, "__COMMANDS__").encode()).hexdigest()
 
 
 def _tool_call_command(commands: str) -> str | None:

@@ -66,6 +66,9 @@ class Delivery:
             if self._event == "agent_end":
                 carryover.continuation = answer.continuation
                 carryover.continuations = carryover.continuations + 1 if answer.continuation else 0
+            if self._event == "agent_waiting":  # Agents drop the answer to a notification, so these wait for the next.
+                session.notices += answer.notices
+                return AgentAnswer()
             while session.notices:
                 answer.notices.insert(0, session.notices.pop())
         answer.notices = [_for_a_terminal(notice) for notice in dict.fromkeys(answer.notices)]

@@ -7,6 +7,7 @@ from typing import Literal
 from hookit_actors import (
     AgentEnd,
     AgentSettled,
+    AgentWaiting,
     Context,
     Event,
     Hook,
@@ -44,8 +45,8 @@ _UNSEEN_CHANGE = (
 
 def judge(session: AgentSession, request: Request, *, wait: Callable[[Pending], Outcome]) -> AgentAnswer:
     """Raises if the Catalog is broken or the payload cannot be read. The client then fails closed."""
-    is_subagent = session.host.parent_session(request.payload) is not None
-    if is_subagent and request.event not in ("tool_call", "tool_result"):
+    has_own_session = session.host.parent_session(request.payload) is not None
+    if has_own_session and request.event not in ("tool_call", "tool_result", "agent_waiting"):
         return AgentAnswer()
     judging = _Judging(session, request, wait)
     _STEPS[request.event](judging)
@@ -163,6 +164,10 @@ class _Judging:
         if not self._answer.continuation:
             self._evaluate(AgentSettled())
 
+    def agent_waiting(self) -> None:
+        if reason := self._host.waiting_reason(self._payload):
+            self._evaluate(AgentWaiting(reason))
+
     def session_before_compact(self) -> None:
         event = SessionBeforeCompact("manual" if self._payload.get("trigger") == "manual" else "auto")
         self._answer.refusal = self._evaluate(event).plan().reason
@@ -211,6 +216,7 @@ class _Judging:
             added_directories=added_directories,
             original_project=None if first is self._engine_session else first.project,
             host=self._host.name,
+            subagent=self._host.is_subagent(self._payload),
             cwd=None if cwd == self._engine_session.cwd else cwd,
             session_id=self._session.id,
             session_file=transcript,
@@ -238,6 +244,7 @@ _STEPS: dict[str, Callable[[_Judging], None]] = {
     "tool_result": _Judging.tool_result,
     "turn_end": _Judging.turn_end,
     "agent_end": _Judging.agent_end,
+    "agent_waiting": _Judging.agent_waiting,
     "session_before_compact": _Judging.session_before_compact,
     "session_end": _Judging.session_end,
 }

@@ -11,7 +11,7 @@ from hookit_actors import CatalogError
 from hookit_actors._catalog import json_text
 from hookit_actors._catalog.parsing import duplicate_keys, parse
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.host import Host
+from hookit_actors.hosts.agents._common.host import OPTIONAL_EVENTS, Host
 from hookit_actors.hosts.agents._common.settings_files import member, read_settings
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange, read_file
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS, client_command, event_of, hook_command
@@ -109,16 +109,19 @@ class JsonSettings(Registration):
                 message = f"{profile} takes the place of {self.file(managed=True)}, so managed entries belong in it."
                 yield Finding("registered", "note", message)
             return
-        if missing := [native_event for native_event in self.host.events if native_event not in commands]:
-            option = " --managed" if managed else ""
+        missing = {native: event for native, event in self.host.events.items() if native not in commands}
+        remedy = f"Run `hookit setup {self.name}{' --managed' if managed else ''}`."
+        if set(missing.values()) - OPTIONAL_EVENTS:
             message = f"{path} has no sound entry of ours for {', '.join(missing)}."
-            yield Finding("registered", "problem", f"{message} Run `hookit setup {self.name}{option}`.")
+            yield Finding("registered", "problem", f"{message} {remedy}")
             return
         is_our_file = path == self.file(managed=managed)
         if is_our_file and (why := self.why_skipped(path.read_bytes().decode(errors="replace"))):
             yield Finding("registered", "problem", f"{path} {why}. Mend that file.")
             return
         yield Finding("registered", "ok", f"Registered in {path}")
+        if missing:
+            yield Finding("registered", "note", f"Hooks on {', '.join(missing.values())} do not run yet. {remedy}")
         if managed and self._is_registered_by_user():
             message = f"Also in {self.file(managed=False)}, so a call may be judged twice."
             yield Finding("registered", "note", f"{message} Run `hookit setup {self.name} --remove`.")

@@ -27,6 +27,7 @@ export const PI_EVENTS = {
   session_start: { outsideRun: true, onlyIfHooked: true },
   session_compact: { outsideRun: true, onlyIfHooked: true },
   session_shutdown: { outsideRun: true, onlyIfHooked: true },
+  ui_prompt_start: { outsideRun: true, onlyIfHooked: true },
 };
 
 /** The plain fields, and a tool's input and result. The rest, such as whole transcripts, stays in Pi. */

@@ -43,6 +43,8 @@ export function guard(pi, python) {
     agent_start: () => judge.runStarted(),
     tool_execution_start: (event) => reports.toolStarted(event),
     tool_execution_end: () => reports.toolEnded(),
+    // While Pi is idle, a dialog comes from a command that the person has just typed.
+    ui_prompt_start: (event, ctx) => (ctx.isIdle() ? undefined : judge.handle(event, ctx)),
     async input(event, ctx) {
       if (effects.isOwnPrompt(event)) return undefined;
       await startHooks;

@@ -134,9 +134,24 @@ def test_the_entries_of_0_2_keep_working_until_setup_replaces_them(user):
         return entry["hooks"][0]["command"]
 
     assert "local/no" in refusal(user.call(edit=lambda _: registered()))
-    assert user.hookit("doctor", "claude").returncode == 0
+    examined = user.hookit("doctor", "claude")
+    assert examined.returncode == 0
+    assert "Hooks on agent_waiting do not run yet" in examined.stdout
     set_up(user, "claude")
     assert registered() == hook_command("claude", "tool_call", native_event="PreToolUse", managed=False)
+    assert "agent_waiting" not in user.hookit("doctor", "claude").stdout
+
+
+def test_opencodes_plugin_of_0_2_is_still_registered(user):
+    text = (ROOT / "tests/formats/opencode-plugin-0.2.js").read_text()
+    plugin = user.home / ".config/opencode/plugins/hookit.js"
+    plugin.parent.mkdir(parents=True)
+    plugin.write_text(text.replace("/opt/venv/bin/python", sys.executable).replace("/opt/src", str(ROOT)))
+    examined = user.hookit("doctor", "opencode")
+    assert examined.returncode == 0, examined.stdout
+    assert "from an earlier release" in examined.stdout
+    plugin.write_text(plugin.read_text().replace("throw new Error(refusal)", ""))
+    assert "has been edited" in user.hookit("doctor", "opencode").stdout
 
 
 @pytest.mark.timeout(300)
