@@ -48,7 +48,8 @@ def _run(scenario: Scenario, *, left_out: set[str], tiny: bool) -> dict[str, Fig
 def main(names: Sequence[str], tiny: bool, no_first_release: bool, publish: bool, out: Path) -> None:
     """Run the scenarios, print each one's figures, and end with a table of the targets.
 
-    With no SCENARIO, all run but `backtest` and `ray`. Exits 1 if a contender fails; a missed target is only shown.
+    With no SCENARIO, all run but `backtest`, `checkpoints` and `ray`. Exits 1 if a contender fails; a missed target is
+    only shown.
     """
     if publish and (names or tiny or no_first_release):
         raise click.UsageError("--publish needs the whole suite at its full size.")
