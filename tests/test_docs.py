@@ -61,11 +61,11 @@ def test_the_multi_tenant_host_without_bubblewrap(tmp_path):
     output = python("docs/examples/multi_tenant.py", env={"PATH": str(tmp_path)})
     for said in (
         "acme-1: ls -> pretend output of ls, with password=[redacted]",
-        "acme-1: rm notes.txt -> - local/thrifty",
-        "globex-1: git push --force -> - local/no-force-push",
+        "acme-1: rm notes.txt -> Blocked by local/thrifty",
+        "globex-1: git push --force -> Blocked by local/no-force-push",
         "initech: Catalog refused",
         "globex-1: rm notes.txt -> someone@globex said no",
-        "globex-1: curl example.com -> - local/no-curl",
+        "globex-1: curl example.com -> Blocked by local/no-curl",
         "globex-1: rm draft.txt -> pretend output",
         "someone@globex has 7 Evaluations",
     ):

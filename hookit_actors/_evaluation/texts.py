@@ -1,7 +1,11 @@
-"""What the model and the user read about Hook Results."""
+"""What the model and the user read about Hook Results.
+
+The first line of a text names a Hook and says why it failed, since some agents show no more than that.
+"""
 
 from collections.abc import Iterable, Iterator
 
+from hookit_actors._model.entries import BUILT_IN
 from hookit_actors._model.jsonvalue import JsonObject, json_chunks
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.runs import Run
@@ -14,15 +18,15 @@ _MEANINGS = {126: "a command could not be executed", 127: "a command was not fou
 
 
 def failures(event: str, runs: Iterable[Run]) -> str:
-    return "\n".join([KINDS[event].headline, *_listed(runs)])
+    return "\n".join(_listed(KINDS[event].lead, runs))
 
 
 def warning(run: Run) -> str:
-    return "\n".join(["A warning from policy. Nothing was stopped.", *_listed([run])])
+    return "\n".join([*_listed("Warning from", [run]), "Nothing was stopped."])
 
 
 def question(runs: Iterable[Run], new_input: JsonObject | None) -> str:
-    lines = ["This tool call needs a person's approval.", *_listed(runs)]
+    lines = list(_listed("Approval is needed for", runs))
     if new_input is not None:
         lines.append(f"Policy has changed its input to: {_shown(new_input)}")
     return "\n".join(lines)
@@ -42,12 +46,20 @@ def context(run: Run) -> str:
     return f"{run.text[:CONTEXT_CHARACTERS]}\n[cut at {CONTEXT_CHARACTERS:,} characters]"
 
 
-def _listed(runs: Iterable[Run]) -> Iterator[str]:
-    for run in runs:
-        description = f"{run.hook.description} " if run.hook.description else ""
-        yield f"- {run.hook.ref}: {description}({run.ending.detail or _exit(run.ending.code)})"
+def _listed(lead: str, runs: Iterable[Run]) -> Iterator[str]:
+    for position, run in enumerate(runs):
+        start = f"{'-' if position else lead} {run.hook.ref}"
+        why = _why(run)
+        yield f"{start}: {why}" if why else start
         if run.text:
             yield run.text[-OUTPUT_CHARACTERS:].removesuffix("\n")
+
+
+def _why(run: Run) -> str:
+    """The Hook's description, and how it ended. A Hook that ran no command has no exit code to show."""
+    ran_command = run.hook.shell not in (None, *BUILT_IN)
+    detail = run.ending.detail or (_exit(run.ending.code) if ran_command else "")
+    return f"{run.hook.description} ({detail})".lstrip() if detail else run.hook.description
 
 
 def _exit(code: int | None) -> str:

@@ -28,24 +28,24 @@ class Kind(NamedTuple):
     """What the engine knows of the Events of one name."""
 
     fails_as: OutcomeName
-    headline: str  # the first line of a failure's text
+    lead: str  # how a failure's text begins, up to the Hook's reference
     outputs: tuple[Output, ...] = ()  # what its Hooks may give as their `output`
     skipped_if_aborted: bool = False
     corrects: bool = False  # a failure asks for a corrective turn
 
 
 KINDS: dict[str, Kind] = {
-    "tool_call": Kind("block", "This tool call was blocked by policy.", outputs=("context", "input")),
-    "tool_result": Kind("patch", "The tool ran, but its result is withheld by policy.", outputs=("context", "result")),
-    "turn_end": Kind("report", "Checks failed at the end of the turn.", skipped_if_aborted=True),
-    "agent_end": Kind("report", "The work does not pass its checks.", skipped_if_aborted=True, corrects=True),
-    "agent_settled": Kind("report", "Checks failed after the agent settled."),
-    "session_before_switch": Kind("cancel", "The session switch was cancelled by policy."),
-    "session_before_fork": Kind("cancel", "The session fork was cancelled by policy."),
-    "session_start": Kind("report", "Checks failed at the start of the session.", outputs=("context",)),
-    "user_prompt": Kind("block", "This prompt was blocked by policy.", outputs=("context",)),
-    "session_before_compact": Kind("cancel", "The compaction was cancelled by policy."),
-    "session_end": Kind("report", "Checks failed at the end of the session."),
-    "agent_waiting": Kind("report", "Checks failed while the agent waited for a person."),
-    "hook_result": Kind("report", "A reaction to a Hook Result failed."),
+    "tool_call": Kind("block", "Blocked by", outputs=("context", "input")),
+    "tool_result": Kind("patch", "The tool ran, but its result is withheld by", outputs=("context", "result")),
+    "turn_end": Kind("report", "The turn does not pass", skipped_if_aborted=True),
+    "agent_end": Kind("report", "The work does not pass", skipped_if_aborted=True, corrects=True),
+    "agent_settled": Kind("report", "Failed after the agent settled:"),
+    "session_before_switch": Kind("cancel", "The session switch was cancelled by"),
+    "session_before_fork": Kind("cancel", "The session fork was cancelled by"),
+    "session_start": Kind("report", "Failed at the start of the session:", outputs=("context",)),
+    "user_prompt": Kind("block", "This prompt was blocked by", outputs=("context",)),
+    "session_before_compact": Kind("cancel", "The compaction was cancelled by"),
+    "session_end": Kind("report", "Failed at the end of the session:"),
+    "agent_waiting": Kind("report", "Failed while the agent waited:"),
+    "hook_result": Kind("report", "Failed in reaction to a Hook Result:"),
 }

@@ -1,5 +1,7 @@
 """What the model reads of a failure."""
 
+import pytest
+
 from hookit_actors import ToolResult
 from tests.support import CALL, hook
 
@@ -12,8 +14,19 @@ def test_a_failure_tells_the_model_what_and_why(session_of):
         d=hook(when="kill -9 $$"),
     )
     lines = session.evaluate(CALL).native.reason.splitlines()
-    assert lines[1:3] == ["- local/a: First rule (exit code 7)", "- local/c: (timed out after 0.05 s)"]
-    assert lines[3].startswith("- local/d: a test Hook (its precondition was killed by signal 9")
+    assert lines[:2] == ["Blocked by local/a: First rule (exit code 7)", "- local/c: (timed out after 0.05 s)"]
+    assert lines[2].startswith("- local/d: a test Hook (its precondition was killed by signal 9")
+
+
+@pytest.mark.parametrize(
+    ("on_fail", "first_line"),
+    [("enforce", "Blocked by local/a: Why not"), ("ask", "Approval is needed for local/a: Why not")],
+)
+def test_a_hook_that_ran_nothing_shows_no_exit_code(session_of, on_fail, first_line):
+    session = session_of(
+        a=hook("false", description="Why not", onFail=on_fail), b=hook("false", description="", onFail=on_fail)
+    )
+    assert session.evaluate(CALL).native.reason.splitlines() == [first_line, "- local/b"]
 
 
 def test_a_patch_holds_nothing_of_the_result(session_of):

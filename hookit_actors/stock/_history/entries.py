@@ -177,9 +177,9 @@ def _hook_outcome(result: HookResult, outcome: Outcome) -> str:
 
 
 def _unenforced_outcome(ref: str, outcome: Outcome) -> str:
-    """Only a warning tells `warn` from `log`. It names the Hook under its headline."""
+    """Only a warning tells `warn` from `log`. It begins by naming the Hook."""
     warnings = (each.message for each in outcome.effects if isinstance(each, Present) and each.severity == "warning")
-    was_warned = any(warning.partition("\n")[2].startswith(f"- {ref}: ") for warning in warnings)
+    was_warned = any(warning.startswith((f"Warning from {ref}: ", f"Warning from {ref}\n")) for warning in warnings)
     return "warn" if was_warned else "log"
 
 
