@@ -32,7 +32,13 @@ class Pipeline:
         self.runner = runner
         self.hook_actors = hook_actors
         self.pending = pending  # by key, until each is answered
-        self.stages: dict[Step, Stage] = {}
+        self.stages: list[Stage] = []
+        self._by_step: dict[Step, list[Stage]] = {}
+
+    def add(self, stage: "Stage") -> None:
+        """Several stages of one step share its Evaluations, and each Evaluation keeps to one of them."""
+        self.stages.append(stage)
+        self._by_step.setdefault(stage.step, []).append(stage)
 
     def route(self, evaluation: Evaluation, pending: PendingEvaluation) -> None:
         """Send the Evaluation to its next stage or, after the last, its Outcome to the caller."""
@@ -45,10 +51,12 @@ class Pipeline:
             self.tell(step, Proceed(evaluation))
 
     def tell(self, step: Step, message: Message) -> None:
+        key = message.evaluation.request.key
         try:
-            self.stages[step].actor_ref.tell(message)
+            stages = self._by_step[step]
+            stages[key % len(stages)].actor_ref.tell(message)
         except Exception as error:
-            if pending := self.pending.get(message.evaluation.request.key):
+            if pending := self.pending.get(key):
                 pending.fail(internal_error(error, f"reaching the {step} stage"))
 
     def reads_operations(self, hook: Hook) -> bool:

@@ -10,15 +10,13 @@ from typing import Any
 
 import attrs
 
-from hookit_actors._catalog.parsing import parse
+from hookit_actors._catalog.parsing import COMMENT, STRING, parse
 
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)\*/"
-_TRIVIA = re.compile(rf"(?:[\s\ufeff]|{_COMMENT})*+")
-_COMMENTS_ON_THIS_LINE = re.compile(rf"(?:[ \t]*+(?:{_COMMENT}))*+(?=[ \t]*+[\r\n])|")
-_STRING_OR_COMMENT = re.compile(f"{_STRING}|(?P<comment>{_COMMENT})")
-_SCALAR = re.compile(rf"{_STRING}|[\w.+-]+")
-_BRACKET = re.compile(rf"{_STRING}|{_COMMENT}|(?P<opens>[\[{{])|(?P<closes>[\]}}])")
+_TRIVIA = re.compile(rf"(?:[\s\ufeff]|{COMMENT})*+")
+_COMMENTS_ON_THIS_LINE = re.compile(rf"(?:[ \t]*+(?:{COMMENT}))*+(?=[ \t]*+[\r\n])|")
+_STRING_OR_COMMENT = re.compile(f"{STRING}|(?P<comment>{COMMENT})")
+_SCALAR = re.compile(rf"{STRING}|[\w.+-]+")
+_BRACKET = re.compile(rf"{STRING}|{COMMENT}|(?P<opens>[\[{{])|(?P<closes>[\]}}])")
 _INDENT = re.compile(r'^[ \t]+(?=")', re.MULTILINE)
 # A list or object that was empty before we wrote into it ends with a blank line, so that a removal can leave it.
 _FILLED = re.compile(r"\n\r?\n[ \t]*[]}]\Z")

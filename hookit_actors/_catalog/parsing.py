@@ -1,10 +1,10 @@
 """The JSON of Catalog files: with comments and trailing commas, and with errors that say what to mend."""
 
+import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
-
-import rapidjson
 
 from hookit_actors._model.jsonvalue import MAX_DEPTH
 from hookit_actors._model.text import quoted, shortened
@@ -14,99 +14,100 @@ from hookit_actors.errors import CatalogError
 MAX_VALUES = 200_000
 TOO_MANY_VALUES = f"holds more than the limit of {MAX_VALUES:,} values"
 
-_SYNTAX_ERROR = re.compile(r"offset (\d+): (.*)")
+STRING = r'"(?:[^"\\]++|\\.)*+"'
+COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)\*/"
+# What never ends takes the rest of the text, so that the search does not start over inside it.
+_TOKEN = re.compile(
+    rf"""{STRING}|(?P<comment>{COMMENT})|(?P<endless>(?s:(?:"|/\*).*))|(?P<comma>,)|(?P<opens>[\[{{])|(?P<closes>[\]}}])"""
+    r"|(?P<not_json>NaN|-?Infinity)"
+)
 _HINTS = {
-    "Invalid escape character in string.": ' A backslash is doubled in JSON: the pattern \\d is written "\\\\d".',
-    "Missing a name for object member.": " A name stands in straight double quotes.",
+    "Invalid \\escape": ' A backslash is doubled in JSON: the pattern \\d is written "\\\\d".',
+    "Expecting property name enclosed in double quotes": " A name stands in straight double quotes.",
 }
-
-
-class _Tally:
-    """Stops a parse that is far past the limit. It counts each object and list twice, so it is not the exact check."""
-
-    def __init__(self) -> None:
-        self._count = 0
-
-    def add(self, count: int) -> None:
-        self._count += count
-        if self._count > 2 * MAX_VALUES:
-            raise ValueError(TOO_MANY_VALUES)
 
 
 class _Members(dict[str, Any]):
     """An object that remembers which keys came more than once."""
 
-    __slots__ = ("_tally", "duplicates")
+    __slots__ = ("duplicates",)
 
-    def __init__(self, tally: _Tally) -> None:
-        self._tally = tally
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
         self.duplicates: dict[str, None] = {}
-
-    def __setitem__(self, key: str, value: Any) -> None:
-        if key in self:
-            if isinstance(value, list) and self[key] is value:
-                return  # The parser stores a list when it starts, and again when it ends.
-            self.duplicates[key] = None
-        self._tally.add(1)
-        super().__setitem__(key, value)
-
-
-class _Chunks:
-    """A text as a stream. Each `read` is Python code, at which the parser lets other threads run."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._position = 0
-
-    def read(self, size: int) -> bytes:
-        chunk = self._text[self._position : self._position + size]
-        self._position += size
-        return chunk.replace("\r", "\n").encode()  # Only \n ends a // comment.
-
-
-class _Decoder(rapidjson.Decoder):
-    tally: _Tally
-
-    def start_object(self) -> _Members:
-        self.tally.add(1)
-        return _Members(self.tally)
-
-    def end_array(self, members: list[Any]) -> list[Any]:
-        self.tally.add(1 + len(members))
-        return members
+        for key, value in pairs:
+            if key in self:
+                self.duplicates[key] = None
+            self[key] = value
 
 
 def parse(text: str, label: str) -> Any:
     """Raises CatalogError, with `label` as the file's name. Pass the result to `duplicate_keys`."""
-    if not text or text.isspace():
-        raise CatalogError(f"{label}: is empty; a Catalog without Hooks is written {{}}")
-    decode = _Decoder(parse_mode=rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS, number_mode=rapidjson.NM_NONE)
-    decode.tally = _Tally()
     try:
-        return decode(_Chunks(text))  # type: ignore[arg-type]  # It only calls `read`.
+        plain = _as_plain_json(text)
+        if not plain.strip():
+            raise ValueError("is empty; a Catalog without Hooks is written {}")
+        return json.loads(plain, object_pairs_hook=_Members, parse_float=_finite)
     except RecursionError as error:
         raise CatalogError(f"{label}: is nested more than {MAX_DEPTH} deep") from error
-    except ValueError as error:
+    except json.JSONDecodeError as error:
         raise CatalogError(f"{label}: {_explain(error, text)}") from error
+    except ValueError as error:
+        raise CatalogError(f"{label}: {shortened(str(error))}") from error
 
 
-def _explain(error: ValueError, text: str) -> str:
-    found = _SYNTAX_ERROR.search(str(error))
-    if not found:
-        return shortened(str(error))
-    byte_offset, complaint = found.groups()
-    before = text.encode()[: int(byte_offset)].decode(errors="ignore")
-    position = len(before)
+def _as_plain_json(text: str) -> str:
+    """The text with blanks for its comments and trailing commas, so that everything else keeps its position.
+
+    It also stops a text that is far past the limit on values, which `json` would read without letting go of the GIL.
+    """
+    pieces: list[str] = []
+    position = 0
+    values = 0
+    last_comma: int | None = None  # its place in `pieces`, while it follows a value and nothing follows it
+    follows_value = False
+    for token in _TOKEN.finditer(text):
+        kind = token.lastgroup
+        between = text[position : token.start()]
+        position = token.end()
+        if between.strip():
+            last_comma, follows_value = None, True
+        pieces += [between, _blanked(token[0]) if kind == "comment" else token[0]]
+        if kind == "comment":
+            continue
+        if kind == "not_json":
+            raise json.JSONDecodeError("Expecting value", text, token.start())
+        if kind == "closes" and last_comma is not None:
+            pieces[last_comma] = " "
+        last_comma = len(pieces) - 1 if kind == "comma" and follows_value else None
+        follows_value = kind not in ("comma", "opens")
+        values += kind in ("comma", "opens")
+        if values > 2 * MAX_VALUES:  # A list's first member is counted twice, so this is not the exact check.
+            raise ValueError(TOO_MANY_VALUES)
+    return "".join([*pieces, text[position:]])
+
+
+def _blanked(comment: str) -> str:
+    return " " * len(comment)
+
+
+def _finite(number: str) -> float:
+    if not math.isfinite(value := float(number)):
+        raise ValueError(f"the number {number} is too large")
+    return value
+
+
+def _explain(error: json.JSONDecodeError, text: str) -> str:
+    before = text[: error.pos]
     line = 1 + before.count("\n") + before.count("\r") - before.count("\r\n")
-    column = position - max(before.rfind("\n"), before.rfind("\r"))
-    character = text[position : position + 1]
+    column = error.pos - max(before.rfind("\n"), before.rfind("\r"))
+    character = text[error.pos : error.pos + 1]
     if character == "`":
         hint = " Found a backtick; leave out the Markdown fence."
     elif not character.isascii():
         hint = f" Found U+{ord(character):04X}, which JSON allows only inside a string."
     else:
-        hint = _HINTS.get(complaint, "")
-    return f"line {line}, column {column}: {complaint}{hint}"
+        hint = _HINTS.get(error.msg, "")
+    return f"line {line}, column {column}: {error.msg.removesuffix(' starting at').removesuffix(' at')}.{hint}"
 
 
 def duplicate_keys(value: Any, place: tuple[str, ...] = ()) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import atexit
 import itertools
 import os
+import sys
 import threading
 import time
 import uuid
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from hookit_actors._actors.retry_keeper import RetryKeeper
 
 _OBSERVER_LAG = 64
+_MAX_FILTERS = 8
 _ABORT_TIMEOUT_SECONDS = 2.0
 _OTHER_CLOSER_TIMEOUT_SECONDS = 30.0
 
@@ -247,10 +249,10 @@ class LocalTransport:
 
     def _start_actors(self, options: EngineOptions) -> None:
         atexit.register(self.close)
-        plain_stages = (Filter, Matcher, Precondition, Shell, Redactor, Aggregator, Reaction)
+        plain_stages = (*[Filter] * _filter_count(), Matcher, Precondition, Shell, Redactor, Aggregator, Reaction)
         stages = [stage(self._pipeline) for stage in plain_stages]
         for stage in (*stages, Encoder(self._pipeline, self._environment_log)):
-            self._pipeline.stages[stage.step] = stage
+            self._pipeline.add(stage)
             stage.launch()
         if options.state:
             from hookit_actors._actors.retry_keeper import RetryKeeper  # most Engines need no sqlite3
@@ -284,11 +286,11 @@ class LocalTransport:
             pending.fail("the engine is closed")
         for session in list(self._sessions.values()):
             self.close_session(session)
-        for stage in self._pipeline.stages.values():
+        for stage in self._pipeline.stages:
             stage.ask_to_stop()
         for observer in self._observers:
             observer.ask_to_stop()
-        for stage in self._pipeline.stages.values():
+        for stage in self._pipeline.stages:
             stage.join(CLOSE_TIMEOUT_SECONDS)
         self._registry.close()
         self._callbacks.close()
@@ -310,6 +312,12 @@ def _work_trees(session: LocalSession) -> tuple[str, ...]:
     if session.work_trees is None:
         session.work_trees = OtherWorkTrees(Path(session.project))
     return session.work_trees.current()
+
+
+def _filter_count() -> int:
+    """Filter does most of the work. More than one gains nothing under the GIL, and without it each can have a core."""
+    has_gil = getattr(sys, "_is_gil_enabled", lambda: True)()
+    return 1 if has_gil else min(os.cpu_count() or 1, _MAX_FILTERS)
 
 
 def _own_environment() -> dict[str, str]:

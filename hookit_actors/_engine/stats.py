@@ -47,7 +47,9 @@ class Stats:
 def snapshot(sessions: int, table: PendingTable, pipeline: Pipeline, observers: Sequence[ObserverHost]) -> Stats:
     commands = pipeline.runner.commands
     lanes = pipeline.runner.workers.lanes
-    inboxes = {stage.name: len(stage.actor_inbox) for stage in pipeline.stages.values()}
+    inboxes: dict[str, int] = {}
+    for stage in pipeline.stages:
+        inboxes[stage.name] = inboxes.get(stage.name, 0) + len(stage.actor_inbox)
     for host in list(pipeline.hook_actors.values()):
         inboxes[host.name] = host.consultations.backlog
     with table.lock:

@@ -12,6 +12,7 @@ from hookit_actors._process.tasks import Prepared, Raised, Returned, Task, TimeL
 
 _HEADER_BYTES = 4  # as in `channel`, whose imports would add half to the time that a restart takes
 _MAX_MEMORY_BYTES = 2**30
+_STATM_DATA_PAGES = 5  # the column
 _NO_LIMIT = TimeLimit(0)
 
 
@@ -49,9 +50,17 @@ def _perform(request: bytes, settings: WorkerSettings, host: BufferedWriter) -> 
         return pickle.dumps(Raised(type(error).__name__))
 
 
-def main() -> None:
+def _limit_memory() -> None:
+    """The limit is on top of what is mapped already: a free-threaded Python reserves a gigabyte as it starts."""
+    mapped = 0
+    with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as counts:
+        mapped = int(counts.read().split()[_STATM_DATA_PAGES]) * resource.getpagesize()
     with contextlib.suppress(ValueError, OSError):  # There is a lower limit already, or the system has none.
-        resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY_BYTES, _MAX_MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_DATA, (mapped + _MAX_MEMORY_BYTES,) * 2)
+
+
+def main() -> None:
+    _limit_memory()
     with open(0, "rb") as requests, open(0, "wb", closefd=False) as replies:
         settings: WorkerSettings = pickle.loads(_receive(requests))
         os.nice(max(0, settings.niceness - os.nice(0)))

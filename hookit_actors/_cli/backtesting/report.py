@@ -9,7 +9,6 @@ from typing import Any
 
 import attrs
 import click
-import rapidjson
 
 from hookit_actors._cli.backtesting.cleaning import CallCleaner
 from hookit_actors._cli.backtesting.findings import ByHook, Difference, Findings, subject_of
@@ -55,7 +54,7 @@ class Report:
     """Whether the Catalog under test is another than the one in force."""
 
     def print_json(self) -> None:
-        """The lists of calls are generators, which rapidjson writes as it reads them."""
+        """The lists of calls are generators, so that memory does not grow with them."""
         findings = self.findings
         document = {
             "calls": findings.verdicts.total(),
@@ -71,7 +70,7 @@ class Report:
                 for each in findings.unreadable
             ],
         }
-        rapidjson.dump(document, sys.stdout, indent=2)
+        sys.stdout.writelines(_json_pieces(document))
         click.echo()
 
     def print_text(self, *, show_all: bool) -> None:
@@ -117,7 +116,7 @@ class Report:
             "calls": self._calls_as_json(difference),
         }
 
-    def _calls_as_json(self, name: ByHook | Difference) -> Iterator[rapidjson.RawJSON]:
+    def _calls_as_json(self, name: ByHook | Difference) -> Iterator["_Line"]:
         return (_one_line({"verdict": name.verdict, **self._cleaned(call)}) for call in self.findings.calls(name))
 
     def _print_calls(self, name: ByHook | Difference, count: int, *, show_all: bool) -> None:
@@ -165,9 +164,28 @@ def warn_of_unreadable(findings: Findings, cleaner: CallCleaner) -> None:
     complain("warning", f"Left out {what} that could not be read.")
 
 
-def _one_line(value: object) -> rapidjson.RawJSON:
-    """rapidjson refuses half of a surrogate pair, which agents do write."""
-    return rapidjson.RawJSON(json.dumps(value))
+class _Line(str):
+    """A value's JSON, to be written as it is."""
+
+
+def _one_line(value: object) -> _Line:
+    return _Line(json.dumps(value))
+
+
+def _json_pieces(value: object, indent: str = "") -> Iterator[str]:
+    """Indented JSON. Unlike `json.dump`, it writes an iterator's items as they come, and so holds none of them."""
+    if not isinstance(value, dict | list | Iterator):
+        yield value if isinstance(value, _Line) else json.dumps(value)
+        return
+    is_object = isinstance(value, dict)
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    yield "{" if is_object else "["
+    separator = ""
+    for key, item in items:
+        yield f"{separator}\n{indent}  " + (f"{json.dumps(key)}: " if is_object else "")
+        yield from _json_pieces(item, f"{indent}  ")
+        separator = ","
+    yield (f"\n{indent}" if separator else "") + ("}" if is_object else "]")
 
 
 def _counted(number: int, noun: str) -> str:
