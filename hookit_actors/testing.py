@@ -12,6 +12,8 @@ from typing import Any
 
 import attrs
 
+from hookit_actors._actors.extensions.text_redactor import TextRedactor
+from hookit_actors._actors.session_secrets import SessionSecrets
 from hookit_actors._catalog.files import StrPath
 from hookit_actors._evaluation.decisions import ending_of
 from hookit_actors._evaluation.outcome import assemble
@@ -22,6 +24,7 @@ from hookit_actors._model.events import Event, ToolCall
 from hookit_actors._model.extensions import Decision, HookActor, Invocation, Record
 from hookit_actors._model.jsonvalue import JsonObject, freeze
 from hookit_actors._model.kinds import OnFail, Output
+from hookit_actors._model.lane import Lane
 from hookit_actors._model.outcomes import HookResult
 from hookit_actors._model.runs import Ending, new_invocation_id
 from hookit_actors._model.state import MemoryStore
@@ -47,6 +50,7 @@ def make_invocation(
 ) -> Invocation:
     """An Invocation of a Hook with these options and this `output`. `cwd` is its project too."""
     hook = Hook(ref=ref, description="", event=event.name, actor="test", options=freeze(options or {}), output=output)
+    secrets = SessionSecrets()
     return Invocation(
         id=new_invocation_id(),
         hook=hook,
@@ -58,6 +62,8 @@ def make_invocation(
         env=dict(env or {}),
         state_file=None if state_file is None else Path(state_file),
         earlier=tuple(earlier),
+        _redact=TextRedactor((), secrets, Lane(0, 0)),
+        _add_secrets=secrets.add,
     )
 
 

@@ -53,7 +53,7 @@ def when_command(matched: MatchedHook, request: Request) -> Command:
 def shell_command(matched: MatchedHook, request: Request) -> Command:
     hook = matched.hook
     output_limit = 0
-    if hook.show_output and request.hooks.patterns_for(hook):
+    if hook.show_output and request.cleans_output_of(hook):
         output_limit = _CLEANED_BYTES
     elif hook.show_output or request.is_traced:
         output_limit = _SHOWN_OUTPUT_BYTES

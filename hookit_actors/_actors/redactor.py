@@ -16,7 +16,7 @@ from hookit_actors._model.runs import ABORTED, PASSED, Ending
 
 
 class Redactor(Stage):
-    """Applies `redact` patterns: in the shell's place for a Hook that has them, and then to what other Hooks showed."""
+    """Applies a `redact` Hook's patterns to the result. Then it cleans what Hooks showed, of known secrets too."""
 
     step = Step.REDACTOR
 
@@ -56,7 +56,8 @@ class Redactor(Stage):
         # A cut may have gone through a secret, whose other half no pattern would find.
         if run.text_is_cut or isinstance(message, WorkerFailed):
             return evaluation.with_cleaned_text(WITHHELD)
-        task = RedactTask(evaluation.request.hooks.patterns_for(run.hook), Redaction(run.text))
+        patterns = evaluation.request.hooks.patterns_for(run.hook)
+        task = RedactTask(patterns, Redaction(run.text), pending.session.secrets.values)
         redacted: Redacted | None = (
             message.answer if isinstance(message, WorkerAnswered) else task.run_if_quick(TimeSlice().is_over)
         )

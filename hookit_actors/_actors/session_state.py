@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import attrs
 
+from hookit_actors._actors.session_secrets import SessionSecrets
 from hookit_actors._evaluation.state import SessionInfo
 from hookit_actors._evaluation.verdict import AFRESH, Retries
 from hookit_actors._model.context import Context
@@ -36,6 +37,7 @@ class SessionState:
     _save_retries: Callable[[str, Retries], object] | None = None
     warned: frozenset[str] = frozenset()  # Precondition's: the Hooks whose `when` gave 126 or 127
     is_closed: bool = False
+    secrets: SessionSecrets = attrs.Factory(SessionSecrets)
     _questions: dict[str | None, Question] | None = None  # made when needed, so an idle session is small
     _remembered: dict[str, frozenset[str]] | None = None  # the allowed Hooks, by the call's digest
     _actor_state: Objects | None = None

@@ -234,7 +234,7 @@ def backtest(
         transcripts = _transcripts(paths, cwd, subject.project, findings)
         calls = _calls(transcripts, findings, subject.project)
         judge = Judge(engine, all_rules, subject.project)
-        cleaner = CallCleaner(engine, subject.redact_patterns)
+        cleaner = CallCleaner(engine, subject.redact_patterns, subject.project)
         if case_ids:
             for judged in _judged(judge, _pick(calls, case_ids), findings):
                 case = case_of(judged, cleaner, expect=expect, cwd=subject.cases_folder, project=subject.project)

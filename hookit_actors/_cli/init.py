@@ -16,7 +16,7 @@ from hookit_actors._cli.terminal import complain, say, say_entries
 from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable
 
-_PRESETS = ("essentials",)
+_PRESETS = ("essentials", "careful", "secrets", "operations")
 _HOME_AS_PROJECT = (
     "These Hooks take your whole home for one project, so they let an agent write anywhere in it and wipe a project "
     "below it. To guard each project by itself, run `hookit trust --revoke`, delete that file, and run "
@@ -27,9 +27,9 @@ _HOME_AS_PROJECT = (
 @click.command()
 @options.cwd_option
 def init(cwd: str) -> None:
-    """Guard a project with the essential Hooks.
+    """Guard a project with the starter Hooks.
 
-    Writes and approves a .pi/hookit.json of a few lines, which names them in "use". It overwrites nothing.
+    Writes and approves a .pi/hookit.json of a few lines, which names four Presets in "use". It overwrites nothing.
 
     \b
     Examples:

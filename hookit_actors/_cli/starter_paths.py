@@ -18,7 +18,7 @@ class StarterPaths:
         )
         self._selector = PathSelector(surroundings, None)
         self._hook_files = _path_list("protect-hook-files", "writes")
-        self._secret_files = [_path_list("no-env-files", "touches"), _path_list("no-key-files", "touches")]
+        self._secret_files = [_path_list("no-env-files", "reads"), _path_list("no-key-files", "touches")]
 
     def is_hook_file(self, path: str) -> bool:
         return self._selects(self._hook_files, path)

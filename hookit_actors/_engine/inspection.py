@@ -87,6 +87,12 @@ def may_apply(session: Session, event: Event, context: Context, disk: Disk) -> b
         return True
 
 
+def known_secrets(session: Session) -> tuple[str, ...]:
+    """The values that the session's HookActors have told it to hide."""
+    assert isinstance(session._open, LocalSession)
+    return session._open.secrets.values
+
+
 def run_task(engine: Engine, task: Task[T]) -> TaskResult[T] | Ending:
     """In one of the Engine's worker processes, under its time limit."""
     return wait_for_task(engine._transport.runner.workers, task, Lane(0, 0))

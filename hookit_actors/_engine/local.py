@@ -17,7 +17,7 @@ from hookit_actors._actors.encoder import Encoder
 from hookit_actors._actors.environment_log import EnvironmentLog
 from hookit_actors._actors.extensions.host import CLOSE_TIMEOUT_SECONDS
 from hookit_actors._actors.extensions.observer_host import ObserverHost
-from hookit_actors._actors.extensions.text_redactor import redactor_of
+from hookit_actors._actors.extensions.text_redactor import TextRedactor
 from hookit_actors._actors.filter import Filter
 from hookit_actors._actors.matcher import Matcher
 from hookit_actors._actors.pending import PendingEvaluation
@@ -39,10 +39,11 @@ from hookit_actors._engine.transport import EngineOptions, GivenAnswer, SessionO
 from hookit_actors._evaluation.command_input import depth_in, inherited
 from hookit_actors._evaluation.state import Evaluation, Request, SessionInfo
 from hookit_actors._model.context import Context
-from hookit_actors._model.events import Event
+from hookit_actors._model.events import Event, SessionStart
 from hookit_actors._model.extensions import Answer
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.lane import Lane
+from hookit_actors._model.runs import new_invocation_id
 from hookit_actors._process.runner import Runner, default_max_commands
 from hookit_actors._process.threads import is_engine_thread, released
 from hookit_actors.errors import EngineError
@@ -152,11 +153,21 @@ class LocalTransport:
             self.check_open()
             if self._sessions.setdefault(info.id, session) is not session:
                 raise EngineError(f"a session with the id {info.id!r} is already open")
+        self._tell_actors_of(session, policy)
         return session
 
     def admit(self, session: LocalSession, policy: Policy) -> None:
         self.check_open()
         self._admission.check(policy.catalog, policy.required, session.limits)
+        self._tell_actors_of(session, policy)
+
+    def _tell_actors_of(self, session: LocalSession, policy: Policy) -> None:
+        for hook in policy.enabled.with_actors:
+            assert hook.actor
+            host = self._registry.get(hook.actor)
+            if host.minds_opening:
+                opening = self.prepare(session, policy, SessionStart("new"), Context()).initial
+                host.session_opened(host.invocation(opening, session, hook, new_invocation_id()))
 
     def record_answer(self, session: LocalSession, policy: Policy, answer: GivenAnswer) -> None:
         question = session.take_question(answer.call.tool_call_id)
@@ -172,7 +183,7 @@ class LocalTransport:
             by=answer.by,
             was_asked=question is not None,
             given_at=time.time(),
-            _redact=redactor_of(policy.enabled, session.info.lane, self.runner.workers),
+            _redact=TextRedactor(policy.enabled.all_patterns, session.secrets, session.info.lane, self.runner.workers),
         )
         self._table.announce(observed)
 
@@ -205,6 +216,7 @@ class LocalTransport:
             required_digest=policy.required.digest if policy.required else None,
             work_trees=_work_trees(session) if policy.enabled.uses_work_trees else (),
             allowed_refs=session.allowed_refs(event, context),
+            may_know_secrets=session.secrets.is_used,
             logs_environment=self._environment_log is not None,
             is_traced=is_traced,
         )

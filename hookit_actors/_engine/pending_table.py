@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from immutabledict import immutabledict
 
 from hookit_actors._actors.extensions.observer_host import ObserverHost
-from hookit_actors._actors.extensions.text_redactor import redactor_of
+from hookit_actors._actors.extensions.text_redactor import TextRedactor
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.session_state import SessionState
 from hookit_actors._model.events import over_limit
@@ -158,5 +158,5 @@ def _record(pending: PendingEvaluation, outcome: Outcome, workers: Workers) -> R
         cwd=request.session.cwd,
         project=request.session.project,
         hook_times=_hook_times(pending, outcome),
-        _redact=redactor_of(request.hooks, pending.lane, workers),
+        _redact=TextRedactor(request.hooks.all_patterns, pending.session.secrets, pending.lane, workers),
     )

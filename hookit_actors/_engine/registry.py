@@ -16,7 +16,9 @@ _STOCK = {
     "ask": "hookit_actors.stock:Ask",
     "budget": "hookit_actors.stock:Budget",
     "checkpoint": "hookit_actors.stock:Checkpoints",
+    "known-secrets": "hookit_actors.stock:KnownSecrets",
     "loop-guard": "hookit_actors.stock:LoopGuard",
+    "unsaved-work": "hookit_actors.stock:UnsavedWork",
 }
 # The starter Hooks' actors keep to a data-only session's rules themselves, so `Limits` need not list them.
 ALWAYS_ALLOWED = frozenset({"checkpoint", "unsaved-work", "known-secrets"})

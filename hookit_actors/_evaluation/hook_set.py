@@ -26,6 +26,7 @@ class HookSet:
     phases: Mapping[str, tuple[Phase, ...]]  # by the Event's name
     required_patterns: tuple[str, ...]  # of the required `redact` Hooks
     all_patterns: tuple[str, ...]
+    with_actors: tuple[Hook, ...]
     reacts: bool  # whether it has a `hook_result` Hook
     uses_work_trees: bool  # whether the session's own Hooks include a starter Hook
     reactions_cost: int  # of the session's own `hook_result` Hooks
@@ -53,6 +54,7 @@ def arrange(required: tuple[Hook, ...], own: tuple[Hook, ...]) -> HookSet:
         phases=immutabledict(phases),
         required_patterns=_redact_patterns(required),
         all_patterns=_redact_patterns(hooks),
+        with_actors=tuple(hook for hook in hooks if hook.actor),
         reacts="hook_result" in events,
         uses_work_trees=any(map(is_starter, own)),
         reactions_cost=sum(_cost(hook) for hook in own if hook.event == "hook_result"),

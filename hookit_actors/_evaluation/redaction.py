@@ -1,10 +1,10 @@
-"""Replacing what `redact` patterns find. A worker process may import this, so it needs no other package."""
+"""Replacing known secrets, and what `redact` patterns find. A worker process may import this, so it stays light."""
 
 import bisect
 import re
 from array import array
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, product
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from hookit_actors._pattern.pattern import Span, compile_pattern
@@ -17,6 +17,8 @@ _ESCAPE = re.compile(r"""\\(?:[bfnrt"'/\\]|u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-
 _CONTROL_CHARACTERS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 _NESTED_ESCAPES = 2  # JSON in a string of other JSON
 _QUICK_ESCAPES = 200
+_QUICK_SECRET_SEARCH = 10_000_000  # the text's length times the number of secrets
+_MAY_BE_ESCAPED = re.compile(r"[^A-Za-z0-9_.-]")
 
 
 class Redaction(NamedTuple):
@@ -83,6 +85,10 @@ class RedactTask(NamedTuple):
 
     patterns: tuple[str, ...]
     redaction: Redaction
+    secrets: tuple[str, ...] = ()  # exact values
+
+    def __repr__(self) -> str:
+        return "<RedactTask>"  # so that no log can show what it holds
 
     @property
     def size(self) -> int:
@@ -93,8 +99,10 @@ class RedactTask(NamedTuple):
             compile_pattern(source).prepare(spans=True)
 
     def run(self) -> Redacted:
-        found: list[Span] = []
-        for reading, source in product(_readings(self.redaction.original), self.patterns):
+        secrets = self._possible_secrets()
+        readings = _readings(self.redaction.original) if secrets or self.patterns else []
+        found = list(_occurrences(secrets, readings))
+        for reading, source in product(readings, self.patterns):
             found += map(reading.in_original, compile_pattern(source).spans(reading.text))
         return self._with(found)
 
@@ -104,10 +112,18 @@ class RedactTask(NamedTuple):
             return None
         if sum(map(len, self.patterns)) > _QUICK_SOURCES:
             return None
+        if len(self.redaction.original) * len(self.secrets) > _QUICK_SECRET_SEARCH:
+            return None
+        secrets = self._possible_secrets()
+        if not secrets and not self.patterns:
+            return self._with([])
         if self.redaction.original.count("\\") > _QUICK_ESCAPES:
             return None
-        found: list[Span] = []
-        for reading, source in product(_readings(self.redaction.original), self.patterns):
+        readings = _readings(self.redaction.original)
+        found = list(islice(_occurrences(secrets, readings), _QUICK_SPANS))
+        if len(found) == _QUICK_SPANS:
+            return None
+        for reading, source in product(readings, self.patterns):
             if is_out_of_time():
                 return None
             spans = compile_pattern(source).quick_spans(reading.text)
@@ -116,12 +132,25 @@ class RedactTask(NamedTuple):
             found += map(reading.in_original, spans)
         return self._with(found)
 
+    def _possible_secrets(self) -> list[str]:
+        """Those whose longest part that no escape can respell is in the text. Most texts have none."""
+        text = self.redaction.original
+        return [secret for secret in self.secrets if max(_MAY_BE_ESCAPED.split(secret), key=len) in text]
+
     def _with(self, found: list[Span]) -> Redacted:
         if not found:
             return Redacted(self.redaction.spans, None)
         spans = _merged([*_unpacked(self.redaction.spans), *found])
         packed = array("L", chain.from_iterable(spans)).tobytes()
         return Redacted(packed, _marked(self.redaction.original, spans))
+
+
+def _occurrences(secrets: Sequence[str], readings: Sequence[_Reading]) -> Iterator[Span]:
+    for reading, secret in product(readings, secrets):
+        start = reading.text.find(secret)
+        while start >= 0:
+            yield reading.in_original(Span(start, start + len(secret)))
+            start = reading.text.find(secret, start + len(secret))
 
 
 def _unpacked(packed: bytes) -> Iterable[Span]:

@@ -49,8 +49,12 @@ class Request(NamedTuple):
     required_digest: str | None
     work_trees: tuple[str, ...] = ()  # the other ones of the project's repository, if a Hook has a use for them
     allowed_refs: frozenset[str] = frozenset()  # the Hooks that a person has allowed this call to pass
+    may_know_secrets: bool = False  # a HookActor tells the session of values to hide
     logs_environment: bool = False
     is_traced: bool = False
+
+    def cleans_output_of(self, hook: Hook) -> bool:
+        return self.may_know_secrets or bool(self.hooks.patterns_for(hook))
 
 
 class MatchedHook(NamedTuple):
@@ -173,8 +177,8 @@ class Evaluation(NamedTuple):
         is_allowed = self._is_allowed(turn.hook)
         run = conclude(
             turn.hook, turn.invocation_id, ending, turn.seconds + seconds, changed=changed, is_allowed=is_allowed
-        )
-        needs_cleaning = bool(run.text and self.request.hooks.patterns_for(run.hook))
+        )._replace(paths=turn.paths)
+        needs_cleaning = bool(run.text) and self.request.cleans_output_of(run.hook)
         # A failure that stops nothing must not sway the actors.
         is_shown = not run.failed or (run.fails_event and run.hook.on_fail == "enforce")
         return self.traced("result", ending, changed=changed)._replace(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hookit_actors._evaluation import texts
-from hookit_actors._model.entries import Hook
+from hookit_actors._model.entries import Hook, is_starter
 from hookit_actors._model.events import Event, ToolCall, ToolResult
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.outcomes import (
@@ -80,10 +80,26 @@ def aggregate(event: Event, runs: tuple[Run, ...], *, is_changed: bool = False) 
         return Verdict(_changed(event, runs) if is_changed else PASSES[event.name], runs)
     if isinstance(event, ToolCall) and all(map(_asks, failures)):
         new_input = event.input if is_changed else None
-        reason = texts.question(failures, new_input)
+        reason = texts.question(_that_matter(failures), new_input)
         return Verdict(EventOutcome(event=event.name, outcome="block", reason=reason, ask=True, input=new_input), runs)
-    failed = failure(event.name, texts.failures(event.name, failures))
+    failed = failure(event.name, texts.failures(event.name, _that_matter(failures)))
     return Verdict(failed.native, runs, failed.feedback)
+
+
+def _that_matter(failures: Sequence[Run]) -> list[Run]:
+    """The failures to tell of, with those that only ask last.
+
+    Deleting the project also deletes its `.env` and its Hook file. So a starter Hook is left out if the starter Hooks
+    before it have objected to all the same paths.
+    """
+    told = []
+    objected_to: set[str] = set()
+    for run in sorted(failures, key=_asks):
+        paths = run.paths if is_starter(run.hook) and run.result.code is not None else ()
+        if not paths or not objected_to.issuperset(paths):
+            told.append(run)
+        objected_to.update(paths)
+    return told
 
 
 def _asks(run: Run) -> bool:

@@ -5,11 +5,11 @@ import functools
 import json
 import os
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import attrs
 
@@ -22,8 +22,12 @@ from hookit_actors._model.state import MemoryStore, Scope, StateKey, Store
 from hookit_actors._operations.operation import Operation, Surroundings
 from hookit_actors.errors import EngineError, EventError
 
-Redact = Callable[[str], str | None]
+AddSecrets = Callable[[Iterable[str]], None]
 ReadOperations = Callable[[], tuple[Operation, ...]]
+
+
+class Redact(Protocol):
+    def __call__(self, text: str, *, patterns: bool = True) -> str | None: ...
 
 
 def _frozen_input(given: JsonObject | None) -> JsonObject | None:
@@ -93,6 +97,9 @@ class Invocation:
     group: str | None
     cwd: str
     earlier: tuple[HookResult, ...]  # this Event's results so far, less the failures that only ask, warn or log
+    paths: tuple[str, ...] = ()
+    """The paths that the Hook's `match` selected, which a shell would get as its arguments."""
+
     project: str = attrs.field(default=attrs.Factory(lambda self: self.cwd, takes_self=True))
     """The folder that holds the Hook's `.pi`, or else the session's project."""
 
@@ -112,6 +119,7 @@ class Invocation:
     """The Hook is of a data-only session's own Catalog. It then has no `env` or `state_file`, and must read no disk."""
 
     _redact: Redact | None = attrs.field(default=None, repr=False, eq=False, alias="_redact")
+    _add_secrets: AddSecrets | None = attrs.field(default=None, repr=False, eq=False, alias="_add_secrets")
     _read_operations: ReadOperations | None = attrs.field(default=None, repr=False, eq=False, alias="_read_operations")
     _store: Store = attrs.field(factory=MemoryStore, repr=False, eq=False, alias="_store")
 
@@ -139,9 +147,21 @@ class Invocation:
         """Whether `state` outlives the process, as it does in an Engine that was given a file for it."""
         return self._store.is_durable
 
-    def redact(self, text: str) -> str | None:
-        """The text after the session's `redact` patterns, or None if that failed. It may block for a second."""
-        return self._redact(text) if self._redact else text
+    def redact(self, text: str, *, patterns: bool = True) -> str | None:
+        """The text without the session's known secrets, nor what its `redact` patterns find unless `patterns` is false.
+
+        None if that failed. It may block for a second.
+        """
+        return self._redact(text, patterns=patterns) if self._redact else text
+
+    def add_secrets(self, values: Iterable[str]) -> None:
+        """Have the session hide these exact values from now on, in what Hooks show and wherever `redact` is called.
+
+        They are kept only in memory. Any thread may call this.
+        """
+        if self._add_secrets is None:
+            raise EngineError("no session stands behind this Invocation, so nothing would hide these secrets")
+        self._add_secrets(values)
 
     def state(self, *, per: Scope = "session", key: str | None = None) -> AbstractContextManager[dict[str, Any]]:
         """For a `with` block: a dict of JSON that this actor keeps for this session or group, and Hook or `key`.
@@ -194,6 +214,12 @@ class HookActor(abc.ABC):
     def check_options(self, options: JsonObject) -> None:  # noqa: B027
         """Raise ValueError to refuse a Hook's `with`. Runs on the thread that opens the session: keep off state."""
 
+    def session_opened(self, invocation: Invocation) -> None:  # noqa: B027
+        """A session has opened or reloaded with this Hook enabled. The Event is a `session_start` that nobody sent.
+
+        It runs on the thread that opens the session, before any Event, so keep off the instance's state.
+        """
+
     def overruled(self, invocation: Invocation) -> None:  # noqa: B027
         """`decide` passed this, but another Hook or a person then stopped it. Take back what was counted for it."""
 
@@ -213,7 +239,10 @@ class _Observed:
     _redact: Redact | None = attrs.field(default=None, repr=False, eq=False, alias="_redact")
 
     def redact(self, text: str) -> str | None:
-        """The text after the session's `redact` patterns, or None if that failed. It may block for a second."""
+        """The text without the session's known secrets, nor what its `redact` patterns find.
+
+        None if that failed. It may block for a second.
+        """
         return self._redact(text) if self._redact else text
 
 

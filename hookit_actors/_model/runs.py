@@ -66,6 +66,7 @@ class Run(NamedTuple):
     changed: bool = False  # it changed the Event
     text: str = ""  # for the model: a passing Hook's context, or a failing one's output
     text_is_cut: bool = False
+    paths: tuple[str, ...] = ()  # that its `match` selected
 
     @property
     def failed(self) -> bool:

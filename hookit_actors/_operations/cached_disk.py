@@ -43,6 +43,9 @@ class CachedDisk(Disk):
             self._resolved[path] = known
         return known
 
+    def exists(self, path: str) -> bool:
+        return path.startswith("/") and _look_up(path, 0) == 0
+
     def is_folder(self, path: str) -> bool:
         return path.startswith("/") and _look_up(path, os.O_DIRECTORY) == 0
 

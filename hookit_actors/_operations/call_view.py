@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from hookit_actors._operations.case import folded
 from hookit_actors._operations.disk import Disk
-from hookit_actors._operations.operation import Operation, Surroundings
+from hookit_actors._operations.operation import UNKNOWN, Operation, Surroundings
 from hookit_actors._operations.path_list import PathList, PathSelector
 from hookit_actors._pattern.pattern import Pattern
 
@@ -54,9 +54,12 @@ class CallView:
         self.traits: set[str] = set().union(*map(traits_of, operations))
         self.paths = PathSelector(surroundings, disk)
         self.search = search
+        self._disk = disk
+        self._cwd = surroundings.cwd
         self._result = result
         self._in_result: dict[Pattern, bool] = {}
         self._feeder_indexes: dict[Callable[[Operation], bool], list[int]] = {}
+        self._feeding: dict[Callable[[Operation], bool], set[range]] = {}
 
     def is_in_result(self, pattern: Pattern) -> bool:
         if pattern not in self._in_result:
@@ -74,6 +77,19 @@ class CallView:
             bisect.bisect_left(indexes, feeders.start) < bisect.bisect_left(indexes, feeders.stop)
             for feeders in operation._details.feeders
         )
+
+    def feeds(self, operation: Operation, is_receiver: Callable[[Operation], bool]) -> bool:
+        """Whether the Operation's output reaches another for which `is_receiver` holds."""
+        if is_receiver not in self._feeding:
+            receivers = filter(is_receiver, self.operations)
+            self._feeding[is_receiver] = {feeders for each in receivers for feeders in each._details.feeders}
+        return any(operation._details.place in feeders for feeders in self._feeding[is_receiver])
+
+    def may_exist(self, path: str) -> bool:
+        """A disk that lacks the call's own folder is not the one that the call meets, so it tells nothing."""
+        if self._disk is None or UNKNOWN in path:
+            return True
+        return self._disk.exists(path) or not self._disk.is_folder(self._cwd)
 
     def without_paths(self, operation: Operation, hidden: PathList) -> Operation:
         """Return the Operation less its accesses to the paths that a list selects."""

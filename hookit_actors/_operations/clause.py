@@ -76,6 +76,11 @@ KEYS: dict[str, ClauseKey] = {
         "Globs for a path that it writes or deletes. An entry with ! takes paths out again.",
         lambda values, _: PathCriterion(values, "writes", "deletes"),
     ),
+    "overwrites": ClauseKey(
+        Syntax.PATHS,
+        "Globs for an existing file whose content it replaces or edits. An entry with ! takes paths out again.",
+        lambda values, _: criteria.OverwritesCriterion(values),
+    ),
     "deletes": ClauseKey(
         Syntax.PATHS,
         "Globs for a path that it deletes. An entry with ! takes paths out again.",
@@ -95,6 +100,11 @@ KEYS: dict[str, ClauseKey] = {
         Syntax.COMMANDS,
         "What its input or one of its words comes from, written as runs is.",
         lambda values, _: criteria.FedByCriterion(values),
+    ),
+    "feeds": ClauseKey(
+        Syntax.COMMANDS,
+        "What its output goes to, written as runs is.",
+        lambda values, _: criteria.FeedsCriterion(values),
     ),
     "unknown": ClauseKey(
         Syntax.TRUE,

@@ -177,6 +177,7 @@ class CommandReader:
             operands=arguments.operands,
             hosts=tuple(hosts),
             texts=tuple(texts),
+            place=len(self.operations),
             feeders=position.feeders,
             names=tuple(dict.fromkeys((program, usual_name(program)))),
         )
@@ -268,7 +269,7 @@ def _scripts(arguments: Arguments) -> list[Value]:
     scripts = [use.value for use in arguments.uses if use.role == "script" and use.option]
     operands = [use.value for use in arguments.uses if use.role == "script" and not use.option]
     for code in arguments.values("code"):
-        scripts += scripts_in_code(code)
+        scripts += scripts_in_code(arguments.name, code)
     # As in `eval "$(echo …)"` and `sh <(echo …)`.
     substituted = [*scripts, *operands, *(arguments.values("read")[:1] if arguments.program.runs_input else ())]
     scripts += [literal(value.printed) for value in substituted if value.printed]

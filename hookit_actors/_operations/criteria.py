@@ -110,6 +110,15 @@ class FedByCriterion(Criterion):
         return view.is_fed(operation, self._feeder.surely_runs if every_reading else self._feeder.may_run)
 
 
+class FeedsCriterion(Criterion):
+    def __init__(self, values: Sequence[str]) -> None:
+        self._receiver = RunsCriterion(values)
+        self.needed_traits = self._receiver.needed_traits
+
+    def holds(self, operation: Operation, view: CallView, every_reading: bool) -> bool:
+        return view.feeds(operation, self._receiver.surely_runs if every_reading else self._receiver.may_run)
+
+
 class ArgsCriterion(Criterion):
     """It looks only at the operands after the words of the clause's `runs`."""
 
@@ -184,6 +193,19 @@ class PathCriterion(Criterion):
 
     def holds(self, operation: Operation, view: CallView, every_reading: bool) -> bool:
         return bool(self.selected(operation, view))
+
+
+class OverwritesCriterion(PathCriterion):
+    """Making a new file or adding to one loses nothing, so neither counts."""
+
+    def __init__(self, entries: Sequence[str]) -> None:
+        super().__init__(entries, "writes")
+
+    def looked_at(self, operation: Operation) -> list[Access]:
+        return [access for access in super().looked_at(operation) if not access.keeps_content]
+
+    def selected(self, operation: Operation, view: CallView) -> list[Access]:
+        return [access for access in super().selected(operation, view) if view.may_exist(access.path)]
 
 
 class ConnectsCriterion(Criterion):

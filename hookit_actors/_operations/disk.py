@@ -61,6 +61,9 @@ class Disk:
         folder, name = posixpath.split(path)
         return normal(f"{self.resolve(folder)}/{name}")
 
+    def exists(self, path: str) -> bool:
+        return path.startswith("/") and _ask(os.lstat, path) is not None
+
     def is_folder(self, path: str) -> bool:
         status = _ask(os.stat, path) if path.startswith("/") else None
         return status is not None and stat.S_ISDIR(status.st_mode)

@@ -12,17 +12,23 @@ from hookit_actors._operations.operation import UNKNOWN
 from hookit_actors._operations.shell import Value, literal
 
 _SHELL_CALL = re.compile(
-    r"""\b(?:do shell script|system|execSync|shell_exec|[pP]open|getoutput|subprocess\.\w{1,12}"""
-    r"""|child_process['"]?\)?\.exec)[( ] ?(?:"([^"\\]*)"|'([^'\\]*)'|`([^`\\]*)`)(?= ?[,;)]|$)"""
+    r"""\b(?:do shell script|system|execSync|shell_exec|passthru|[pP]open|getoutput|subprocess\.\w{1,12}"""
+    r"""|child_process['"]?\)?\.exec|(?<!\.)exec(?=\())[( ] ?(?:"([^"\\]*)"|'([^'\\]*)'|`([^`\\]*)`)(?= ?[,;)]|$)"""
 )
-_PROGRAM_CALL = re.compile(r"\bsubprocess\.\w{1,12}\(\[([^\[\]]*)\]")
+_PROGRAM_CALL = re.compile(
+    r"\bsubprocess\.\w{1,12}\(\[([^\[\]]*)\]"
+    r"|\b(?:spawn|execFile)(?:Sync)?\(([^\[\](),]{1,200}),\s*\[([^\[\]]*)\]"
+    r"""|\bsystem\((['"][\w/.-]{1,200}['"],[^()]*)\)"""
+)
+_BACKTICKS = re.compile(r"`([^`\\\n]+)`|(?:%x|\bqx)[({]([^(){}\n]+)[)}]")
+_RUN_BACKTICKS = ("ruby", "perl", "php")
 _LIST_ITEM = re.compile(r"""'([^'\\]*)'|"([^"\\]*)"|[^\s,]+""")
 
 # The roles of each function's first arguments. A name that other things have too, such as `remove`, has its module.
 _FUNCTIONS_BY_ROLES = {
     ("open",): "open fopen openSync",
     ("read",): "readFile readFileSync createReadStream readTextFile readTextFileSync file_get_contents readfile"
-    " File.read File.readlines IO.read Bun.file",
+    " dotenv_values File.read File.readlines IO.read Bun.file",
     ("write",): "writeFile writeFileSync createWriteStream writeTextFile writeTextFileSync file_put_contents"
     " File.write IO.write Bun.write",
     ("amend",): "appendFile appendFileSync",
@@ -56,11 +62,13 @@ _PERL_MODE = re.compile(r"(\+?(?:<|>>?))\s*(.*)")
 _LONGEST_PATH = 4096  # no program could open a longer one
 
 
-def scripts_in_code(code: Value) -> list[Value]:
+def scripts_in_code(program: str, code: Value) -> list[Value]:
     """Return the literal commands that the code runs, as in `os.system("…")`."""
     scripts = ["".join(quoted) for quoted in _SHELL_CALL.findall(code.marked)]
-    for items in _PROGRAM_CALL.findall(code.marked):
-        scripts.append(shlex.join("".join(quoted) or UNKNOWN for quoted in _LIST_ITEM.findall(items)))
+    if program in _RUN_BACKTICKS:
+        scripts += ["".join(quoted) for quoted in _BACKTICKS.findall(code.marked)]
+    for lists in _PROGRAM_CALL.findall(code.marked):
+        scripts.append(shlex.join("".join(quoted) or UNKNOWN for quoted in _LIST_ITEM.findall(",".join(lists))))
     return [literal(script) for script in scripts]
 
 

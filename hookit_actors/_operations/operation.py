@@ -70,6 +70,7 @@ class Details(NamedTuple):
     operands: tuple[Operand, ...] = ()
     hosts: tuple[str, ...] = ()  # in lower case, or UNKNOWN
     texts: tuple[str, ...] = ()  # what `text` searches besides the words
+    place: int = 0  # its index among the call's Operations
     feeders: tuple[range, ...] = ()  # the indexes of the Operations whose output reaches this one
     # What `runs` looks at: the program, and also `find` for `gfind`. It is empty in `> file`, and a file tool has none.
     names: tuple[str, ...] = ()

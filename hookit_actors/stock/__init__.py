@@ -5,6 +5,8 @@ from hookit_actors.stock._audit import AuditLog
 from hookit_actors.stock._budget import Budget
 from hookit_actors.stock._checkpoints.actor import Checkpoints
 from hookit_actors.stock._history.observer import History
+from hookit_actors.stock._known_secrets.actor import KnownSecrets
 from hookit_actors.stock._loop_guard import LoopGuard
+from hookit_actors.stock._unsaved_work.actor import UnsavedWork
 
-__all__ = ["Ask", "AuditLog", "Budget", "Checkpoints", "History", "LoopGuard"]
+__all__ = ["Ask", "AuditLog", "Budget", "Checkpoints", "History", "KnownSecrets", "LoopGuard", "UnsavedWork"]

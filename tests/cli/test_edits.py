@@ -126,8 +126,8 @@ def test_starter_hooks_are_switched_by_use_and_exclude():
     assert "already off" in said("disable", "no-force-push")
     said("enable", "no-force-push")
     assert FILE.read_text() == original
+    said("disable", "essentials", "careful", "secrets", "operations")
     said("enable", "no-sudo")
-    said("disable", "essentials")
     assert (in_force(), ProjectFile().status) == ([starter("no-sudo")], "approved")
     said("enable", "no-force-push")
     assert sorted(in_force()) == [starter("no-force-push"), starter("no-sudo")]

@@ -1,6 +1,7 @@
 """`hookit init`, and the starter Hooks."""
 
 import json
+import re
 import shutil
 import sys
 from collections import Counter
@@ -14,6 +15,7 @@ from tests.support import ROOT, codes, hook, write_catalog
 
 STARTER = ROOT / "hookit_actors/_catalog/starter"
 SOURCE = ("--source", f"hookit/starter={STARTER}")
+PRESETS = ("essentials", "careful", "secrets", "operations")
 CODE = 'def run(path):\n    """git push, rm and curl are only words here."""\n    return {"path": path, "a": "\\\\"}\n'
 LARGE = CODE * (300_000 // len(CODE) + 1)
 
@@ -26,7 +28,7 @@ def guarded(engine):
 
 @pytest.fixture
 def all_on():
-    said("install", "hookit/starter", "essentials", "secrets", "careful", "operations", "--yes")
+    said("init")
     return Catalog.discover()
 
 
@@ -38,6 +40,10 @@ def bash(command):
     return ToolCall("bash", {"command": command})
 
 
+def is_refused(outcome):
+    return outcome.plan(can_ask=True).step == "refuse"
+
+
 def leaves_it_alone(expect):
     if isinstance(expect, str):
         return expect == "pass"
@@ -45,6 +51,7 @@ def leaves_it_alone(expect):
 
 
 def test_init_guards_at_once(guarded, project):
+    (project / ".env").touch()
     blocked = [
         *(ToolCall("read", {"path": path}) for path in (".env", "@.env")),
         *map(write, (".env", "@.env", project.parent / "x", f"{project}-2", "/opt/x", FILE, f"@{project / FILE}")),
@@ -61,7 +68,7 @@ def test_what_init_writes_is_short_and_checks_clean():
     assert reported("check", "--strict") == {"findings": []}
     assert [path.name for path in FILE.parent.iterdir()] == ["hookit.json"]
     assert len(FILE.read_text().splitlines()) < 20
-    assert stored() == {"use": ["hookit/starter/essentials"], "local": {}}
+    assert stored() == {"use": [f"hookit/starter/{name}" for name in PRESETS], "local": {}}
 
 
 @pytest.mark.parametrize("make", [lambda: write_catalog(FILE, a=hook()), lambda: FILE.symlink_to("nowhere")])
@@ -146,7 +153,31 @@ def test_what_one_hook_passes_the_others_do_not_block(engine, all_on):
 def test_find_may_delete_what_its_tests_narrow_down(guarded):
     narrowed = ["find . -type l -delete", "find . -ctime +30 -exec rm {} +", "find . -inum 7 -delete"]
     commands = ["find . -type f -delete", "find . -type f -exec rm {} +", *narrowed]
-    assert [command for command in commands if guarded.evaluate(bash(command)).passed] == narrowed
+    assert [command for command in commands if not is_refused(guarded.evaluate(bash(command)))] == narrowed
+
+
+def test_a_reason_tells_only_of_what_matters(guarded, project):
+    def told(command):
+        return re.findall(r"hookit/starter/([\w-]+)", guarded.evaluate(bash(command)).native.reason)
+
+    for command in (f"rm -rf {project}", "rm -rf ~", "rm -rf /", "rm -rf .git"):
+        assert set(told(command)) == {"no-destructive-commands"}
+    assert list(dict.fromkeys(told("sudo rm -rf / && cat .env"))) == [
+        "no-destructive-commands",
+        "no-env-in-shell",
+        "no-sudo",
+    ]
+
+
+def test_a_fresh_clone_has_the_whole_default_without_approval(engine, project):
+    said("init")
+    approved = [each.ref for each in Catalog.discover().enabled_hooks()]
+    clone = project.with_name("clone")
+    shutil.copytree(project, clone)
+    assert [each.ref for each in Catalog.discover(clone).enabled_hooks()] == approved
+    session = engine.session(Catalog.discover(clone), cwd=clone, env={"OVEN_KEY": "q7Lm2Xw9Rt4Vb8Nc"})
+    assert session.evaluate(bash("git reset --hard")).native.ask
+    assert session.evaluate(ToolResult("bash", {}, "q7Lm2Xw9Rt4Vb8Nc")).native.changed
 
 
 def test_a_person_is_asked_only_if_nothing_forbids_it(engine, all_on):
@@ -204,7 +235,7 @@ def test_init_says_when_it_takes_the_home_for_a_project(project, monkeypatch):
     assert "whole home" not in said("init")
     (project / "home").mkdir()
     monkeypatch.setenv("HOME", str(project / "home"))
-    assert "essentials --global" in said("init", cwd="home")
+    assert "operations --global" in said("init", cwd="home")
 
 
 def test_an_install_below_a_project_names_the_file_whose_entry_it_replaces(project):

@@ -5,6 +5,7 @@ import pickle
 import pytest
 
 from hookit_actors._operations.call_view import CallView, traits_of
+from hookit_actors._operations.disk import Disk
 from hookit_actors._operations.match import compile_match
 from tests.operations.kit import HERE, matched, misjudged, read
 
@@ -176,3 +177,27 @@ def test_an_entry_that_starts_at_the_project_applies_in_each_root():
 def test_globs_do_not_backtrack():
     match = [{"args": "*a" * 30 + "b"}, {"reads": ["*a" * 30 + "b", "/" + "**a*" * 30 + "ab*c"]}]
     assert not matched(match, "cat /ab" + "a" * 3000).holds
+
+
+def test_overwrites_is_about_files_that_exist(tmp_path):
+    (tmp_path / "old").touch()
+    here = HERE._replace(cwd=str(tmp_path), project=str(tmp_path))
+    hits = ["echo a > old", "cp new old", "sed -i s/a/b/ old", "echo a > $DIR/new"]
+    misses = ["echo a > new", "echo a >> old", "rm old", "touch old"]
+    assert misjudged({"overwrites": "*"}, hits, misses, surroundings=here, disk=Disk()) == []
+
+
+def test_feeds_is_about_the_operation_whose_output_is_taken():
+    hits = ["cat a | wc", "cat a | sort | wc", "wc $(cat a)"]
+    assert misjudged({"runs": "cat", "feeds": "wc"}, hits, ["cat a; ls | wc", "wc a | cat"]) == []
+
+
+def test_inline_code_runs_commands_in_each_languages_own_ways():
+    hits = [
+        "ruby -e '`git push`'",
+        """perl -e 'system("git", "push")'""",
+        """php -r 'exec("git push");'""",
+        """node -e 'spawnSync("git", ["push"])'""",
+    ]
+    misses = ["node -e 'log(`git push`)'", """node -e '/a/.exec("git push")'"""]
+    assert misjudged({"runs": "git push"}, hits, misses) == []

@@ -14,13 +14,14 @@ from hookit_actors._actors.extensions.consultations import Cancel, Consultation,
 from hookit_actors._actors.extensions.environment import Environment
 from hookit_actors._actors.extensions.host import CLOSE_TIMEOUT_SECONDS, ExtensionHost
 from hookit_actors._actors.extensions.operations_reader import OperationsReader
-from hookit_actors._actors.extensions.text_redactor import redactor_of
+from hookit_actors._actors.extensions.text_redactor import TextRedactor
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.session_state import SessionState
 from hookit_actors._evaluation import scope
 from hookit_actors._evaluation.state import Evaluation
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.extensions import HookActor, Invocation
+from hookit_actors._model.faults import logger
 from hookit_actors._model.jsonvalue import EMPTY
 from hookit_actors._model.lane import Lane
 from hookit_actors._model.outcomes import HookResult
@@ -70,6 +71,7 @@ class HookActorHost(ExtensionHost[HookActor]):
     def __init__(self, name: str, factory: Callable[[], HookActor], runner: Runner, state: Path | None) -> None:
         super().__init__(f"actor {quoted(name)}", factory, HookActor, "decide")
         self.consultations = Consultations(self.name, runner.loop, self._tell)
+        self.minds_opening = False
         self.minds_overruling = False
         self.reads_operations = False  # learnt when it first does
         self.runs_last = False
@@ -84,6 +86,7 @@ class HookActorHost(ExtensionHost[HookActor]):
 
     def build(self) -> None:
         super().build()
+        self.minds_opening = self._overrides("session_opened")
         self.minds_overruling = self._overrides("overruled")
         self.runs_last = bool(self.extension.runs_last)
         if (max_open := self.extension.max_open) is not None:
@@ -110,13 +113,15 @@ class HookActorHost(ExtensionHost[HookActor]):
             group=session.info.group,
             cwd=session.info.cwd,
             earlier=earlier,
+            paths=evaluation.current.paths if evaluation.current else (),
             project=scope.project_of(hook, request),
             roots=scope.roots_of(hook, request, approved_only=True),
             env=EMPTY if is_data_only else Environment(request.ambient, session.info.env),
             state_file=None if is_data_only else self._state_path,
             session_opened_at=session.info.opened_at,
             is_data_only=is_data_only,
-            _redact=redactor_of(request.hooks, session.info.lane, self._workers),
+            _redact=TextRedactor(request.hooks.all_patterns, session.secrets, session.info.lane, self._workers),
+            _add_secrets=session.secrets.add,
             _read_operations=OperationsReader(evaluation, hook, self._workers, self._note_use_of_operations),
             _store=self._state_file or MemoryStore(self._group_state, session.actor_state),
         )
@@ -132,6 +137,13 @@ class HookActorHost(ExtensionHost[HookActor]):
 
     def overrule(self, invocation: Invocation) -> None:
         self._tell(_Overruled(invocation))
+
+    def session_opened(self, invocation: Invocation) -> None:
+        """This one runs on the caller's thread, so that it is over before the session's first Event."""
+        try:
+            self.extension.session_opened(invocation)
+        except Exception as error:  # Its message may quote a secret.
+            logger.warning("%s raised %s in session_opened", self.name, type(error).__name__)
 
     def session_closed(self, session_id: str) -> None:
         if self._minds_closing:

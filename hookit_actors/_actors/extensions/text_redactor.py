@@ -1,9 +1,9 @@
-"""Where `record.redact` comes from."""
+"""Where `invocation.redact` and `record.redact` come from."""
 
 from typing import Any
 
+from hookit_actors._actors.session_secrets import SessionSecrets
 from hookit_actors._actors.slices import TimeSlice
-from hookit_actors._evaluation.hook_set import HookSet
 from hookit_actors._evaluation.redaction import Redacted, Redaction, RedactTask
 from hookit_actors._model.lane import Lane
 from hookit_actors._model.runs import Ending
@@ -14,18 +14,23 @@ _OWN_SECONDS = 0.05  # no Evaluation waits for an Observer, so it need not hurry
 
 
 class TextRedactor:
-    """Applies a session's `redact` patterns for an Observer, with a worker's help where that could take long."""
+    """Hides what a session's `redact` patterns find and its known secrets, with a worker's help if that is slow."""
 
-    def __init__(self, patterns: tuple[str, ...], lane: Lane, workers: Workers | None = None) -> None:
+    def __init__(
+        self, patterns: tuple[str, ...], secrets: SessionSecrets, lane: Lane, workers: Workers | None = None
+    ) -> None:
         self._patterns = patterns
+        self._secrets = secrets
         self._lane = lane
         self._workers = workers
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TextRedactor, (self._patterns, self._lane)
+        return TextRedactor, (self._patterns, self._secrets, self._lane)
 
-    def __call__(self, text: str) -> str | None:
-        task = RedactTask(self._patterns, Redaction(text))
+    def __call__(self, text: str, *, patterns: bool = True) -> str | None:
+        task = RedactTask(self._patterns if patterns else (), Redaction(text), self._secrets.values)
+        if not task.patterns and not task.secrets:
+            return text
         redacted = task.run_if_quick(TimeSlice(_OWN_SECONDS).is_over) or self._ask_worker(task)
         return None if redacted is None else redacted.text or text
 
@@ -37,7 +42,3 @@ class TextRedactor:
             self._workers = None  # one Record's runaway pattern holds the Observer up once, not for each of its texts
             return None
         return result.value
-
-
-def redactor_of(hooks: HookSet, lane: Lane, workers: Workers | None) -> TextRedactor | None:
-    return TextRedactor(hooks.all_patterns, lane, workers) if hooks.all_patterns else None

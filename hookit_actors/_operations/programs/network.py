@@ -83,6 +83,13 @@ PROGRAMS = {
         when={"-n --list-only": "address*", "--remove-source-files": "move* into", "--delete": "tree* mirror"},
         has_hosts=True,
     ),
+    # Servers of a folder's files, by default those of the current folder.
+    "http.server|SimpleHTTPServer": Program(
+        "text search*", "-d|--directory=tree -b|--bind= -p|--protocol=", when={"-d": "text*"}, shortens=True
+    ),
+    "serve|http-server|live-server": Program(
+        "search*", "-l|--listen= -p|--port= -a|--host= -c|--config= -P|--proxy=url -C|--cert= -K|--key= --ssl-key="
+    ),
     "ssh-add": Program(),
     "ssh-copy-id": Program("host", "-i= -p= -F= -t= -o=sshoption"),
     "ssh-keyscan": Program("host*", "-p= -t= -T= -O= -f=hostfile"),

@@ -24,6 +24,7 @@ PROGRAMS = {
     "openssl s_client": Program("host", "-connect=host -proxy=host -servername=", bundles=False, partial=True),
     "ansible|ansible-playbook": Program("read*", "--private-key|--key-file= --vault-password-file=", partial=True),
     "gcloud": Program("read*", "--key-file|--cred-file= --project= -q|--quiet", partial=True),
+    "gsutil|s3cmd": Program("read*", "-m -r|-R|--recursive -d -n|--dry-run -x|--exclude=", partial=True),
     "rclone": Program("read*", "--config= -n|--dry-run", partial=True),
     "psql": Program(
         "address text",

@@ -20,6 +20,8 @@ from hookit_actors import (
     ToolCall,
     ToolResult,
 )
+from hookit_actors._engine.inspection import known_secrets
+from hookit_actors._evaluation.redaction import Redaction, RedactTask
 from hookit_actors._model.codec import converter
 from hookit_actors.hosts._core.timing import Timing, moment_of, timing_of
 from hookit_actors.hosts.pi._events import labels, read_event
@@ -44,14 +46,24 @@ class Evaluations:
 
     def evaluate(self, *, key: int, event: dict[str, Any], context: dict[str, Any], can_ask: bool) -> Future[object]:
         native = read_event(event)
-        known_now = {"labels": labels(event), "checkDetails": self._checks_details(native.name)}
+        session = self._pi.session
+        had_patterns = native.name == ToolResult.name and bool(self._redact_patterns())
         pending = self._pi.guarded.submit(native, {**context, "host": "pi"})
-        return self._when_done(key, pending, lambda outcome: known_now | _instructions(native, outcome, can_ask))
+
+        def make_reply(outcome: Outcome) -> object:
+            # The Hooks may have learnt of a secret just now.
+            checks_details = had_patterns or (native.name == ToolResult.name and bool(known_secrets(session)))
+            return {"labels": labels(event), "checkDetails": checks_details} | _instructions(native, outcome, can_ask)
+
+        return self._when_done(key, pending, make_reply)
 
     def is_clean(self, *, key: int, text: str) -> Future[object] | bool:
-        """Whether no enabled `redact` pattern is found in a text that Pi would store beside a result."""
+        """Whether a text that Pi would store beside a result has no known secret, and no `redact` pattern."""
+        secrets = known_secrets(self._pi.session)
+        if RedactTask((), Redaction(text), secrets).run().text is not None:
+            return False
         if not self._redact_patterns():
-            return False  # The Hooks were switched off after they had judged the result.
+            return bool(secrets)  # With neither, the Hooks were switched off after they had judged the result.
         # In a session of its own, so that no other Hook runs, and a slow pattern has the engine's time limit.
         hook = {"description": "", "event": "tool_result", "redact": self._redact_patterns(), "default": True}
         catalog = Catalog.from_dict({"local": {"details": hook}})
@@ -85,9 +97,6 @@ class Evaluations:
         self._pending[key] = pending
         pending.add_done_callback(finish)
         return reply
-
-    def _checks_details(self, event_name: str) -> bool:
-        return event_name == ToolResult.name and bool(self._redact_patterns())
 
     def _find_redact_patterns(self) -> list[str]:
         return list(dict.fromkeys(pattern for hook in self._pi.session.hooks for pattern in hook.redact))

@@ -14,7 +14,7 @@ from hookit_actors.stock._checkpoints import retention
 from hookit_actors.stock._checkpoints.coverage import Coverage, coverage_of
 from hookit_actors.stock._checkpoints.deletions import Deletion, DeletionWatch
 from hookit_actors.stock._checkpoints.location import store_folder
-from hookit_actors.stock._checkpoints.paths import is_inside_any, shown_path
+from hookit_actors.stock._checkpoints.paths import is_inside_any, listed_paths
 from hookit_actors.stock._checkpoints.pool import StorePool
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission
 from hookit_actors.stock._checkpoints.saving import Saved, Saver
@@ -25,7 +25,6 @@ from hookit_actors.stock._cleaning import SecretCleaner
 from hookit_actors.stock._deadline import Deadline, OutOfTime
 from hookit_actors.stock._git.program import Git
 
-_MOST_NAMED = 3
 _PROGRESS_SECONDS = 3.0
 _OUT_OF_TIME = str(Omission.OUT_OF_TIME.explanation)
 
@@ -154,7 +153,9 @@ class BeforeCall(_Call):
     def _without_checkpoint(self, cause: str, at_stake: Collection[str]) -> Decision:
         if at_stake:
             assert self._coverage
-            return Decision.fail(f"this would destroy {_listed(at_stake, self._coverage.roots[0])}, unsaved: {cause}")
+            return Decision.fail(
+                f"this would destroy {listed_paths(at_stake, self._coverage.roots[0])}, unsaved: {cause}"
+            )
         return Decision.ok(
             notice=_joined(f"Calls go ahead with no checkpoint: {each}." for each in self._memory.untold([cause]))
         )
@@ -190,7 +191,7 @@ class AfterCall(_Call):
 
 def _notice_of(deletion: Deletion, upcoming: Checkpoint | None = None) -> str:
     checkpoint = deletion.checkpoint
-    files = _listed(deletion.paths, checkpoint.roots[0])
+    files = listed_paths(deletion.paths, checkpoint.roots[0])
     what = "This call deletes" if checkpoint == upcoming else "A call has deleted"
     them = "it" if len(deletion.paths) == 1 else "them"
     return f"{what} {files}, which git does not have. `hookit undo {checkpoint.id}` brings {them} back."
@@ -200,12 +201,7 @@ def _with_reasons(reasons: Mapping[str, str], project: str) -> str:
     by_reason = defaultdict(list)
     for path, reason in reasons.items():
         by_reason[reason].append(path)
-    return "; ".join(f"{_listed(paths, project)} ({reason})" for reason, paths in by_reason.items())
-
-
-def _listed(paths: Collection[str], project: str) -> str:
-    names = ", ".join(shown_path(path, project) for path in sorted(paths)[:_MOST_NAMED])
-    return names if len(paths) <= _MOST_NAMED else f"{names} and {len(paths) - _MOST_NAMED:,} more"
+    return "; ".join(f"{listed_paths(paths, project)} ({reason})" for reason, paths in by_reason.items())
 
 
 def _joined(notices: Iterable[str]) -> str | None:

@@ -2,7 +2,9 @@
 
 import os
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
+
+_MOST_NAMED = 3
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -63,3 +65,9 @@ def shown_path(path: str, folder: str) -> str:
     """For the user: relative if it is inside the folder, and with escapes for what a terminal would act on."""
     name = os.path.relpath(path, folder) if is_inside(path, folder) and path != folder else path
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in name)
+
+
+def listed_paths(paths: Collection[str], folder: str) -> str:
+    """For the user: the first few, and how many more there are."""
+    names = ", ".join(shown_path(path, folder) for path in sorted(paths)[:_MOST_NAMED])
+    return names if len(paths) <= _MOST_NAMED else f"{names} and {len(paths) - _MOST_NAMED:,} more"

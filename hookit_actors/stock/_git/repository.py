@@ -1,11 +1,13 @@
 """A real repository, which is only ever read."""
 
 import os
+import re
 from typing import NamedTuple
 
-from hookit_actors.stock._git.program import Git
+from hookit_actors.stock._git.program import Git, GitError
 
 _POINTER_BYTES = 8192
+_PLAIN_REF = re.compile(r"(?!-)[^\s\0~^:]+")
 _CONFIG_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _HARMLESS_SETTINGS = (
     "core.attributesfile",
@@ -62,6 +64,19 @@ class Repository(NamedTuple):
     def head(self, git: Git) -> str | None:
         """The commit that HEAD is at. None before the first commit."""
         return self._ask(git, "rev-parse", "--revs-only", "HEAD").strip() or None
+
+    def object_of_ref(self, git: Git, ref: str) -> str | None:
+        """The id that a branch, a tag or a short id stands for. Following `~` or `:` here could start a fetch."""
+        if not _PLAIN_REF.fullmatch(ref):
+            return None
+        try:
+            return self._ask(git, "rev-parse", "--verify", "--quiet", ref).strip() or None
+        except GitError:
+            return None
+
+    def recurses_into_submodules(self, git: Git) -> bool:
+        """Whether its settings make `reset` and `checkout` act in its submodules too."""
+        return self._ask(git, "config", "--type=bool", "--default=false", "submodule.recurse").strip() == "true"
 
     def settings(self, git: Git) -> dict[str, str]:
         """Those of its settings, the user's included, that say how to read files and name no program."""

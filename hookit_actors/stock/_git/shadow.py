@@ -65,6 +65,20 @@ class Shadow:
     def tracked_paths(self) -> set[str]:
         return set(self._run(["ls-files", "-z"]).split("\0")[:-1])
 
+    def tree_of(self, revision: str) -> str | None:
+        """The id of the tree that a revision such as `origin/main~2` has. None if there is none, or we cannot tell."""
+        ref = re.split("[~^]", revision)[0]
+        start = self.repository.object_of_ref(self._git, ref)
+        if start is None:
+            return None
+        try:
+            return self._run(["rev-parse", "--verify", f"{start}{revision.removeprefix(ref)}^{{tree}}"]).strip() or None
+        except GitError:
+            return None
+
+    def paths_in(self, tree: str) -> set[str]:
+        return set(self._run(["ls-tree", "-r", "--name-only", "-z", tree]).split("\0")[:-1])
+
     def staged_object_ids(self) -> set[str]:
         return {entry.split(" ", 2)[1] for entry in self._run(["ls-files", "--stage", "-z"]).split("\0")[:-1]}
 
