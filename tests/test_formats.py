@@ -13,7 +13,7 @@ from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.installing import Plan
 from hookit_actors._catalog.remotes import Remote
-from hookit_actors.stock._checkpoints.store import Store
+from hookit_actors.stock._checkpoints.store import CheckpointStore
 from tests.support import ROOT, hookit
 
 FORMATS = ROOT / "tests/formats"
@@ -97,7 +97,7 @@ def test_checkpoints(agent_dir):
         ("bash", False, 6),
     ]
     assert "+edited" in hookit("undo", listed[-1]["id"], "--diff", "--cwd", "/srv/shop").stdout
-    with contextlib.closing(Store(folder)) as store, store.reading():
+    with contextlib.closing(CheckpointStore(folder)) as store, store.reading():
         first = store.checkpoints()[-1]
         found = {
             (each.path.removeprefix("/srv/shop/"), each.omission or each.kind, each.mode, b"".join(store.content(each)))

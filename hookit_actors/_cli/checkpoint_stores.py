@@ -17,7 +17,7 @@ from hookit_actors.stock._checkpoints.location import store_folder
 from hookit_actors.stock._checkpoints.paths import is_inside, with_parents
 from hookit_actors.stock._checkpoints.records import Checkpoint
 from hookit_actors.stock._checkpoints.settings import Settings
-from hookit_actors.stock._checkpoints.store import Store, StoreError, stores_beside
+from hookit_actors.stock._checkpoints.store import CheckpointStore, StoreError, stores_beside
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._git.program import Git
 
@@ -27,7 +27,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 class ProjectCheckpoints(NamedTuple):
     """One store, as it was when it was opened."""
 
-    store: Store
+    store: CheckpointStore
     checkpoints: list[Checkpoint]  # the newest first
     comparer: Comparer
     scratch: Path
@@ -44,7 +44,7 @@ def store_options(command: Command) -> Command:
     return cwd(state(group(command)))
 
 
-def find_store(folder: str, state: str | None, group: str | None) -> Store | None:
+def find_store(folder: str, state: str | None, group: str | None) -> CheckpointStore | None:
     """An agent in a sandbox has a store of its own. If there are two, the one with the newest checkpoint counts."""
     if state:
         return _find_beside(Path(state).expanduser().absolute().parent, folder, group)
@@ -53,25 +53,25 @@ def find_store(folder: str, state: str | None, group: str | None) -> Store | Non
     return max(stores, key=_newest_time) if len(stores) > 1 else next(iter(stores), None)
 
 
-def _newest_time(store: Store) -> float:
+def _newest_time(store: CheckpointStore) -> float:
     with contextlib.closing(store), contextlib.suppress(StoreError), store.reading():
         return max((each.time for each in store.checkpoints()), default=0.0)
     return 0.0
 
 
-def _find_beside(state_folder: Path, folder: str, group: str | None) -> Store | None:
+def _find_beside(state_folder: Path, folder: str, group: str | None) -> CheckpointStore | None:
     """That of the nearest project which holds the folder, or else of one that has it as a root."""
     home = os.path.realpath(Path.home())
     for project in with_parents(folder):
         if project != folder and is_inside(home, project):
             break
-        store = Store(store_folder(state_folder, project, group))
+        store = CheckpointStore(store_folder(state_folder, project, group))
         if store.exists():
             return store
         if os.path.lexists(f"{project}/.git"):
             break
     for other in stores_beside(store_folder(state_folder, folder, group)):
-        with contextlib.closing(Store(other)) as store, contextlib.suppress(StoreError), store.reading():
+        with contextlib.closing(CheckpointStore(other)) as store, contextlib.suppress(StoreError), store.reading():
             if any(is_inside(folder, root) for each in store.checkpoints() for root in each.roots[1:]):
                 return store
     return None
@@ -85,7 +85,7 @@ def nothing_here(folder: str) -> str:
 
 
 @contextlib.contextmanager
-def opened(store: Store) -> Iterator[ProjectCheckpoints]:
+def opened(store: CheckpointStore) -> Iterator[ProjectCheckpoints]:
     with contextlib.closing(store), tempfile.TemporaryDirectory(prefix="hookit-") as scratch:
         with store.reading():
             checkpoints = store.checkpoints()

@@ -15,7 +15,7 @@ from hookit_actors._cli.undo_text import next_call, when
 from hookit_actors._model.text import printable, shortened
 from hookit_actors.stock._checkpoints.paths import git_directory_around
 from hookit_actors.stock._checkpoints.records import Checkpoint
-from hookit_actors.stock._checkpoints.store import Store
+from hookit_actors.stock._checkpoints.store import CheckpointStore
 
 _MOST_SHOWN = 20
 _LEAST_CALL_WIDTH = 30
@@ -57,7 +57,7 @@ def checkpoints(
                 say(nothing_here(folder))
 
 
-def _clear(store: Store, folder: str, *, yes: bool) -> None:
+def _clear(store: CheckpointStore, folder: str, *, yes: bool) -> None:
     if not (yes or click.confirm(f"Delete every checkpoint of {printable(folder)}? Nothing can be undone after that.")):
         raise click.ClickException("Nothing has changed.")
     store.clear()

@@ -12,7 +12,7 @@ from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._options import check, help_for
 
 if TYPE_CHECKING:
-    from hookit_actors.stock._checkpoints.calls import SessionMemory
+    from hookit_actors.stock._checkpoints.calls import SessionNotes
     from hookit_actors.stock._checkpoints.pool import StorePool
 
 # Shares of the Hook's timeout. Reading files stops at the first, which leaves time to record what has been read. The
@@ -34,7 +34,7 @@ class Checkpoints(HookActor):
     needs_state_file = True
 
     def __init__(self) -> None:
-        self._sessions: dict[str, SessionMemory] = {}
+        self._sessions: dict[str, SessionNotes] = {}
         self._stores: StorePool | None = None
         self._working: dict[threading.Thread, Deadline] = {}
 
@@ -43,7 +43,7 @@ class Checkpoints(HookActor):
 
     def decide(self, invocation: Invocation) -> Decision | Future[Decision]:
         # Importing SQLite and the rest waits until a session uses this actor.
-        from hookit_actors.stock._checkpoints.calls import AfterCall, BeforeCall, SessionMemory
+        from hookit_actors.stock._checkpoints.calls import AfterCall, BeforeCall, SessionNotes
         from hookit_actors.stock._checkpoints.pool import StorePool
 
         event = invocation.event
@@ -53,7 +53,7 @@ class Checkpoints(HookActor):
         deadline = Deadline(invocation.hook.timeout * _WORK_SHARE)
         work: AfterCall | BeforeCall
         if isinstance(event, ToolCall) and all(result.outcome == "pass" for result in invocation.earlier):
-            memory = self._sessions.setdefault(invocation.session_id, SessionMemory(invocation.session_opened_at))
+            memory = self._sessions.setdefault(invocation.session_id, SessionNotes(invocation.session_opened_at))
             work = BeforeCall(invocation, memory, self._stores, deadline)
         elif isinstance(event, ToolResult) and invocation.session_id in self._sessions:
             work = AfterCall(invocation, self._sessions[invocation.session_id], self._stores, deadline)

@@ -18,9 +18,9 @@ from hookit_actors.stock._checkpoints.paths import is_inside_any, listed_paths
 from hookit_actors.stock._checkpoints.pool import StorePool
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission
 from hookit_actors.stock._checkpoints.saving import Saved, Saver
-from hookit_actors.stock._checkpoints.scanning import Scan, Scanner
+from hookit_actors.stock._checkpoints.scanning import ProjectScanner, Scan
 from hookit_actors.stock._checkpoints.settings import MIB, Settings
-from hookit_actors.stock._checkpoints.store import Store, StoreError, StoreSetAside
+from hookit_actors.stock._checkpoints.store import CheckpointStore, StoreError, StoreSetAside
 from hookit_actors.stock._cleaning import SecretCleaner
 from hookit_actors.stock._deadline import Deadline, OutOfTime
 from hookit_actors.stock._git.program import Git
@@ -29,7 +29,7 @@ _PROGRESS_SECONDS = 3.0
 _OUT_OF_TIME = str(Omission.OUT_OF_TIME.explanation)
 
 
-class SessionMemory:
+class SessionNotes:
     """What the actor remembers of a session."""
 
     def __init__(self, opened_at: float) -> None:
@@ -43,19 +43,21 @@ class SessionMemory:
         return new
 
 
-class _Call:
-    def __init__(self, invocation: Invocation, memory: SessionMemory, stores: StorePool, deadline: Deadline) -> None:
+class _CallWork:
+    """One piece of the actor's work. It has `run`, and `answer_so_far` for when that takes too long."""
+
+    def __init__(self, invocation: Invocation, memory: SessionNotes, stores: StorePool, deadline: Deadline) -> None:
         self._invocation = invocation
         self._memory = memory
         self._stores = stores
         self._deadline = deadline
 
-    def _store(self, project: str) -> contextlib.AbstractContextManager[Store]:
+    def _store(self, project: str) -> contextlib.AbstractContextManager[CheckpointStore]:
         assert self._invocation.state_file
         return self._stores.borrowed(store_folder(self._invocation.state_file.parent, project, self._invocation.group))
 
 
-class BeforeCall(_Call):
+class BeforeCall(_CallWork):
     """Takes the checkpoint."""
 
     _coverage: Coverage | None = None
@@ -79,9 +81,8 @@ class BeforeCall(_Call):
 
     def answer_so_far(self) -> Decision:
         """Another thread calls this when the time is up, so it must not touch the disk."""
-        return self._decision or self._without_checkpoint(
-            _OUT_OF_TIME, self._coverage.at_stake if self._coverage else ()
-        )
+        at_stake = self._coverage.at_stake if self._coverage else ()
+        return self._decision or self._without_checkpoint(_OUT_OF_TIME, at_stake)
 
     def _save_despite_damage(self, coverage: Coverage) -> None:
         with self._store(coverage.roots[0]) as store:
@@ -93,7 +94,7 @@ class BeforeCall(_Call):
                 with store.writing(self._deadline):
                     self._save(store, coverage)
 
-    def _save(self, store: Store, coverage: Coverage) -> None:
+    def _save(self, store: CheckpointStore, coverage: Coverage) -> None:
         invocation = self._invocation
         call = invocation.event
         assert isinstance(call, ToolCall)
@@ -116,7 +117,7 @@ class BeforeCall(_Call):
             retention.tidy(store, settings, has_grown=saved.new_bytes > 0)
 
     def _scan(self, coverage: Coverage, scope: Collection[str], shadow_folder: Callable[[str], Path]) -> Scan:
-        scanner = Scanner(
+        scanner = ProjectScanner(
             roots=coverage.roots,
             named=coverage.named,
             settings=Settings.of(self._invocation.options),
@@ -153,12 +154,10 @@ class BeforeCall(_Call):
     def _without_checkpoint(self, cause: str, at_stake: Collection[str]) -> Decision:
         if at_stake:
             assert self._coverage
-            return Decision.fail(
-                f"this would destroy {listed_paths(at_stake, self._coverage.roots[0])}, unsaved: {cause}"
-            )
-        return Decision.ok(
-            notice=_joined(f"Calls go ahead with no checkpoint: {each}." for each in self._memory.untold([cause]))
-        )
+            files = listed_paths(at_stake, self._coverage.roots[0])
+            return Decision.fail(f"this would destroy {files}, and no checkpoint could be taken: {cause}")
+        notices = self._memory.untold([f"Calls go ahead with no checkpoint: {cause}."])
+        return Decision.ok(notice=_joined(notices))
 
     def _notices_of_width(self, coverage: Coverage) -> list[str]:
         notices = (f"In {root}, checkpoints cover only the files that a call names." for root in coverage.too_wide)
@@ -172,7 +171,7 @@ class BeforeCall(_Call):
             logging.getLogger("hookit_actors").warning(message, extra={"session_id": self._invocation.session_id})
 
 
-class AfterCall(_Call):
+class AfterCall(_CallWork):
     """Looks for what the call has deleted. It never fails, which would withhold the result."""
 
     def run(self) -> Decision:

@@ -16,7 +16,7 @@ from hookit_actors.stock._checkpoints.paths import (
     with_parents,
 )
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, WorkTree, stamp_of
-from hookit_actors.stock._checkpoints.scanning import Scan, Scanner
+from hookit_actors.stock._checkpoints.scanning import ProjectScanner, Scan
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._git.program import Git, GitError
@@ -46,7 +46,7 @@ class GitView:
     @functools.cached_property
     def filtered(self) -> set[str]:
         """The changed files that only a program of the repository's can check out."""
-        return set(map(self._absolute, self.shadow.filtered(map(self.relative, self.changed))))
+        return set(map(self._absolute, self.shadow.filtered(map(self.relative, self.changed), cached=True)))
 
     @functools.cached_property
     def staged_object_ids(self) -> set[str]:
@@ -199,7 +199,7 @@ class Comparer:
 
     def _scan_now(self, checkpoint: Checkpoint) -> Scan:
         if checkpoint.scope not in self._scans:
-            scanner = Scanner(
+            scanner = ProjectScanner(
                 roots=list(checkpoint.roots),
                 named=checkpoint.scope - set(checkpoint.roots),
                 settings=self._settings,

@@ -1,5 +1,6 @@
 """Noticing that a session has deleted uncommitted files which were there before it began."""
 
+import contextlib
 import os
 from collections import deque
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from hookit_actors.stock._checkpoints.coverage import Coverage
 from hookit_actors.stock._checkpoints.paths import git_directory_around, is_inside_any
 from hookit_actors.stock._checkpoints.records import Checkpoint, PathState, Version
 from hookit_actors.stock._checkpoints.saving import Saved
-from hookit_actors.stock._checkpoints.store import Store
+from hookit_actors.stock._checkpoints.store import CheckpointStore
 
 _MOST_RUNNING_CALLS = 16
 
@@ -39,11 +40,13 @@ class DeletionWatch:
         self._running: deque[_RunningCall] = deque(maxlen=_MOST_RUNNING_CALLS)
         self._settled: set[str] = set()  # reported, or only moved
 
-    def before_call(self, store: Store, saved: Saved, coverage: Coverage, call_id: str | None) -> list[Deletion]:
+    def before_call(
+        self, store: CheckpointStore, saved: Saved, coverage: Coverage, call_id: str | None
+    ) -> list[Deletion]:
         self._first_number = self._first_number or saved.checkpoint.number
         found = []
-        if self._running:
-            previous = self._running[-1].checkpoint
+        if running := list(self._running):  # A copy, since another call may be ending on its own thread.
+            previous = running[-1].checkpoint
             found.append(self._missing(store, store.ended_since(previous), previous))
         self._running.append(_RunningCall(call_id, saved.checkpoint))
         if coverage.moved:
@@ -57,20 +60,21 @@ class DeletionWatch:
         """The call has ended. Return the checkpoint that was taken before it, if any."""
         for call in list(self._running)[::-1]:
             if call.call_id == call_id:
-                self._running.remove(call)
+                with contextlib.suppress(ValueError):  # Later calls have just pushed it out.
+                    self._running.remove(call)
                 return call.checkpoint
         return None
 
-    def after_call(self, store: Store, checkpoint: Checkpoint) -> list[Deletion]:
+    def after_call(self, store: CheckpointStore, checkpoint: Checkpoint) -> list[Deletion]:
         versions = [*store.current().files.values(), *store.ended_since(checkpoint)]
         deletion = self._missing(store, versions, checkpoint)
         return [deletion] if deletion.paths else []
 
-    def _missing(self, store: Store, versions: Iterable[Version], checkpoint: Checkpoint) -> Deletion:
+    def _missing(self, store: CheckpointStore, versions: Iterable[Version], checkpoint: Checkpoint) -> Deletion:
         missing = [each for each in versions if not os.path.lexists(each.path) and each.is_in(checkpoint)]
         return self._unreported(store, missing, checkpoint)
 
-    def _unreported(self, store: Store, versions: Iterable[Version], checkpoint: Checkpoint) -> Deletion:
+    def _unreported(self, store: CheckpointStore, versions: Iterable[Version], checkpoint: Checkpoint) -> Deletion:
         candidates = {
             each.path for each in versions if each.kind is PathState.SAVED and not each.is_staged
         } - self._settled
@@ -78,7 +82,7 @@ class DeletionWatch:
         self._settled.update(paths)
         return Deletion(paths, checkpoint)
 
-    def _was_there(self, store: Store, path: str) -> bool:
+    def _was_there(self, store: CheckpointStore, path: str) -> bool:
         """Whether one of this session's checkpoints found it as it had been before the session."""
         return any(
             version.kind is PathState.SAVED

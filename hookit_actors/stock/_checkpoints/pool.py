@@ -5,26 +5,26 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from hookit_actors.stock._checkpoints.store import Store
+from hookit_actors.stock._checkpoints.store import CheckpointStore
 
 _MOST_IDLE = 8
 
 
 class StorePool:
-    """Any thread may use it. Two that want the same folder at once get a Store each, and its lock orders them."""
+    """Any thread may use it. Two that want the same folder at once get one each, and its lock orders them."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._idle: list[Store] = []  # the one that was used last comes last
+        self._idle: list[CheckpointStore] = []  # the one that was used last comes last
         self._most_idle = _MOST_IDLE
 
     @contextlib.contextmanager
-    def borrowed(self, folder: Path) -> Iterator[Store]:
+    def borrowed(self, folder: Path) -> Iterator[CheckpointStore]:
         with self._lock:
             store = next((each for each in reversed(self._idle) if each.folder == folder), None)
             if store:
                 self._idle.remove(store)
-        store = store or Store(folder)
+        store = store or CheckpointStore(folder)
         try:
             yield store
         finally:

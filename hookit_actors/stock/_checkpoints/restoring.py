@@ -23,7 +23,7 @@ from hookit_actors.stock._checkpoints.records import Checkpoint, Undo, Version, 
 from hookit_actors.stock._checkpoints.saving import Progress, Saver
 from hookit_actors.stock._checkpoints.scanning import Scan
 from hookit_actors.stock._checkpoints.settings import UNDO_TEMPORARY_PREFIX, Settings
-from hookit_actors.stock._checkpoints.store import Store, StoreError
+from hookit_actors.stock._checkpoints.store import CheckpointStore, StoreError
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._git.program import GitError
 
@@ -42,7 +42,7 @@ class EarlierFile(NamedTuple):
 class EarlierFiles:
     """Gives the earlier content of a plan's files, from the store or from git, which exports them to `scratch`."""
 
-    def __init__(self, plan: UndoPlan, store: Store, scratch: Path) -> None:
+    def __init__(self, plan: UndoPlan, store: CheckpointStore, scratch: Path) -> None:
         self._store = store
         self._scratch = scratch
         self._committed: dict[GitView, list[str]] = defaultdict(list)
@@ -80,7 +80,7 @@ class EarlierFiles:
 class Restorer:
     """Call `save` and then `restore`, inside one `store.writing`."""
 
-    def __init__(self, plan: UndoPlan, store: Store, contents: EarlierFiles) -> None:
+    def __init__(self, plan: UndoPlan, store: CheckpointStore, contents: EarlierFiles) -> None:
         self.failures: dict[str, str] = {}
         """Why each path that is not done is not."""
         self._plan = plan

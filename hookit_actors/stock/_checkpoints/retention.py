@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hookit_actors.stock._checkpoints.content import CHUNK_BYTES, split_digests
 from hookit_actors.stock._checkpoints.records import PathState, Version
 from hookit_actors.stock._checkpoints.settings import Settings
-from hookit_actors.stock._checkpoints.store import DATABASE_NAME, Store, StoreError, stores_beside
+from hookit_actors.stock._checkpoints.store import DATABASE_NAME, CheckpointStore, StoreError, stores_beside
 from hookit_actors.stock._clock import expiry_time
 from hookit_actors.stock._deadline import Deadline, OutOfTime
 
@@ -33,7 +33,7 @@ class _Candidate(NamedTuple):
     version: Version
 
 
-def tidy(store: Store, settings: Settings, *, has_grown: bool) -> None:
+def tidy(store: CheckpointStore, settings: Settings, *, has_grown: bool) -> None:
     """Do whatever is due after a checkpoint. The caller is inside `store.writing`, and no other store is waited for."""
     last_sweep = _claim_sweep(store.folder.parent, settings)
     if last_sweep is not None:
@@ -68,7 +68,7 @@ def _claim_sweep(parent: Path, settings: Settings) -> float | None:
     return last_sweep
 
 
-def _drop_expired(store: Store, last_sweep: float) -> None:
+def _drop_expired(store: CheckpointStore, last_sweep: float) -> None:
     keep_seconds = Settings.of(store.options()).keep_seconds
     expiry = expiry_time(time.time(), keep_seconds, latest_before=lambda moment: min(last_sweep, moment))
     store.drop_checkpoints(before=expiry)
@@ -81,7 +81,7 @@ def _drop_expired(store: Store, last_sweep: float) -> None:
     store.delete_shadows()  # Some may be of work trees that are gone.
 
 
-def _make_room(stores: list[Store], limit: float) -> None:
+def _make_room(stores: list[CheckpointStore], limit: float) -> None:
     for store in stores:
         store.drop_unused_chunks()
     excess = sum(store.size() for store in stores) - limit * _FILL
@@ -103,7 +103,7 @@ def _make_room(stores: list[Store], limit: float) -> None:
         store.drop_unused_chunks()
 
 
-def _candidates(store: Store, store_number: int, saved: list[Version]) -> Iterator[_Candidate]:
+def _candidates(store: CheckpointStore, store_number: int, saved: list[Version]) -> Iterator[_Candidate]:
     """All but the files of a recent newest checkpoint, whose call may be about to destroy them."""
     checkpoints = store.checkpoints()
     times = {checkpoint.number: checkpoint.time for checkpoint in checkpoints}
@@ -128,9 +128,9 @@ def _size_on_disk(folder: Path) -> int:
 
 
 @contextlib.contextmanager
-def _opened_if_free(folder: Path) -> Iterator[Store | None]:
+def _opened_if_free(folder: Path) -> Iterator[CheckpointStore | None]:
     """None if the store is in use, or cannot be used."""
-    with contextlib.closing(Store(folder)) as store, contextlib.ExitStack() as stack:
+    with contextlib.closing(CheckpointStore(folder)) as store, contextlib.ExitStack() as stack:
         try:
             stack.enter_context(store.writing(Deadline(0)))
         except (OutOfTime, StoreError):

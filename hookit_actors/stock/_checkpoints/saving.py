@@ -21,7 +21,7 @@ from hookit_actors.stock._checkpoints.paths import git_directory_around, is_insi
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, stamp_of
 from hookit_actors.stock._checkpoints.scanning import Scan, StagedContent
 from hookit_actors.stock._checkpoints.settings import MIB, Settings
-from hookit_actors.stock._checkpoints.store import Store
+from hookit_actors.stock._checkpoints.store import CheckpointStore
 from hookit_actors.stock._deadline import Deadline, OutOfTime
 from hookit_actors.stock._git.program import GitError
 
@@ -61,7 +61,7 @@ class _Changed(NamedTuple):
 class Saver:
     """Takes one checkpoint. A file that cannot be saved is left out, and the others are saved all the same."""
 
-    def __init__(self, store: Store, settings: Settings, deadline: Deadline, progress: Progress) -> None:
+    def __init__(self, store: CheckpointStore, settings: Settings, deadline: Deadline, progress: Progress) -> None:
         self._store = store
         self._settings = settings
         self._deadline = deadline
@@ -172,7 +172,7 @@ class Saver:
         version = Version(path, PathState.SAVED, blob.mode, stamp=blob.object_id, is_staged=True)
         try:
             self._check_time()
-            if staged.shadow.filtered([os.path.relpath(path, staged.shadow.repository.top)]):
+            if staged.shadow.filtered([os.path.relpath(path, staged.shadow.repository.top)], cached=False):
                 raise _Unsaved(Omission.FILTERED)
             self._check_room_for(staged.shadow.blob_size(blob.object_id))
             with contextlib.closing(staged.shadow.blob(blob.object_id)) as pieces:

@@ -58,7 +58,7 @@ _IGNORED = _Place(is_ignored=True)
 _NESTED = _Place(is_nested=True)
 
 
-class Scanner:
+class ProjectScanner:
     """Makes one Scan. `roots` and `named` are those of a Coverage."""
 
     def __init__(

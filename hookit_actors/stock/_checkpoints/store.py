@@ -82,7 +82,7 @@ class Current(NamedTuple):
         return self.staged if version.is_staged else self.files
 
 
-class Store:
+class CheckpointStore:
     """One thread at a time may use it, inside `writing` or `reading`. Those raise StoreError."""
 
     def __init__(self, folder: Path) -> None:

@@ -90,9 +90,13 @@ class Shadow:
             ["cat-file", "blob", object_id], env=self._env(str(self._folder)), cwd=str(self._folder)
         )
 
-    def filtered(self, paths: Iterable[str]) -> set[str]:
-        """Those of the paths that a checkout would pass through a program, such as Git LFS."""
-        fields = self._run(["check-attr", "--cached", "--stdin", "-z", "filter"], paths=paths).split("\0")
+    def filtered(self, paths: Iterable[str], *, cached: bool) -> set[str]:
+        """Those of the paths that git passes through a program, such as Git LFS.
+
+        With `cached` it goes by the attributes in the index, and not by those in the work tree.
+        """
+        options = ["--cached"] if cached else []
+        fields = self._run(["check-attr", *options, "--stdin", "-z", "filter"], paths=paths).split("\0")
         return {
             path for path, name in zip(fields[::3], fields[2::3], strict=False) if name not in ("unspecified", "unset")
         }

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from hookit_actors import ToolCall
 from hookit_actors._cli.main import hookit
-from hookit_actors.stock._checkpoints.calls import BeforeCall, SessionMemory
+from hookit_actors.stock._checkpoints.calls import BeforeCall, SessionNotes
 from hookit_actors.stock._checkpoints.location import store_folder
 from hookit_actors.stock._checkpoints.pool import StorePool
 from hookit_actors.stock._deadline import Deadline
@@ -50,7 +50,7 @@ class Project:
         self.path = path
         self.state_file = state_folder / "hookit-state.sqlite"
         self.store = store_folder(state_folder, str(path))
-        self.memory = SessionMemory(0)
+        self.memory = SessionNotes(0)
         path.mkdir(parents=True, exist_ok=True)
 
     def __truediv__(self, name):

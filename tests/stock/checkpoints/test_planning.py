@@ -158,7 +158,7 @@ def test_a_project_that_is_gone(project):
 def test_what_a_filter_staged_is_never_put_in_the_file(project):
     project.git("config", "filter.rot.clean", "tr a-z n-za-m")
     project.write({".gitattributes": "*.txt filter=rot", "a.txt": "staged"})
-    project.git("add", "--all")
+    project.git("add", "a.txt")
     project.write({"a.txt": "edited since"})
     assert "staged through a filter" in project.save().notice
     project.git("reset")
