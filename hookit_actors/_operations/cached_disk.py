@@ -1,16 +1,15 @@
 """The disk as far as the kernel already has it in memory, which a thread that must never hang may consult.
 
 Linux's `openat2` can refuse to follow symlinks, and refuse to go beyond its cache of names. That proves of nearly every
-path, in microseconds, that it has no symlink. Whatever it cannot prove is left to a worker process, whose own look at
-the disk then fills the cache for the next time.
+path, in microseconds, that it has no symlink, or else where its links lead. Whatever it cannot prove is left to a
+worker process, whose own look at the disk then fills the cache for the next time.
 """
 
+import ctypes
 import errno
-import functools
 import os
 import struct
 import sys
-from collections.abc import Callable
 
 from hookit_actors._operations.disk import Disk
 from hookit_actors._operations.paths import normal
@@ -18,12 +17,12 @@ from hookit_actors._operations.paths import normal
 _OPENAT2 = 437
 _MACHINES = ("x86_64", "aarch64")  # on which the system call has that number
 _AT_FDCWD = -100
+_RESOLVE_NO_MAGICLINKS = 0x02
 _RESOLVE_NO_SYMLINKS = 0x04
 _RESOLVE_CACHED = 0x20
 _ABSENT = (errno.ENOENT, errno.ENOTDIR)
-
-Probe = Callable[[bytes, int], int]
-"""Opens a path with these further flags, and closes it again. It returns 0, or the error's number."""
+_MAX_DEPTH = 32
+_PATH_MAX = 4096
 
 
 class NotCached(Exception):
@@ -36,18 +35,15 @@ class CachedDisk(Disk):
     def resolve(self, path: str) -> str:
         known = self._resolved.get(path)
         if known is None:
-            # The kernel stops at a missing name, while a Disk goes on from a `..` behind it.
-            if path.startswith("/") and _look_up(path, 0) in _ABSENT and ".." in path.split("/"):
-                raise NotCached
-            known = normal(path)
+            known = self._resolve(path) if path.startswith("/") else normal(path)
             self._resolved[path] = known
         return known
 
     def exists(self, path: str) -> bool:
-        return path.startswith("/") and _look_up(path, 0) == 0
+        return path.startswith("/") and _is_there(path, os.O_NOFOLLOW)
 
     def is_folder(self, path: str) -> bool:
-        return path.startswith("/") and _look_up(path, os.O_DIRECTORY) == 0
+        return path.startswith("/") and _is_there(path, os.O_DIRECTORY)
 
     def ignores_case(self, path: str) -> bool:
         raise NotCached
@@ -55,44 +51,65 @@ class CachedDisk(Disk):
     def named_by(self, pattern: str) -> list[str]:
         raise NotCached
 
+    def _resolve(self, path: str) -> str:
+        error = _try(path, 0, _RESOLVE_NO_SYMLINKS)
+        # The kernel stops at a missing name, while a Disk goes on from a `..` behind it.
+        if not error or (error in _ABSENT and "/../" not in f"{path}/"):
+            return normal(path)
+        if error != errno.ELOOP or path.count("/") > _MAX_DEPTH:
+            raise NotCached
+        folder, _, name = path.rpartition("/")
+        beside = normal(f"{self.resolve(folder)}/{name}")
+        return self.resolve(beside) if beside != path else _target_of(path)
 
-def _look_up(path: str, flags: int) -> int:
-    """0 if the path exists, or an error in `_ABSENT`. In both cases no symlink lies on the way."""
-    probe = _probe()
-    if probe is None or "\0" in path:
+
+def _is_there(path: str, flags: int) -> bool:
+    error = _try(path, flags, _RESOLVE_NO_MAGICLINKS)
+    if error and error not in _ABSENT:
+        raise NotCached
+    return not error
+
+
+def _try(path: str, flags: int, resolve: int) -> int:
+    """Open the path and close it again. Returns 0, or the error's number."""
+    descriptor = _open(path, flags, resolve)
+    if descriptor < 0:
+        return ctypes.get_errno() or errno.EIO
+    _libc.close(descriptor)
+    return 0
+
+
+def _target_of(link: str) -> str:
+    """The kernel follows the link, and /proc then tells from memory where it arrived."""
+    descriptor = _open(link, 0, _RESOLVE_NO_MAGICLINKS)
+    if descriptor < 0:
+        raise NotCached
+    buffer = ctypes.create_string_buffer(_PATH_MAX)
+    size = _libc.readlink(b"/proc/self/fd/%d" % descriptor, buffer, _PATH_MAX)
+    _libc.close(descriptor)
+    if not 0 < size < _PATH_MAX or buffer.value.endswith(b" (deleted)"):
+        raise NotCached
+    return os.fsdecode(buffer.value)
+
+
+def _open(path: str, flags: int, resolve: int) -> int:
+    if not _HAS_OPENAT2 or "\0" in path:
         raise NotCached
     try:
-        result = probe(os.fsencode(path), flags)
+        name = os.fsencode(path)
     except UnicodeEncodeError:
         raise NotCached from None
-    if result and result not in _ABSENT:
-        raise NotCached
-    return result
+    # /dev is in memory, so it cannot hang. It never caches that a name is missing, as /dev/tcp always is.
+    is_in_memory = resolve == _RESOLVE_NO_SYMLINKS and name.rpartition(b"/")[0] == b"/dev"
+    how = _OPEN_HOW.pack(os.O_PATH | os.O_CLOEXEC | flags, 0, resolve if is_in_memory else resolve | _RESOLVE_CACHED)
+    descriptor: int = _libc.syscall(_OPENAT2, _AT_FDCWD, name, how, _OPEN_HOW.size)
+    return descriptor
 
 
-@functools.cache
-def _probe() -> Probe | None:
-    """None where there is no such call. A kernel before 5.12 has it fail, which comes to the same."""
-    if sys.platform != "linux" or os.uname().machine not in _MACHINES:
-        return None
-    import ctypes
-
-    libc = ctypes.PyDLL(None, use_errno=True)  # which keeps the GIL; in a busy host, getting it back takes 5 ms
-    libc.syscall.argtypes = (ctypes.c_long, ctypes.c_long, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_size_t)
-
-    @functools.cache
-    def open_how(flags: int, is_in_memory: bool) -> bytes:
-        resolve = _RESOLVE_NO_SYMLINKS if is_in_memory else _RESOLVE_NO_SYMLINKS | _RESOLVE_CACHED
-        return struct.pack("QQQ", os.O_PATH | os.O_CLOEXEC | flags, 0, resolve)
-
-    def probe(path: bytes, flags: int) -> int:
-        # /dev is in memory, so it cannot hang. It never caches that a name is missing, as /dev/tcp always is.
-        is_in_memory = path.rpartition(b"/")[0] == b"/dev"
-        how = open_how(flags, is_in_memory)
-        descriptor = libc.syscall(_OPENAT2, _AT_FDCWD, path, how, len(how))
-        if descriptor < 0:
-            return ctypes.get_errno() or errno.EIO
-        libc.close(descriptor)
-        return 0
-
-    return probe
+# A kernel before 5.12 has the call fail, which comes to the same as having none.
+_HAS_OPENAT2 = sys.platform == "linux" and os.uname().machine in _MACHINES
+_OPEN_HOW = struct.Struct("QQQ")
+_libc = ctypes.PyDLL(None, use_errno=True)  # which keeps the GIL; in a busy host, getting it back takes 5 ms
+if _HAS_OPENAT2:
+    _libc.syscall.argtypes = (ctypes.c_long, ctypes.c_long, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_size_t)
+    _libc.readlink.argtypes = (ctypes.c_char_p, ctypes.c_char_p, ctypes.c_size_t)

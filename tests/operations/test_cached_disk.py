@@ -9,7 +9,7 @@ import pytest
 from hookit_actors import ToolCall
 from hookit_actors._operations.cached_disk import CachedDisk, NotCached
 from hookit_actors._operations.disk import Disk
-from tests.support import hook
+from tests.support import hook, until
 
 
 def test_it_never_disagrees_with_the_disk(tmp_path):
@@ -23,7 +23,7 @@ def test_it_never_disagrees_with_the_disk(tmp_path):
     before, answered = len(os.listdir("/dev/fd")), set()
     for parts in itertools.product(names, repeat=3):
         path = "/".join([str(tmp_path), *parts])
-        for question in ("resolve", "is_folder"):
+        for question in ("resolve", "is_folder", "exists"):
             expected = getattr(Disk(), question)(path)
             with contextlib.suppress(NotCached):
                 assert getattr(CachedDisk(), question)(path) == expected, (question, parts)
@@ -32,7 +32,23 @@ def test_it_never_disagrees_with_the_disk(tmp_path):
     if not answered:
         pytest.skip("this system cannot look a path up in its cache alone")
     assert ("folder", "..", "file") in answered
-    assert ("folder", "link", "") not in answered
+
+
+def test_it_follows_the_links_that_the_kernel_has_in_memory(tmp_path):
+    tmp_path = tmp_path.resolve()
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "link").symlink_to("folder")
+    try:
+        CachedDisk().resolve("/")
+    except NotCached:
+        pytest.skip("this system cannot look a path up in its cache alone")
+
+    def resolved():
+        (tmp_path / "link/missing").exists()  # which fills the cache, and brings the link's access time up to date
+        with contextlib.suppress(NotCached):
+            return CachedDisk().resolve(f"{tmp_path}/link/missing")
+
+    assert until(resolved) == f"{tmp_path}/folder/missing"
 
 
 def test_a_link_is_seen_as_soon_as_it_is_made(session_of, tmp_path):
