@@ -2,9 +2,11 @@
 
 import gc
 import json
+import shutil
 import subprocess
 import sys
 import time
+import tomllib
 from pathlib import Path
 
 from hookit_actors import Catalog, HookRow, RequestAction, ToolCall
@@ -27,6 +29,20 @@ def write_catalog(path, **entries):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps({"local": entries}))
     return path
+
+
+def install_example_plugin(folder):
+    """Put the manual's plugin into a folder as an installer would, and return its module's file."""
+    source = ROOT / "docs/examples/plugin"
+    groups = tomllib.loads((source / "pyproject.toml").read_text())["project"]["entry-points"]
+    sections = [
+        f"[{group}]\n{name} = {target}\n" for group, points in groups.items() for name, target in points.items()
+    ]
+    metadata = folder / "acme_hooks-1.0.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Name: acme-hooks\nVersion: 1.0\n")
+    (metadata / "entry_points.txt").write_text("".join(sections))
+    return Path(shutil.copy(source / "acme_hooks.py", folder))
 
 
 def hookit(*arguments, input="", **options):

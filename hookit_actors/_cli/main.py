@@ -21,6 +21,7 @@ _COMMANDS = {
     "doctor": "hookit_actors._cli.doctor:doctor",
     "trust": "hookit_actors._cli.trust:trust",
     "list": "hookit_actors._cli.listing:list_",
+    "actors": "hookit_actors._cli.actors:actors",
     "enable": "hookit_actors._cli.switch:enable",
     "disable": "hookit_actors._cli.switch:disable",
     "check": "hookit_actors._cli.check:check",

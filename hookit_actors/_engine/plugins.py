@@ -1,5 +1,6 @@
 """Finding the HookActors and Observers that are stock or installed, and noticing when their code has changed."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -60,7 +61,8 @@ class PluginKind(NamedTuple):
     def _installed(self) -> list[Plugin]:
         from importlib.metadata import entry_points
 
-        _watch(sys.path)  # Installing, upgrading or removing any package changes the listing of one of these.
+        # Installing, upgrading or removing any package changes the listing of one of these folders.
+        _watch(map(os.path.abspath, sys.path))
         plugins = []
         for point in entry_points(group=self.entry_point_group):
             assert point.dist

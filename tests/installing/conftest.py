@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.hosts.agents.conftest import agents_cache, machine  # noqa: F401
+from tests.hosts.agents.conftest import agents_cache, lone_caller, machine  # noqa: F401
 from tests.installing.kit import WHEELS, Release
 
 

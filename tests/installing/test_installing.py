@@ -3,15 +3,18 @@
 import contextlib
 import itertools
 import json
+import shutil
+import subprocess
 import zipfile
 
 import pytest
 
-from tests.hosts.agents import driver
+from tests.hosts.agents import driver, kit
 from tests.hosts.agents.driver import AGENTS, Shell
+from tests.hosts.agents.kit import refusal
 from tests.hosts.pi.driver import Bench, bash
-from tests.installing.kit import Installation, source_files
-from tests.support import alive, hook, until, write_catalog
+from tests.installing.kit import Installation, run, source_files
+from tests.support import ROOT, alive, hook, until, write_catalog
 
 REASON = "No file may have that name"
 WAYS = list(itertools.product(["uv", "pipx"], ["wheel", "git", "clone"]))
@@ -38,9 +41,9 @@ class User:
         """Each agent makes one call that a Hook forbids, and one that none does."""
         for agent in agents:
             allowed = next(self._names)
-            run = self.machine.run(agent, [Shell("touch forbidden"), Shell(f"touch {allowed}")])
-            assert run.told(REASON), (agent, run.output)
-            assert (self.pi.made("forbidden"), self.pi.made(allowed)) == (False, True), (agent, run.output)
+            done = self.machine.run(agent, [Shell("touch forbidden"), Shell(f"touch {allowed}")])
+            assert done.told(REASON), (agent, done.output)
+            assert (self.pi.made("forbidden"), self.pi.made(allowed)) == (False, True), (agent, done.output)
 
     def assert_pi_guarded(self, session):
         allowed = next(self._names)
@@ -111,3 +114,63 @@ def test_the_agents_stay_guarded(way, releases, user, installation, long):
     assert "blocked" in user.machine.run(agents[0], [Shell("touch unjudged")]).output.lower()
     assert "cannot be loaded" in user.pi.print([bash("touch unjudged")]).stderr
     assert not user.pi.made("unjudged")
+
+
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize("way", [("uv", "wheel")], ids="-".join)
+def test_a_plugin_works_in_real_agents_with_no_code_but_its_own(releases, user, installation):
+    machine = user.machine
+    plugin = shutil.copytree(ROOT / "docs/examples/plugin", machine.home / "plugin")
+    refusals = machine.home / "refusals.jsonl"
+    run(machine.home, "uv", "tool", "install", releases[0].wheel, "--with", plugin)
+    machine.add("claude")
+    ticket = hook(None, actor="needs-ticket", match={"writes": "forbidden"}, description=REASON)
+    write_catalog(machine.home / ".pi/agent/hookit.json", ticket=ticket)
+    user.hookit("setup", "claude", "pi", "--yes")
+
+    user.assert_guarded(["claude"])
+    assert not refusals.exists()
+
+    user.hookit("actors", "enable", "refusals")
+    user.assert_guarded(["claude"])
+    user.assert_pi_guarded(user.pi.rpc())
+    until(lambda: refusals.read_text().count("\n") == 2)
+    noted = [json.loads(line) for line in refusals.read_text().splitlines()]
+    assert noted == [{"agent": agent, "hooks": ["local/ticket"]} for agent in ("claude", "pi")]
+
+    machine.environment["TICKET"] = "7"
+    machine.run("claude", [Shell("touch forbidden")])
+    assert user.pi.made("forbidden")
+
+
+@pytest.mark.parametrize("way", [("uv", "wheel")], ids="-".join)
+def test_the_running_server_gives_way_when_only_a_plugin_is_upgraded(releases, installation, lone_caller, monkeypatch):
+    home = installation.command.parents[2]
+    installation.install(releases[0])
+    python = installation.command.resolve().with_name("python")
+    plugin = shutil.copytree(ROOT / "docs/examples/plugin", home / "plugin")
+    run(home, "uv", "pip", "install", "--python", python, plugin)
+    monkeypatch.setattr(kit, "hook_command", lambda *given, **options: command_of(python, *given, **options))
+    lone_caller.catalog(ticket=hook(None, actor="needs-ticket"))
+    assert "This needs a ticket" in refusal(lone_caller.call())
+
+    code = plugin / "acme_hooks.py"
+    code.write_text(code.read_text().replace("This needs", "The new code needs"))
+    run(home, "uv", "pip", "install", "--python", python, "--reinstall", plugin)
+    assert "The new code needs a ticket" in refusal(lone_caller.call())
+
+
+def command_of(python, *given, **options):
+    """The command that this Python's own install would register."""
+    module = "hookit_actors.hosts.agents._setup.command"
+    code = f"from {module} import hook_command; print(hook_command(*{given!r}, **{options!r}))"
+    return subprocess.check_output([python, "-I", "-c", code], text=True)
+
+
+@pytest.mark.parametrize("way", [("uv", "wheel")], ids="-".join)
+def test_bench_works_from_a_wheel(releases, user, installation):
+    installation.install(releases[0])
+    user.hookit("init")
+    found = json.loads(user.hookit("bench", "--rate", "50", "--seconds", "0.2", "--json"))
+    assert [(step["offered"], step["faults"]) for step in found["steps"]] == [(50, 0)]
+    assert found["hooks"][0]["hookRef"].startswith("hookit/starter/")

@@ -90,7 +90,10 @@ class _OptionalObserver(functools.partial[Observer]):
 
     def __call__(self, /, *_arguments: object, **_options: object) -> Observer:
         try:
-            return super().__call__()
+            observer = super().__call__()
+            if not isinstance(observer, Observer):
+                raise TypeError(f"its factory made {type(observer).__name__}, which is no Observer")
+            return observer
         except Exception as error:
             _warn_of(self.name, f"{type(error).__name__}: {printable(error)}")
             return _Absent()
