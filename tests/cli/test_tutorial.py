@@ -32,7 +32,7 @@ def test_the_tutorial():
         for command, shown in COMMAND.findall(console):
             pattern = re.sub(r"(?m)^…\\\n", r"(?s:.*)", re.escape(shown)).replace("…", ".*")
             assert re.fullmatch(pattern, output := run(command)), command + output
-    assert "local/keep-volumes" in in_force()
+    assert "local/own-changes" in in_force()
 
 
 def test_the_page_of_starter_hooks_lists_each_with_its_presets():
