@@ -6,9 +6,12 @@ from hookit_actors._actors.messages import CommandsFinished
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.stage import Stage
 from hookit_actors._evaluation import command_input as command_inputs
+from hookit_actors._evaluation.claude_protocol.stdin import claude_payload
 from hookit_actors._evaluation.command_input import Encoding, encode
+from hookit_actors._evaluation.scope import project_of
 from hookit_actors._evaluation.state import Evaluation, MatchedHook, Request
 from hookit_actors._evaluation.texts import OUTPUT_CHARACTERS
+from hookit_actors._model.claude_names import PROJECT_VARIABLE
 from hookit_actors._model.entries import BUILT_IN, Hook, own_project
 from hookit_actors._model.jsonvalue import MAX_BYTES
 from hookit_actors._model.runs import ABORTED, Ending, TimedEnding
@@ -25,13 +28,16 @@ def start_encoding(evaluation: Evaluation) -> Encoding:
     """Begin to write what this Phase's commands are told."""
     request = evaluation.request
     session = request.session
+    hooks = [each.hook for each in evaluation.matched]
+    has_protocol = any(hook.protocol for hook in hooks)
     return command_inputs.start_encoding(
         evaluation.event,
         request.context,
         session_id=session.id if session.has_given_id else None,
         cwd=session.cwd,
-        hooks=[each.hook for each in evaluation.matched],
+        hooks=hooks,
         whole=request.logs_environment,
+        protocol_payload=claude_payload(evaluation.event, request) if has_protocol else None,
     )
 
 
@@ -57,7 +63,7 @@ def shell_command(matched: MatchedHook, request: Request) -> Command:
         output_limit = _CLEANED_BYTES
     elif hook.show_output or request.is_traced:
         output_limit = _SHOWN_OUTPUT_BYTES
-    stdout_limit = _STDOUT_BYTES[hook.output]
+    stdout_limit = _STDOUT_BYTES[hook.output or ("context" if hook.protocol else None)]
     return _command(hook.shell or "true", matched, request, output_limit=output_limit, stdout_limit=stdout_limit)
 
 
@@ -74,7 +80,7 @@ def start(stage: Stage, evaluation: Evaluation, pending: PendingEvaluation, comm
     batch = Batch(
         cwd=os.fsencode(directory_of(hook, evaluation.request)),
         env=session.env | command_input.variables,
-        stdin=command_input.stdin,
+        stdin=command_input.protocol_stdin if hook.protocol else command_input.stdin,
         commands=commands[:1] if command_input.uncarried else commands,
         prefix=session.command_prefix,
     )
@@ -97,13 +103,17 @@ def _command(
     is_precondition: bool = False,
 ) -> Command:
     hook = matched.hook
+    env = command_inputs.invocation_variables(hook, matched.invocation_id, request.session.depth)
+    if hook.protocol:
+        env[PROJECT_VARIABLE.encode()] = os.fsencode(project_of(hook, request))
     return Command(
         text=encode(with_scripts(text, hook.scripts)),
-        env=command_inputs.invocation_variables(hook, matched.invocation_id, request.session.depth),
+        env=env,
         timeout=hook.timeout,
         has_stdin=hook.stdin,
         output_limit=output_limit,
         stdout_limit=stdout_limit,
         arguments=tuple(map(encode, matched.paths)),
+        output_is_stderr=hook.protocol is not None,
         is_precondition=is_precondition,
     )

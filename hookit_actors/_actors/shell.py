@@ -9,6 +9,7 @@ from hookit_actors._actors.messages import ActorFinished, CommandsFinished, Mess
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.stage import Stage
 from hookit_actors._evaluation import changes
+from hookit_actors._evaluation.claude_protocol.answer import read_answer
 from hookit_actors._evaluation.flow import Step
 from hookit_actors._evaluation.state import Evaluation, MatchedHook
 from hookit_actors._model.entries import BUILT_IN, changes_event
@@ -80,9 +81,11 @@ def _followers(evaluation: Evaluation) -> Iterator[MatchedHook]:
 
 
 def _shell_ended(evaluation: Evaluation, finished: TimedEnding) -> Evaluation:
-    """A passing shell's stdout is its Hook's `output`."""
+    """A passing shell's stdout is its Hook's `output`, unless a protocol says how to read it."""
     hook = evaluation.turn.hook
     ending = finished.ending
+    if hook.protocol:
+        return _record(evaluation, TimedEnding(read_answer(ending, evaluation), finished.seconds))
     if ending.code != 0 or hook.output is None:
         return evaluation.with_result(ending, finished.seconds)
     if ending.stdout_is_cut and changes_event(hook):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from hookit_actors._catalog.actions import read_action
+from hookit_actors._model import claude_names
 from hookit_actors._model.codec import json_fields, kind_of, read_fields, unknown_fields
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Entry, Hook, Preset
@@ -20,6 +21,8 @@ REPOSITORY = re.compile(r"[^/\0\s]+/[^/\0\s]+")
 NAME = re.compile(r"[^/\0]+")
 REFERENCE = re.compile(f"(?:local|{REPOSITORY.pattern})/{NAME.pattern}")
 NOT_WITH_THEN = ("shell", "onFail", "actor", "redact", "output")
+PROTOCOL_EVENTS = tuple(dict.fromkeys(claude_names.EVENTS.values()))
+IMPLIED_BY_PROTOCOL = ("stdin", "showOutput")
 CHANGES_TAKE_NO_ON_FAIL = "a Hook that changes the Event takes none, since a change that fails must fail the Event"
 _DEFAULTS_WITH_THEN = {"event": "tool_call", "default": True}
 _MAX_REFERENCE = 2**20  # matching a longer one would hold the GIL for long
@@ -64,6 +67,16 @@ def asking_problems(event: str | None, *, has_action: bool) -> Iterator[str]:
         yield '"ask" is for tool_call Hooks only'
     if has_action:
         yield '"ask" takes no action, which would be carried out whatever the person answers'
+
+
+def _protocol_problems(data: JsonObject, event: str | None) -> Iterator[str]:
+    if "shell" not in data:
+        yield "protocol: says how a shell answers, but there is no shell"
+    if event and event not in PROTOCOL_EVENTS:
+        yield f"protocol: has no {event} Event; it is for Hooks of {', '.join(PROTOCOL_EVENTS)}"
+    for key in IMPLIED_BY_PROTOCOL:
+        if data.get(key) is False:
+            yield f"{key}: is always true for a Hook with a protocol"
 
 
 def _where_problems(where: JsonObject) -> Iterator[str]:
@@ -141,6 +154,9 @@ def _hook(ref: str, data: JsonObject) -> Hook | list[str]:
         problems += _then_problems(data, event)
         values["shell"] = "false"
         values["on_fail"] = "enforce" if data["then"] == "block" else data["then"]
+    if values.get("protocol"):
+        problems += _protocol_problems(data, event)
+        values["stdin"] = values["show_output"] = True
     if "action" in data:
         values["action"], values["selector"], found = read_action(data["action"], event)
         problems += found

@@ -8,7 +8,14 @@ from typing import Any, Literal, get_args, get_origin
 import attrs
 
 from hookit_actors._catalog import starters
-from hookit_actors._catalog.entries import NAME, NOT_WITH_THEN, REFERENCE, REPOSITORY
+from hookit_actors._catalog.entries import (
+    IMPLIED_BY_PROTOCOL,
+    NAME,
+    NOT_WITH_THEN,
+    PROTOCOL_EVENTS,
+    REFERENCE,
+    REPOSITORY,
+)
 from hookit_actors._catalog.roots import MAX_ROOTS
 from hookit_actors._model.actions import ACTIONS
 from hookit_actors._model.codec import json_fields, without_none
@@ -34,6 +41,7 @@ _HELP = {
     "match": "Holds if some clause holds for one Operation of the call. The matched paths are the commands' arguments.",
     "when": "A command. The Hook applies only if it exits with 0.",
     "shell": "The command that decides: exit 0 passes, anything else fails.",
+    "protocol": "claude: the shell is a Claude Code command hook. It gets that JSON on stdin, and answers that way.",
     "then": "What happens whenever the Hook applies. It stands in place of shell and onFail.",
     "action": "What to ask of the host when this Hook has a certain result.",
     "default": "Whether the entry is enabled in a session that has made no choice of its own.",
@@ -164,6 +172,7 @@ def _hook() -> Schema:
     narrowed = [_has(match=True), _has(filter={"minProperties": 1}), _has(when={"minLength": 1})]
     changing = _given(_has(output={"enum": ["input", "result"]}), onFail=False)
     not_with_redact = dict.fromkeys(("shell", "actor", "output", "onFail"), False)
+    with_protocol = {"event": {"enum": list(PROTOCOL_EVENTS)}, **{key: {"const": True} for key in IMPLIED_BY_PROTOCOL}}
     return _object(Hook, more) | {
         "required": ["description"],
         "anyOf": [
@@ -173,6 +182,7 @@ def _hook() -> Schema:
         "dependencies": {
             "then": {"properties": dict.fromkeys(NOT_WITH_THEN, False), "anyOf": narrowed},
             "with": ["actor"],
+            "protocol": {"required": ["shell"], "properties": with_protocol},
             "actor": {"properties": {"shell": False}},
             "retries": _event_is("agent_end"),
             "output": {"anyOf": [{"required": ["shell"]}, {"required": ["actor"]}]},

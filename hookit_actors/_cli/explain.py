@@ -83,6 +83,8 @@ def _how_decided(explanation: Explanation, hook: Hook) -> str:
         steps.append(f"match held for {_listed(paths)}" if paths else "match held")
     if explanation.get("when", {}).get("code") == 0:
         steps.append("precondition held")
+    if hook.protocol:
+        steps.append(f"run under the {hook.protocol} protocol")
     if "detail" in result:
         steps.append(_how(result))
     elif hook.actor:
@@ -96,7 +98,7 @@ def _how_decided(explanation: Explanation, hook: Hook) -> str:
     if explanation.get("changed"):
         steps.append("so the input was changed" if hook.output == "input" else "so the result was changed")
     if "onFail" in explanation:
-        steps.append(f"{'so' if hook.then else 'and'} {_ON_FAIL[hook.on_fail]}")
+        steps.append(f"{'so' if hook.then else 'and'} {_ON_FAIL[explanation['onFail']]}")
     return ", ".join(steps)
 
 

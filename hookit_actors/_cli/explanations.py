@@ -61,6 +61,8 @@ def _in_order(trial: Trial, event: str) -> list[Hook]:
 
 def _explain(trial: Trial, hook: Hook, steps: Sequence[TraceStep], traced: TracedOutcome) -> Explanation:
     explanation: Explanation = {"hookRef": hook.ref, "event": hook.event, **describe_placement(hook)}
+    if hook.protocol:
+        explanation["protocol"] = hook.protocol
     if not steps:
         return explanation | {"status": "not-reached"}
     last = steps[-1]
@@ -74,6 +76,8 @@ def _explain(trial: Trial, hook: Hook, steps: Sequence[TraceStep], traced: Trace
         return explanation
     if explanation["status"] == "failed" and hook.on_fail != "enforce":
         explanation["onFail"] = hook.on_fail
+    elif hook.may_ask and last.ending and last.ending.asks:
+        explanation["onFail"] = "ask"
     if last.changed:
         explanation["changed"] = True
     if hook.action:

@@ -33,6 +33,7 @@ _COMMANDS = {
     "checkpoints": "hookit_actors._cli.checkpoints:checkpoints",
     "undo": "hookit_actors._cli.undo:undo",
     "log": "hookit_actors._cli.log:log",
+    "import": "hookit_actors._cli.importing.command:import_",
     "adopt": "hookit_actors._cli.adopt:adopt",
     "install": "hookit_actors._cli.install:install",
     "update": "hookit_actors._cli.install:update",

@@ -217,6 +217,7 @@ class LocalTransport:
             work_trees=_work_trees(session) if policy.enabled.uses_work_trees else (),
             allowed_refs=session.allowed_refs(event, context),
             may_know_secrets=session.secrets.is_used,
+            follows_correction=session.retries.turns > 0,
             logs_environment=self._environment_log is not None,
             is_traced=is_traced,
         )

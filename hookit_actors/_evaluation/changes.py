@@ -36,7 +36,7 @@ def _apply(event: Event, offered: str | JsonObject) -> Event:
             assert isinstance(offered, str)
             return event if offered == event.text else with_text(event, offered)
         assert isinstance(event, ToolCall)
-        keys = freeze(_read_object(offered)) if isinstance(offered, str) else offered
+        keys = freeze(read_object(offered)) if isinstance(offered, str) else offered
         is_same = all(key in event.input and _is_same_json(event.input[key], keys[key]) for key in keys)
         return event if is_same else with_input(event, keys)
     except OverLimit as error:
@@ -63,7 +63,8 @@ def _is_same_json(one: Any, other: Any) -> bool:
     return type(one) is type(other) and bool(one == other)
 
 
-def _read_object(text: str) -> JsonObject:
+def read_object(text: str) -> JsonObject:
+    """Read what a command has printed. Raises ValueError."""
     if not text:
         return {}
     try:

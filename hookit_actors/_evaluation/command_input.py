@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hookit_actors._model.context import Context
 from hookit_actors._model.entries import Hook
 from hookit_actors._model.events import Event, ToolCall, ToolResult, payload
-from hookit_actors._model.jsonvalue import json_chunks, number_text, stringify
+from hookit_actors._model.jsonvalue import JsonObject, json_chunks, number_text, stringify
 from hookit_actors.errors import EngineError
 
 Variables = MappingProxyType[bytes, bytes]
@@ -46,6 +46,7 @@ class CommandInput(NamedTuple):
     variables: Variables
     uncarried: Variables  # the variables that an environment cannot carry
     stdin: bytes
+    protocol_stdin: bytes = b""  # for the Hooks that have a protocol
 
 
 Encoding = Generator[None, None, CommandInput]
@@ -88,10 +89,17 @@ def depth_in(env: Variables, ambient: Variables) -> int:
 
 
 def start_encoding(
-    event: Event, context: Context, session_id: str | None, cwd: str, hooks: Iterable[Hook], *, whole: bool = False
+    event: Event,
+    context: Context,
+    session_id: str | None,
+    cwd: str,
+    hooks: Iterable[Hook],
+    *,
+    whole: bool = False,
+    protocol_payload: JsonObject | None = None,
 ) -> Encoding:
     """Unless a Hook reads stdin or `whole` is set, writing stops once a variable is too large to carry."""
-    needs_stdin = any(hook.stdin for hook in hooks)
+    needs_stdin = any(hook.stdin and not hook.protocol for hook in hooks)
     variables = {b"PI_EVENT": event.name.encode(), b"PI_CWD": os.fsencode(cwd)}
     if isinstance(event, ToolCall | ToolResult):
         tool_input = yield from write_json(event.input, math.inf if needs_stdin or whole else MAX_VARIABLE)
@@ -110,7 +118,8 @@ def start_encoding(
     for name in uncarried:
         del variables[name]
     stdin = as_json + b"\n" if needs_stdin else b""
-    return CommandInput(MappingProxyType(variables), MappingProxyType(uncarried), stdin)
+    protocol_stdin = (yield from write_json(protocol_payload)) + b"\n" if protocol_payload else b""
+    return CommandInput(MappingProxyType(variables), MappingProxyType(uncarried), stdin, protocol_stdin)
 
 
 def finish(encoding: Encoding) -> CommandInput:

@@ -50,6 +50,7 @@ class Request(NamedTuple):
     work_trees: tuple[str, ...] = ()  # the other ones of the project's repository, if a Hook has a use for them
     allowed_refs: frozenset[str] = frozenset()  # the Hooks that a person has allowed this call to pass
     may_know_secrets: bool = False  # a HookActor tells the session of values to hide
+    follows_correction: bool = False  # the agent is at work because an `agent_end` failed
     logs_environment: bool = False
     is_traced: bool = False
 
@@ -180,7 +181,7 @@ class Evaluation(NamedTuple):
         )._replace(paths=turn.paths)
         needs_cleaning = bool(run.text) and self.request.cleans_output_of(run.hook)
         # A failure that stops nothing must not sway the actors.
-        is_shown = not run.failed or (run.fails_event and run.hook.on_fail == "enforce")
+        is_shown = not run.failed or (run.fails_event and run.hook.on_fail == "enforce" and not run.asks)
         return self.traced("result", ending, changed=changed)._replace(
             runs=(*self.runs, run),
             earlier=(*self.earlier, run.result) if is_shown else self.earlier,

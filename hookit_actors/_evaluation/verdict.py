@@ -66,6 +66,8 @@ def conclude(
         enforced=passed or (counts and not is_overruled),
         allowed=is_overruled,
     )
+    if passed and ending.context:
+        return Run(hook, result, ending, seconds, changed, text=ending.context, text_is_cut=ending.stdout_is_cut)
     if passed and hook.output == "context" and isinstance(ending.offered, str):
         return Run(hook, result, ending, seconds, text=ending.offered, text_is_cut=ending.stdout_is_cut)
     if not passed and hook.show_output:
@@ -78,7 +80,7 @@ def aggregate(event: Event, runs: tuple[Run, ...], *, is_changed: bool = False) 
     failures = [run for run in runs if run.fails_event]
     if not failures:
         return Verdict(_changed(event, runs) if is_changed else PASSES[event.name], runs)
-    if isinstance(event, ToolCall) and all(map(_asks, failures)):
+    if isinstance(event, ToolCall) and all(run.asks for run in failures):
         new_input = event.input if is_changed else None
         reason = texts.question(_that_matter(failures), new_input)
         return Verdict(EventOutcome(event=event.name, outcome="block", reason=reason, ask=True, input=new_input), runs)
@@ -94,17 +96,12 @@ def _that_matter(failures: Sequence[Run]) -> list[Run]:
     """
     told = []
     objected_to: set[str] = set()
-    for run in sorted(failures, key=_asks):
+    for run in sorted(failures, key=lambda run: run.asks):
         paths = run.paths if is_starter(run.hook) and run.result.code is not None else ()
         if not paths or not objected_to.issuperset(paths):
             told.append(run)
         objected_to.update(paths)
     return told
-
-
-def _asks(run: Run) -> bool:
-    """A Hook that could not answer has judged nothing that a person could overrule."""
-    return run.hook.on_fail == "ask" and run.result.code is not None
 
 
 def _changed(event: Event, runs: Sequence[Run]) -> EventOutcome:

@@ -63,6 +63,7 @@ class Hook:
     shell: str | None = attrs.field(
         default=None, metadata=rule(str.strip, 'must not be empty; write "true" for a Hook that always passes')
     )
+    protocol: Literal["claude"] | None = None  # how the shell is told of the Event, and how it answers
     then: Then | None = None
     action: Action | None = None
     default: bool = False
@@ -101,6 +102,12 @@ class Hook:
     @_where_conditions.default
     def _compile_where(self) -> tuple[Condition, ...]:
         return compile_filter(self.where, "")
+
+    @property
+    def may_ask(self) -> bool:
+        """Whether its failure can be a question for a person."""
+        shell_may_ask = self.protocol is not None and self.event == "tool_call"
+        return self.on_fail == "ask" or (shell_may_ask and self.on_fail == "enforce")
 
     def may_match_tool(self, name: str) -> bool:
         """False only if the filter's `toolName` is sure to miss this name. Never slow."""

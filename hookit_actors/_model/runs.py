@@ -36,7 +36,9 @@ class Ending:
     stdout: str = ""  # the start of its stdout alone
     stdout_is_cut: bool = False
     offered: str | JsonObject | None = None  # a passing Hook's `output`: its context, input or result
-    notice: str | None = None  # from a HookActor, for the person
+    notice: str | None = None  # for the person
+    context: str = ""  # for the model, from a passing shell that has a protocol
+    asks: bool = False  # a failing shell that has a protocol leaves it to a person
     # What a HookActor raised. Only `hookit explain` shows it, since its message may quote a payload.
     exception: BaseException | None = attrs.field(default=None, eq=False, repr=False)
 
@@ -71,6 +73,12 @@ class Run(NamedTuple):
     @property
     def failed(self) -> bool:
         return self.result.outcome != "pass"
+
+    @property
+    def asks(self) -> bool:
+        """Whether a person can overrule its failure. A Hook that could not answer has judged nothing."""
+        wants_to = self.hook.on_fail == "ask" or (self.hook.may_ask and self.ending.asks)
+        return wants_to and self.result.code is not None
 
     @property
     def fails_event(self) -> bool:

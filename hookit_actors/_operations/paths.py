@@ -46,6 +46,14 @@ def path_in_url(url: str) -> str | None:
     return unquote(url[len("file:") :].removeprefix("//").removeprefix("localhost"))
 
 
+def meant_by_file_tool(path: str, home: str) -> str:
+    """The path that Pi's tools take this to be: they read `@path`, `file://` and `~`."""
+    meant = path.removeprefix("@")
+    if meant == "~" or meant.startswith("~/"):
+        return (home or UNKNOWN) + meant[1:]
+    return path_in_url(meant) or meant
+
+
 def is_stream(access: Access) -> bool:
     """Whether it only uses `/dev/null`, a standard stream or the terminal."""
     return access.kind != "deletes" and _STREAM.fullmatch(access.path) is not None

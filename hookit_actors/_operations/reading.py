@@ -14,7 +14,7 @@ from hookit_actors._operations.disk import Disk, with_disk
 from hookit_actors._operations.hosts import hosts_in_url
 from hookit_actors._operations.operation import UNKNOWN, Access, AccessKind, Changes, Details, Operation, Surroundings
 from hookit_actors._operations.patches import added_text, patch_accesses
-from hookit_actors._operations.paths import access_to, included, path_in_url
+from hookit_actors._operations.paths import access_to, included, meant_by_file_tool, path_in_url
 from hookit_actors._operations.script import read_scripts
 from hookit_actors._operations.shell import literal
 
@@ -115,12 +115,8 @@ def _changes(tool: str, accesses: list[Access]) -> Changes:
 
 def _spellings(kind: AccessKind, path: str, surroundings: Surroundings, *, recursive: bool) -> list[Access]:
     """The path as Pi reads it, and also as it stands if it starts with `@`, which other hosts keep."""
-    meant = path.removeprefix("@")
-    if local_path := path_in_url(meant):
-        meant = local_path
-    elif meant == "~" or meant.startswith("~/"):
-        meant = (surroundings.home or UNKNOWN) + meant[1:]
-    elif not meant and kind != "reads":
+    meant = meant_by_file_tool(path, surroundings.home)
+    if not meant and kind != "reads":
         meant = f"/{UNKNOWN}"  # there is no telling what a tool makes of an empty path
     accesses = [access_to(kind, literal(meant), surroundings.cwd, recursive=recursive)]
     if path.startswith("@"):

@@ -31,6 +31,7 @@ class Command(NamedTuple):
     output_limit: int = 0  # bytes to keep of the end of stdout and stderr together
     stdout_limit: int = 0  # bytes to keep of the start of stdout alone
     arguments: tuple[bytes, ...] = ()  # its "$@"
+    output_is_stderr: bool = False  # if so, stdout is kept out of the output
     is_precondition: bool = False  # if so, an exit that is no real answer is not reported as an exit
 
 

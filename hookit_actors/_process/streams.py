@@ -120,7 +120,8 @@ class Streams:
     def _take_stdout(self, data: bytes) -> None:
         room = self._command.stdout_limit - self._stdout_size
         self._stdout_size += len(data)
-        self._keep_output(data)
+        if not self._command.output_is_stderr:
+            self._keep_output(data)
         if room > 0 and self.stdout:
             self.stdout.pause()  # until the host wants more
             self._send(messages.StdoutChunk(self._slot, self._position, data[:room]))

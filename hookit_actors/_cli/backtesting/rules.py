@@ -97,5 +97,5 @@ def _without_commands(catalog: Catalog, enabled: Iterable[Hook]) -> Catalog:
 def _stand_in(hook: Hook) -> Hook:
     """One that must be consulted becomes one that logs a failure wherever its `filter` and `match` hold."""
     if _must_be_consulted(hook):
-        hook = attrs.evolve(hook, when=None, shell="false", actor=None, output=None, on_fail="log")
+        hook = attrs.evolve(hook, when=None, shell="false", protocol=None, actor=None, output=None, on_fail="log")
     return attrs.evolve(hook, default=True, action=None, selector=None)

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from hookit_actors._cli.checks.bashisms import BASH_BUILTINS
+from hookit_actors._model.claude_names import PROJECT_VARIABLE
 from hookit_actors._model.scripts import FOLDER_VARIABLE, Scripts
 from hookit_actors._model.text import quoted, suggestion
 from hookit_actors._operations.bash import nodes, simple_commands, tree
@@ -52,6 +53,7 @@ class Programs:
         self._published = published
         self._all_commands = [command for script in scripts for command in simple_commands(script)]
         self._variables = {"HOME": os.path.expanduser("~"), "PWD": ".", "PI_CWD": ".", FOLDER_VARIABLE: _CARRIED[:-1]}
+        self._variables[PROJECT_VARIABLE] = "."
 
     def problems(self, script: tree.Script) -> list[str]:
         """A message for each thing in one of those scripts that cannot be run."""

@@ -9,7 +9,7 @@ from hookit_actors import Catalog, Engine, Hook, Preset
 from hookit_actors._catalog.catalog import exclusions, written_entries
 from hookit_actors._catalog.enabling import expand
 from hookit_actors._catalog.entries import source_of
-from hookit_actors._cli.checks import bashisms, clauses, filters, runaway
+from hookit_actors._cli.checks import bashisms, clauses, filters, protocol, runaway
 from hookit_actors._cli.checks.presets import Members
 from hookit_actors._cli.checks.programs import Programs
 from hookit_actors._model.entries import BUILT_IN, conditions, own_project, where_conditions
@@ -95,6 +95,7 @@ class Inspector:
             if error is None:
                 scripts[field] = script
         folder = own_project(hook) or self.cwd
+        yield from (Finding("protocol", problem) for problem in protocol.missing_protocol(hook, folder))
         is_published = source_of(hook.ref) in self.published
         programs = Programs(list(scripts.values()), written.get("scripts", {}), folder, published=is_published)
         for field, script in scripts.items():

@@ -23,7 +23,7 @@ class ToolJudge:
     def may_ask_about(self, tool: str) -> bool:
         """False if no enabled Hook can ask a person about a call of this tool."""
         name = self.tools.name(tool)
-        return any(hook.on_fail == "ask" and hook.may_match_tool(name) for hook in self.evaluator.session.hooks)
+        return any(hook.may_ask and hook.may_match_tool(name) for hook in self.evaluator.session.hooks)
 
     async def call(self, call: FrameworkCall, *, can_ask: bool = False) -> CallDecision:
         if interruption := self.evaluator.interruption:

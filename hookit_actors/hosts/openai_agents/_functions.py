@@ -39,7 +39,7 @@ def guard_function(original: FunctionTool) -> FunctionTool:
     guard = SCOPE.get().guard
     tool = _with_noted_errors(original)
     # Asking and rewriting take over more of the tool than guardrails do, so only a session that has them pays for it.
-    takes_over = any(hook.on_fail == "ask" or hook.output == "input" for hook in guard.evaluator.session.hooks)
+    takes_over = any(hook.may_ask or hook.output == "input" for hook in guard.evaluator.session.hooks)
     seams = _Seams(tool, can_rewrite=takes_over)
     changes: dict[str, object] = {
         "tool_input_guardrails": [*(tool.tool_input_guardrails or ()), ToolInputGuardrail(seams.before, "hookit")],

@@ -1,5 +1,6 @@
 """Claude Code's tools."""
 
+from hookit_actors._model.claude_names import EDIT_FIELDS, PATH_FIELD
 from hookit_actors.hosts._core.renaming import to_hook_names, to_own_names
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.tools import Part, Tool, one_for_each, texts_in
@@ -7,7 +8,6 @@ from hookit_actors.hosts.agents._common.tools import Part, Tool, one_for_each, t
 _SPACE = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
     map(chr, range(0x2000, 0x200B))
 )  # JavaScript's
-_EDIT_FIELDS = {"old_string": "oldText", "new_string": "newText"}
 
 
 def _search(arguments: Json) -> list[Json]:
@@ -36,7 +36,7 @@ def _watch(arguments: Json) -> list[Json]:
 
 
 def _edits(arguments: Json) -> list[Json]:
-    return [{**arguments, "edits": [to_hook_names(edit, _EDIT_FIELDS) for edit in arguments["edits"]]}]
+    return [{**arguments, "edits": [to_hook_names(edit, EDIT_FIELDS) for edit in arguments["edits"]]}]
 
 
 class _MultiEdit(Tool):
@@ -44,7 +44,7 @@ class _MultiEdit(Tool):
         edits = new_input.get("edits")
         if not (isinstance(edits, list) and all(isinstance(edit, dict) for edit in edits)):
             return None
-        new = to_own_names(new_input, self.fields) | {"edits": [to_own_names(edit, _EDIT_FIELDS) for edit in edits]}
+        new = to_own_names(new_input, self.fields) | {"edits": [to_own_names(edit, EDIT_FIELDS) for edit in edits]}
         return new if "file_path" in new and self.parts(new) == [Part(self.name, new_input)] else None
 
 
@@ -52,10 +52,10 @@ TOOLS = {
     "Bash": Tool("bash"),
     "PowerShell": Tool("bash"),
     "Monitor": Tool("bash", needs_subject=False, readings=_watch),
-    "Read": Tool("read", {"file_path": "path"}),
-    "Write": Tool("write", {"file_path": "path"}),
-    "Edit": Tool("edit", {"file_path": "path", **_EDIT_FIELDS}),
-    "MultiEdit": _MultiEdit("edit", {"file_path": "path"}, readings=_edits),
+    "Read": Tool("read", PATH_FIELD),
+    "Write": Tool("write", PATH_FIELD),
+    "Edit": Tool("edit", {**PATH_FIELD, **EDIT_FIELDS}),
+    "MultiEdit": _MultiEdit("edit", PATH_FIELD, readings=_edits),
     "NotebookEdit": Tool("edit", {"notebook_path": "path", "new_source": "newText"}),
     "Grep": Tool("grep", readings=_search),
     "Glob": Tool("find"),

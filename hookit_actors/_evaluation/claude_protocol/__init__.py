@@ -1,0 +1,1 @@
+"""`"protocol": "claude"`: running a Claude Code command hook as a Hook's shell, whichever agent is at work."""
