@@ -7,7 +7,6 @@ import click
 from hookit_actors import CatalogError
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
-from hookit_actors._catalog.entries import name_of
 from hookit_actors._catalog.files import is_missing
 from hookit_actors._catalog.installing import Plan
 from hookit_actors._catalog.layers import in_force_from_elsewhere
@@ -48,11 +47,10 @@ def init(cwd: str) -> None:
     plan.install(STARTER, _PRESETS)
     catalog = file.preview(plan.edits)
     file.apply(plan.edits, create=True)
-    hooks = [hook for hook in catalog.enabled_hooks() if catalog.origins[hook.ref] == str(file.path)]
     say(f"Wrote and approved {file.path}")
     say()
-    say_entries([(True, name_of(hook.ref), hook.description, "") for hook in hooks])
+    say_entries([(True, name, catalog.entries[f"{STARTER}/{name}"].description, "") for name in _PRESETS])
     say()
-    say(f'Commit that file. `hookit install {STARTER}` lists more Hooks, and your own go under "local".')
+    say('Commit that file. `hookit list` shows each Hook, and your own go under "local".')
     if Path.home().resolve().is_relative_to(approval.project):
         complain("notice", _HOME_AS_PROJECT)

@@ -17,8 +17,9 @@ _ESCAPE = re.compile(r"""\\(?:[bfnrt"'/\\]|u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-
 _CONTROL_CHARACTERS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 _NESTED_ESCAPES = 2  # JSON in a string of other JSON
 _QUICK_ESCAPES = 200
-_QUICK_SECRET_SEARCH = 10_000_000  # the text's length times the number of secrets
-_MAY_BE_ESCAPED = re.compile(r"[^A-Za-z0-9_.-]")
+_QUICK_NEEDLE_SEARCH = 10_000_000  # the text's length times the number of literal texts that are looked for
+_OFTEN_ESCAPED = re.compile(r"[^A-Za-z0-9_.-]")
+_ESCAPED_ASCII = re.compile(r"\\u00[2-7]")
 
 
 class Redaction(NamedTuple):
@@ -99,10 +100,10 @@ class RedactTask(NamedTuple):
             compile_pattern(source).prepare(spans=True)
 
     def run(self) -> Redacted:
-        secrets = self._possible_secrets()
-        readings = _readings(self.redaction.original) if secrets or self.patterns else []
+        patterns, secrets = self._candidates()
+        readings = _readings(self.redaction.original) if patterns or secrets else []
         found = list(_occurrences(secrets, readings))
-        for reading, source in product(readings, self.patterns):
+        for reading, source in product(readings, patterns):
             found += map(reading.in_original, compile_pattern(source).spans(reading.text))
         return self._with(found)
 
@@ -112,10 +113,11 @@ class RedactTask(NamedTuple):
             return None
         if sum(map(len, self.patterns)) > _QUICK_SOURCES:
             return None
-        if len(self.redaction.original) * len(self.secrets) > _QUICK_SECRET_SEARCH:
+        needles = len(self.secrets) + sum(len(compile_pattern(source).needed_texts()) for source in self.patterns)
+        if len(self.redaction.original) * needles > _QUICK_NEEDLE_SEARCH:
             return None
-        secrets = self._possible_secrets()
-        if not secrets and not self.patterns:
+        patterns, secrets = self._candidates()
+        if not patterns and not secrets:
             return self._with([])
         if self.redaction.original.count("\\") > _QUICK_ESCAPES:
             return None
@@ -123,7 +125,7 @@ class RedactTask(NamedTuple):
         found = list(islice(_occurrences(secrets, readings), _QUICK_SPANS))
         if len(found) == _QUICK_SPANS:
             return None
-        for reading, source in product(readings, self.patterns):
+        for reading, source in product(readings, patterns):
             if is_out_of_time():
                 return None
             spans = compile_pattern(source).quick_spans(reading.text)
@@ -132,10 +134,18 @@ class RedactTask(NamedTuple):
             found += map(reading.in_original, spans)
         return self._with(found)
 
-    def _possible_secrets(self) -> list[str]:
-        """Those whose longest part that no escape can respell is in the text. Most texts have none."""
+    def _candidates(self) -> tuple[list[str], list[str]]:
+        """The patterns and the secrets that some reading of the text may hold. Most texts have none."""
         text = self.redaction.original
-        return [secret for secret in self.secrets if max(_MAY_BE_ESCAPED.split(secret), key=len) in text]
+        if _ESCAPED_ASCII.search(text):  # Then any character may be spelt in another way.
+            return list(self.patterns), list(self.secrets)
+
+        def may_hold(literal: str) -> bool:
+            return max(_OFTEN_ESCAPED.split(literal), key=len) in text
+
+        needed = {source: compile_pattern(source).needed_texts() for source in self.patterns}
+        patterns = [source for source, literals in needed.items() if not literals or any(map(may_hold, literals))]
+        return patterns, list(filter(may_hold, self.secrets))
 
     def _with(self, found: list[Span]) -> Redacted:
         if not found:
