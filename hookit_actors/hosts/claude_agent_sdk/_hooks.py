@@ -119,7 +119,8 @@ class _Conversation:
             with self._session.lock:  # They go out with the answer to the prompt.
                 self._session.carryover.context += answer.context
                 self._session.notices += answer.notices
-        self._has_started = True
+        if request.event in ("session_start", "user_prompt"):
+            self._has_started = True
 
 
 def _has_model_turns(transcript: str) -> bool:

@@ -77,6 +77,17 @@ def test_an_answer_is_audited_and_can_be_remembered(serve, tmp_path):
     assert "alice" in (tmp_path / "audit.jsonl").read_text()
 
 
+@pytest.mark.slow
+def test_with_a_state_file_it_takes_checkpoints(serve, tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work/notes.txt").write_text("only copy")
+    (tmp_path / "kept").mkdir()
+    client = serve("--state", "kept/state.sqlite")
+    client.call("session.open", id="s", cwd="work", catalog={"use": ["hookit/starter/save-checkpoints"]})
+    assert step(client, "s", "rm notes.txt") == "proceed"
+    assert list((tmp_path / "kept").glob("*checkpoint*"))
+
+
 def test_managed_files_are_required_however_a_session_gets_its_policy(serve, tmp_path, monkeypatch):
     write_catalog(tmp_path / "managed/house.json", **banning("curl")["local"])
     monkeypatch.setenv("HOOKIT_MANAGED_DIR", str(tmp_path / "managed"))
