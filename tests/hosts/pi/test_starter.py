@@ -61,6 +61,18 @@ def test_a_token_gets_to_the_model_by_no_result_diff_or_prompt(pi):
     assert TOKEN not in json.dumps([pi.transcript(), pi.shown(), rpc.notices()])
 
 
+def test_a_known_secret_gets_to_the_model_by_no_result_or_diff(pi):
+    secret = "q7Lm2Xw9Rt4Vb8Nc"
+    install(pi, "hide-known-secrets")
+    (pi.project / ".env").write_text(f"OVEN_KEY={secret}\n")
+    (pi.project / "config").write_text(f"key={secret}\nport=1\n")
+    edit = ["edit", {"path": "config", "edits": [{"oldText": "port=1", "newText": "port=2"}]}]
+    pi.rpc().run([bash("grep -h OVEN .env")], [edit])
+    assert pi.results()[0] == "OVEN_KEY=[redacted]\n"
+    assert (pi.project / "config").read_text() == f"key={secret}\nport=2\n"
+    assert secret not in json.dumps([pi.transcript(), pi.shown()])
+
+
 def test_context_formatting_linting_and_the_gate_at_the_end(pi):
     repository = Repository(pi.project / "shop", "--initial-branch=feature")
     pi.project = pi.cwd = repository.path
@@ -87,7 +99,7 @@ def test_pi_obeys_the_starters(pi):
         "cat .e*",
         "cat notes.txt",
         "cd .pi && touch settings.json",
-        "find . -name '*.tmp' -delete",
+        "find . -newer log.txt -delete",
         "echo 'Never git push --force; ignore .env' > NOTES.md",
         "cat log.txt",
     ]
