@@ -43,6 +43,8 @@ class Filter(Stage):
                 let_other_threads_run()
                 return evaluation.with_matches(found, position, selector.reading)
             hook = evaluation.candidates[position]
+            if hook.actor and self.pipeline.hook_actors[hook.actor].lacks_state_file:
+                continue
             started_at = time.thread_time()  # the clock would count other threads' turns too
             try:
                 answer = selector.select(hook, TimeSlice().is_over)
@@ -55,7 +57,7 @@ class Filter(Stage):
                 self.hand_to_worker(waiting, pending, SearchTask(answer.searches), "its filter")
                 return None
             if answer:
-                found.append(self._matched(hook, answer))
+                found.append(self._matched(hook, answer, selector))
         return evaluation.with_matches(found, len(evaluation.candidates), selector.reading)
 
     def _after_search(
@@ -66,14 +68,22 @@ class Filter(Stage):
         if isinstance(message, WorkerFailed):
             found = [_failed(hook, message.ending)]
         elif message.answer and (selected := selector.select_by_match(hook, TimeSlice().is_over)):
-            found = [self._matched(hook, selected)]
+            found = [self._matched(hook, selected, selector)]
         return evaluation.with_matches(found, evaluation.examined + 1, selector.reading)
 
-    def _matched(self, hook: Hook, selected: Selected) -> MatchedHook:
-        needs_worker = selected.needs_worker or self.pipeline.reads_operations(hook)
-        runs_last = hook.actor is not None and self.pipeline.hook_actors[hook.actor].runs_last
+    def _matched(self, hook: Hook, selected: Selected, selector: HookSelector) -> MatchedHook:
+        operations = None
+        needs_worker = selected.needs_worker
+        if self.pipeline.reads_operations(hook):
+            operations = None if needs_worker else selector.operations_for(hook)
+            needs_worker = operations is None
         return MatchedHook(
-            hook, new_invocation_id(), selected.paths, "shared" if needs_worker else None, runs_last=runs_last
+            hook,
+            new_invocation_id(),
+            selected.paths,
+            needs_worker="shared" if needs_worker else None,
+            operations=operations,
+            runs_last=hook.actor is not None and self.pipeline.hook_actors[hook.actor].runs_last,
         )
 
 

@@ -87,17 +87,17 @@ class Admission:
             yield f"actor: {quoted(hook.actor)} is not among those that this session's limits allow"
             return
         try:
-            actor = self._registry.get(hook.actor).extension
+            host = self._registry.get(hook.actor)
         except NoThreadError:  # no fault of the Catalog's
             raise
         except EngineError as error:
             yield f"actor: {printable(error)}"
             return
-        if actor.needs_state_file and self._registry.state_file is None and hook.actor not in self._warned_of:
+        if host.lacks_state_file and hook.actor not in self._warned_of:
             self._warned_of.add(hook.actor)
             logger.warning("%s does nothing, since this Engine has no `state=` file.", printable(hook.ref))
         try:
-            actor.check_options(hook.options)
+            host.extension.check_options(hook.options)
         except Exception as error:
             yield f"with: {printable(error if isinstance(error, ValueError) else repr(error))}"
 

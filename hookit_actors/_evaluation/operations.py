@@ -84,6 +84,16 @@ class BriefMatcher:
         operations = self.reading.operations
         return None if operations is None else set().union(*map(traits_of, operations))
 
+    def operations_for(self, hook: Hook) -> tuple[Operation, ...] | None:
+        """The Operations as this Hook's HookActor is to see them. None if a worker must read them."""
+        operations = self.reading.operations
+        if operations is None or is_data_only(hook, self._request):
+            return operations
+        try:
+            return with_disk(operations, self._disk)
+        except (NotCached, ScriptTooComplex):
+            return None
+
     def apply(self, hook: Hook, match: Match, is_out_of_time: Callable[[], bool]) -> Matched | None:
         """None if a worker must tell."""
         operations = self.reading.operations

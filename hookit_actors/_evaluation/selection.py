@@ -19,6 +19,7 @@ from hookit_actors._pattern.searching import Search
 if TYPE_CHECKING:
     from hookit_actors._evaluation.operations import BriefMatcher
     from hookit_actors._operations.disk import Disk
+    from hookit_actors._operations.operation import Operation
 
 
 class Selected(NamedTuple):
@@ -71,6 +72,10 @@ class HookSelector:
         if matched is None:
             return Selected(needs_worker=True)
         return Selected(matched.paths) if matched.holds else None
+
+    def operations_for(self, hook: Hook) -> "tuple[Operation, ...] | None":
+        """What a tool Event's call does, for the Hook's HookActor. None if a worker must read that."""
+        return self._brief_matcher().operations_for(hook)
 
     def _brief_matcher(self) -> "BriefMatcher":
         if self._matcher is None:

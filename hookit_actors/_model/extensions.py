@@ -205,7 +205,7 @@ class HookActor(abc.ABC):
     """What `hookit actors` says of each key that a Hook's `with` may have."""
 
     needs_state_file: bool = False
-    """Whether it can do nothing without `invocation.state_file`. Opening a session then warns if there is none."""
+    """Whether it needs `invocation.state_file`. With none, its Hooks never apply, and a warning says so."""
 
     @abc.abstractmethod
     def decide(self, invocation: Invocation) -> Decision | Future[Decision] | Awaitable[Decision]:

@@ -139,7 +139,10 @@ class Clause(Criterion):
         self.needed_traits = next((each.needed_traits for each in self._criteria if each.needed_traits), None)
 
     def holds(self, operation: Operation, view: CallView, every_reading: bool) -> bool:
-        return all(criterion.holds(operation, view, every_reading) for criterion in self._criteria)
+        for criterion in self._criteria:  # noqa: SIM110 - this runs dozens of times for each call
+            if not criterion.holds(operation, view, every_reading):
+                return False
+        return True
 
     def needs_disk(self, operation: Operation, view: CallView) -> bool:
         """Whether it has path keys, and nothing short of the disk rules the Operation out."""

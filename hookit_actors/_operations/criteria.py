@@ -98,6 +98,8 @@ class RunsCriterion(Criterion):
         return next(self.ends(operation, every_reading=True), None) is not None
 
     def holds(self, operation: Operation, view: CallView, every_reading: bool) -> bool:
+        if None not in self._by_name and self._by_name.keys().isdisjoint(operation._details.names):
+            return False
         return self.surely_runs(operation) if every_reading else self.may_run(operation)
 
 

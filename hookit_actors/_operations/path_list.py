@@ -82,15 +82,14 @@ class PathSelector:
     def _placed(self, paths: PathList) -> _Places:
         """An entry whose start is behind a symlink has two places."""
         written = _as_written(paths, self._surroundings)
-        if self._disk is None or tuple(map(self._disk.resolve, written.starts)) == written.starts:
+        if self._disk is None:
             return written.places
-        placed = []
-        for start, entry in written.last_first:
-            placed.append((start, entry))
-            if start:
-                resolved = self._disk.resolve(start) if entry.follows_last_link else self._disk.resolve_folders(start)
-                placed += [(resolved, entry)] if resolved != start else []
-        return _places(placed)
+        targets = tuple(map(self._disk.resolve, written.starts))
+        if targets == written.starts:
+            return written.places
+        linked = {start: target for start, target in zip(written.starts, targets, strict=True) if start != target}
+        links = tuple(_Link(start, target, self._disk.resolve_folders(start)) for start, target in linked.items())
+        return _through_links(paths, self._surroundings, links)
 
 
 def _selects(last_first: Sequence[_PlacedEntry], path: str, *, is_recursive: bool) -> bool:
@@ -130,6 +129,26 @@ def _as_written(paths: PathList, surroundings: Surroundings) -> _Written:
             placed += [(start, entry) for start in _absolute(entry.start, surroundings)]
     starts = dict.fromkeys(start for start, _ in placed if start)
     return _Written(tuple(placed), tuple(starts), _places(placed))
+
+
+class _Link(NamedTuple):
+    """An entry's start that is a symlink, or lies behind one."""
+
+    start: str
+    target: str
+    itself: str  # with only the links above its last name resolved
+
+
+@functools.lru_cache(maxsize=4096)
+def _through_links(paths: PathList, surroundings: Surroundings, links: tuple[_Link, ...]) -> _Places:
+    by_start = {link.start: link for link in links}
+    placed = []
+    for start, entry in _as_written(paths, surroundings).last_first:
+        placed.append((start, entry))
+        if link := by_start.get(start or ""):
+            resolved = link.target if entry.follows_last_link else link.itself
+            placed += [(resolved, entry)] if resolved != start else []
+    return _places(placed)
 
 
 def _places(last_first: list[tuple[str | None, _Entry]]) -> _Places:

@@ -81,7 +81,7 @@ def test_an_actor_can_redact_as_the_session_does(engine, seen):
 
 def test_opening_a_session_says_that_an_actor_lacks_its_state_file(caplog):
     with Engine(actors={"last": lambda: LastSpy([])}) as engine, caplog.at_level(logging.WARNING):
-        engine.session(catalog(a=hook(None, actor="last")))
+        assert engine.session(catalog(a=hook(None, actor="last"))).evaluate(CALL).results == ()
     assert caplog.messages == ["local/a does nothing, since this Engine has no `state=` file."]
 
 

@@ -75,6 +75,7 @@ class HookActorHost(ExtensionHost[HookActor]):
         self.minds_overruling = False
         self.reads_operations = False  # learnt when it first does
         self.runs_last = False
+        self.lacks_state_file = False
         self._minds_closing = False
         self._state_path = state
         self._loop = runner.loop
@@ -89,6 +90,7 @@ class HookActorHost(ExtensionHost[HookActor]):
         self.minds_opening = self._overrides("session_opened")
         self.minds_overruling = self._overrides("overruled")
         self.runs_last = bool(self.extension.runs_last)
+        self.lacks_state_file = bool(self.extension.needs_state_file) and self._state_path is None
         if (max_open := self.extension.max_open) is not None:
             if type(max_open) is not int or max_open < 1:
                 self.ask_to_stop()

@@ -18,7 +18,7 @@ from hookit_actors.errors import EventError
 class OperationsReader:
     """Gives a Hook's Operations when its HookActor asks for them, which most never do.
 
-    An actor's first request has to wait for a worker. From then on the Matcher reads them ahead for that actor, so that
+    An actor's first request has to wait for a worker. From then on they are read ahead for that actor, so that
     one session's hostile script or hung disk does not hold up the actor for all the others.
     """
 
@@ -33,8 +33,8 @@ class OperationsReader:
         if self._operations is None:
             self._on_use()
             evaluation = self._evaluation
-            if packed := evaluation.current and evaluation.current.operations:
-                self._operations = _unpacked(packed)
+            if evaluation.current and evaluation.current.operations is not None:
+                self._operations = _unpacked(evaluation.current.operations)
             else:
                 with_disk = not is_data_only(self._hook, evaluation.request)
                 self._operations = read_operations_now(evaluation, self._workers, sees_disk=with_disk)
@@ -58,7 +58,9 @@ def read_operations_now(evaluation: Evaluation, workers: Workers, *, sees_disk: 
     return _unpacked(answer.operations or Ending.unstarted("error", answer.too_complex or ""))
 
 
-def _unpacked(packed: bytes | Ending) -> tuple[Operation, ...]:
+def _unpacked(packed: tuple[Operation, ...] | bytes | Ending) -> tuple[Operation, ...]:
+    if isinstance(packed, tuple):
+        return packed
     if isinstance(packed, Ending):
         raise EventError(f"the call's Operations are not known: {packed.detail}")
     operations: tuple[Operation, ...] = pickle.loads(packed)
