@@ -13,7 +13,7 @@ from hookit_actors._model.entries import Hook, compiled_match
 from hookit_actors._model.events import ToolCall, ToolResult
 from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.cached_disk import NotCached
-from hookit_actors._operations.call_view import CallView, traits_of
+from hookit_actors._operations.call_view import CallView, traits_of_all
 from hookit_actors._operations.disk import Disk, with_disk
 from hookit_actors._operations.match import Match, Matched
 from hookit_actors._operations.operation import Operation, Surroundings
@@ -77,12 +77,9 @@ class BriefMatcher:
         self._views: dict[Viewpoint, CallView | None] = {}
         self._is_out_of_time: Callable[[], bool] = lambda: False
         self.reading = evaluation.brief_reading or BriefReading(_read_briefly(event, self._surroundings))
-        self._size = sum(map(_size_of, self.reading.operations or ()))
-
-    def traits(self) -> set[str] | None:
-        """What a HookIndex looks up. None if a worker must read the call."""
         operations = self.reading.operations
-        return None if operations is None else set().union(*map(traits_of, operations))
+        self.traits = None if operations is None else traits_of_all(operations)  # None if a worker must read the call
+        self._size = sum(map(_size_of, operations or ()))
 
     def operations_for(self, hook: Hook) -> tuple[Operation, ...] | None:
         """The Operations as this Hook's HookActor is to see them. None if a worker must read them."""
@@ -125,6 +122,7 @@ class BriefMatcher:
             disk=self._disk if viewpoint.sees_disk else None,
             result=self._event.text if isinstance(self._event, ToolResult) else None,
             search=self._search,
+            traits=self.traits,
         )
 
     def _search(self, pattern: Pattern, text: str) -> bool:

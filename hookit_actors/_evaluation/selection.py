@@ -55,7 +55,7 @@ class HookSelector:
     def candidates(self, phase: Phase) -> tuple[Hook, ...]:
         if self._evaluation.request.is_traced:  # a trace tells of every Hook that misses
             return phase.hooks
-        return phase.candidates(self._fields, lambda: self._brief_matcher().traits())
+        return phase.candidates(self._fields, lambda: self._brief_matcher().traits)
 
     def select(self, hook: Hook, is_out_of_time: Callable[[], bool]) -> Selected | SlowFilter | None:
         answer = matching.apply_filter(hook, self._fields, self._evaluation.request.context)

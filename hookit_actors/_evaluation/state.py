@@ -65,7 +65,7 @@ class MatchedHook(NamedTuple):
     invocation_id: str
     paths: tuple[str, ...] = ()  # that its `match` selected
     needs_worker: Literal["shared", "alone"] | None = None  # to tell whether it matches, or to read its Operations
-    operations: bytes | Ending | None = None  # pickled for its HookActor, or why they are not known
+    operations: tuple[Operation, ...] | bytes | Ending | None = None  # for its HookActor: read, pickled, or why not
     runs_last: bool = False  # its HookActor waits for the other Hooks of the Phase
     precondition_held: bool = False
     seconds: float = 0.0  # that its commands have taken

@@ -23,6 +23,7 @@ _RESOLVE_CACHED = 0x20
 _ABSENT = (errno.ENOENT, errno.ENOTDIR)
 _MAX_DEPTH = 32
 _PATH_MAX = 4096
+_ENCODING = sys.getfilesystemencoding()
 
 
 class NotCached(Exception):
@@ -96,7 +97,7 @@ def _open(path: str, flags: int, resolve: int) -> int:
     if not _HAS_OPENAT2 or "\0" in path:
         raise NotCached
     try:
-        name = os.fsencode(path)
+        name = path.encode(_ENCODING, "surrogateescape")
     except UnicodeEncodeError:
         raise NotCached from None
     # /dev is in memory, so it cannot hang. It never caches that a name is missing, as /dev/tcp always is.

@@ -34,11 +34,15 @@ def traits_of(operation: Operation) -> set[str]:
     return traits
 
 
+def traits_of_all(operations: tuple[Operation, ...]) -> set[str]:
+    return set().union(*map(traits_of, operations))
+
+
 class CallView:
     """What `Match.apply` looks at. It caches its answers, so one view serves all the matches of an Event.
 
     `disk` is the one that the Operations were read with. `result` is the result's text, for a `tool_result`. Every
-    pattern is searched for through `search`, and whatever that raises is passed on.
+    pattern is searched for through `search`, and whatever that raises is passed on. `traits` spares finding them again.
     """
 
     def __init__(
@@ -49,9 +53,10 @@ class CallView:
         disk: Disk | None = None,
         result: str | None = None,
         search: Search = Pattern.search,
+        traits: set[str] | None = None,
     ) -> None:
         self.operations = operations
-        self.traits: set[str] = set().union(*map(traits_of, operations))
+        self.traits = traits_of_all(operations) if traits is None else traits
         self.paths = PathSelector(surroundings, disk)
         self.search = search
         self._disk = disk

@@ -35,11 +35,25 @@ class _PlacedEntry(NamedTuple):
     is_anywhere: bool
 
 
-class _Places(NamedTuple):
-    """A list's entries, last first: as they are spelled, and for a volume that ignores case."""
+class _Entries(NamedTuple):
+    """A list's entries at their places, last first."""
 
-    exact: list[_PlacedEntry]
-    folded: list[_PlacedEntry]
+    everything: tuple[_PlacedEntry, ...]
+    folders: tuple[str, ...]  # where they start
+    for_elsewhere: tuple[_PlacedEntry, ...]  # the few that can match a file in none of those folders
+
+    @classmethod
+    def of(cls, entries: Sequence[_PlacedEntry]) -> "_Entries":
+        unplaced = tuple(entry for entry in entries if entry.folder is None or entry.is_anywhere)
+        folders = {entry.folder for entry in entries if entry.folder and not entry.is_anywhere}
+        return cls(tuple(entries), tuple(folders), unplaced)
+
+
+class _Places(NamedTuple):
+    """A list's entries as they are spelled, and for a volume that ignores case."""
+
+    exact: _Entries
+    folded: _Entries
 
 
 class PathList:
@@ -92,10 +106,11 @@ class PathSelector:
         return _through_links(paths, self._surroundings, links)
 
 
-def _selects(last_first: Sequence[_PlacedEntry], path: str, *, is_recursive: bool) -> bool:
+def _selects(entries: _Entries, path: str, *, is_recursive: bool) -> bool:
     as_folder = _as_folder(path)
     name = path.rpartition("/")[2]
-    for folder, selects, rest, is_anywhere in last_first:
+    is_near = is_recursive or as_folder.startswith(entries.folders)
+    for folder, selects, rest, is_anywhere in entries.everything if is_near else entries.for_elsewhere:
         if folder is None:
             matches = rest and rest.matches(name)
         elif is_recursive and selects and folder.startswith(as_folder):
@@ -152,14 +167,13 @@ def _through_links(paths: PathList, surroundings: Surroundings, links: tuple[_Li
 
 
 def _places(last_first: list[tuple[str | None, _Entry]]) -> _Places:
-    places = _Places([], [])
+    exact = []
+    caseless = []
     for start, entry in last_first:
         folder = start and _as_folder(start)
-        places.exact.append(_PlacedEntry(folder, entry.selects, entry.rest, entry.is_anywhere))
-        places.folded.append(
-            _PlacedEntry(folder and folded(folder), entry.selects, entry.folded_rest, entry.is_anywhere)
-        )
-    return places
+        exact.append(_PlacedEntry(folder, entry.selects, entry.rest, entry.is_anywhere))
+        caseless.append(_PlacedEntry(folder and folded(folder), entry.selects, entry.folded_rest, entry.is_anywhere))
+    return _Places(_Entries.of(exact), _Entries.of(caseless))
 
 
 def _as_folder(path: str) -> str:

@@ -20,7 +20,7 @@ _SOURCES = ("read", "tree", "move")
 
 def normal(path: str) -> str:
     """The path without `.`, `..` and doubled slashes. A start that is unknown stays."""
-    if "/." not in path and "//" not in path and not path.endswith("/"):
+    if "./" not in path and "//" not in path and not path.endswith(("/", ".")):
         return path
     start, _, rest = path.partition("/")
     tail = posixpath.normpath("/" + rest.lstrip("/"))
