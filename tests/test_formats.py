@@ -1,7 +1,7 @@
 """What users stored with a release opens in every later one. The files in `formats/` are never changed, only added to.
 
 Pi's transcript and LangGraph's checkpoint are opened by those hosts' tests, and what `hookit init` wrote by
-`catalog/test_starter_copies.py`.
+`catalog/test_starter_copies.py`. The choice of Observers is opened by `hosts/core/test_observers.py`.
 """
 
 import contextlib
