@@ -11,8 +11,8 @@ Fields = dict[str, Any]
 _RULE = re.compile(r"([\w*-]+)(?:\((.*)\))?", re.DOTALL)
 _NAMES_ONLY = re.compile(r"[\w|, -]+")
 _PLAIN_WORD = re.compile(r"[\w./@][\w./@:=+-]*")
-_OPERATOR = re.compile(r"[|;<>]|&&")
-_SYNTAX = re.compile(r"[\\^$.*+?()[\]{}|]")
+_SHELL_SYNTAX = re.compile(r"[|;<>$`]|&&|(?<!\S)~")
+_REGEX_SYNTAX = re.compile(r"[\\^$.*+?()[\]{}|]")
 _ACCESS = dict.fromkeys(("Read", "Grep", "Glob"), "reads") | dict.fromkeys(("Edit", "MultiEdit", "Write"), "writes")
 _MCP = "mcp__"
 
@@ -43,7 +43,7 @@ def tool_patterns(matcher: str) -> list[str]:
     if ours:
         patterns.insert(0, f"^({'|'.join(dict.fromkeys(ours))})$")
     if not patterns:
-        raise CannotImport("no other agent has that tool")
+        raise CannotImport(f"{matcher} names no tool of Claude Code's that other agents have too")
     return patterns
 
 
@@ -83,7 +83,7 @@ def _command(pattern: str) -> Fields:
     words = start.split()
     if not words:
         return {"filter": {"toolName": tool_patterns("Bash")}}
-    if _OPERATOR.search(start):  # It spans several commands, which only the whole script can show.
+    if _SHELL_SYNTAX.search(start):  # Only the script as written shows an operator, a variable or a `~`.
         command = _regex(start, before=r"(^|[\s;&|(])", after=r"(\s|$)" if has_more else r"\s*($|[;&|)\n])")
         return {"filter": {"toolName": tool_patterns("Bash"), "command": command}}
     program = os.path.basename(words[0]) if _PLAIN_WORD.fullmatch(words[0]) else "*"
@@ -97,7 +97,7 @@ def _command(pattern: str) -> Fields:
 
 def _regex(glob: str, *, before: str, after: str) -> str:
     """`before` and `after` anchor it, at each end that is no `*`."""
-    middle = "[^]*".join(_SYNTAX.sub(r"\\\g<0>", part) for part in glob.strip("*").split("*"))
+    middle = "[^]*".join(_REGEX_SYNTAX.sub(r"\\\g<0>", part) for part in glob.strip("*").split("*"))
     return ("" if glob.startswith("*") else before) + middle + ("" if glob.endswith("*") else after)
 
 

@@ -1,9 +1,9 @@
 """The command hooks and the permission rules of one Claude Code settings file, as entries."""
 
-import itertools
 import json
 import re
 import shlex
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -33,6 +33,7 @@ _OTHER_SETTINGS = {
     ("env",): "a Hook's commands get the environment of the agent that runs",
 }
 _NAME_WORDS = 6
+_CHECKSUM_DIGITS = 6
 _SHOWN_CHARACTERS = 60
 
 
@@ -46,7 +47,7 @@ class Import:
 
         self._file = file
         self._project = project
-        settings = parse(read_regular_file(file), str(file))
+        settings = parse(read_regular_file(file).rstrip() or "{}", str(file))
         if duplicate := next(duplicate_keys(settings), None):
             raise CatalogError(f"{printable(file)}: {duplicate}")
         self._settings = self._expect(settings, dict, "the file")
@@ -80,9 +81,10 @@ class Import:
         except CannotImport as error:
             self.left_out.append(f"{title}: {error}")
             return
-        stem = "-".join(re.findall(r"[a-z0-9]+", name.lower())[:_NAME_WORDS])
-        candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-        self.entries[next(each for each in candidates if self.entries.get(each, entry) == entry)] = entry
+        words = re.findall(r"[a-z0-9]+", name.lower())[:_NAME_WORDS]
+        # An entry replaces any other of its name, even in the global file, so only equal ones may share a name.
+        checksum = f"{zlib.crc32(json.dumps(entry).encode()):08x}"[:_CHECKSUM_DIGITS]
+        self.entries["-".join([*words, checksum])] = entry
 
     def _rule(self, kind: str, rule: str) -> Fields:
         return {**rule_fields(rule, self._root()), "then": _THEN[kind]}
@@ -139,8 +141,10 @@ class Import:
 
 def _shell(handler: Fields) -> str:
     command = handler.get("command")
-    if handler.get("type") != "command" or not isinstance(command, str):
+    if handler.get("type") != "command":
         raise CannotImport("only hooks of the type command are carried over")
+    if not isinstance(command, str):
+        raise CannotImport('it has no "command"')
     if handler.get("async") or handler.get("asyncRewake"):
         raise CannotImport("it runs in the background, and a Hook would make the agent wait")
     if isinstance(arguments := handler.get("args"), list):  # Claude Code runs these with no shell.

@@ -91,8 +91,15 @@ def test_it_lists_what_it_leaves_out():
     )
     assert [entry["description"] for entry in entries] == ["Claude Code's deny rule WebFetch"]
     left_out = output.partition("Not carried over:\n")[2].partition("\n\n")[0].split("\n")
-    words = ["SubagentStop", "type command", "background", "that tool", "regular", "timeout", "Explore", "allow"]
+    words = ["SubagentStop", "type command", "background", "names no tool", "regular", "timeout", "Explore", "allow"]
     assert [word for word, line in zip(words, left_out, strict=True) if word not in line] == []
+
+
+def test_a_second_import_replaces_no_hook_of_the_first():
+    for command in ("sh ~/guard.sh", "sh ./guard.sh"):
+        imported(hooks={"PreToolUse": [group(command)]})
+        said("adopt", "claude", "--yes")
+    assert [entry["shell"] for entry in stored()["local"].values()] == ["sh ~/guard.sh", "sh ./guard.sh"]
 
 
 def test_a_draft_that_was_edited_is_not_replaced():
@@ -110,6 +117,7 @@ def test_a_draft_that_was_edited_is_not_replaced():
         ("{", "line 1"),
         ("[]", "the file must be an object"),
         ("{}", "has no command hook"),
+        ("\n", "has no command hook"),
         ('{"hooks": {}, "hooks": {}}', "hooks"),
         ('{"hooks": {"PreToolUse": "date"}}', "hooks.PreToolUse must be"),
         ('{"permissions": {"deny": [1]}}', "a rule of permissions.deny must be a string"),

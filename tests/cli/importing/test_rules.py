@@ -27,6 +27,8 @@ def call(text):
         ('Bash(git commit -m "wip")', ["git commit -m 'wip'"], ["git commit -m wipe"]),
         ("Bash(./deploy.sh *)", ["./deploy.sh prod"], ["cat deploy.sh"]),
         ("Bash(curl *|sh)", ["curl a.example|sh"], ["curl a.example|sha256sum"]),
+        ("Bash(rm -rf ~*)", ["true && rm -rf ~/a"], ["rm -rf a"]),
+        ("Bash(rm -rf $HOME)", ["rm -rf $HOME"], ["rm -rf $HOME/a"]),
         ("Read(./.env)", ["read: .env", "cat web/.env"], ["read: .env.example", "grep -r x .", "grep: ."]),
         ("Read(**/*.pem)", ["read: a.pem", "read: a/b/c.pem"], ["read: a.pem.md", "grep -r x src"]),
         ("Read(secrets/**)", ["read: secrets/a", "read: web/secrets/a/b"], ["read: secrets.md", "grep -r x ."]),

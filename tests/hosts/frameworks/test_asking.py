@@ -53,6 +53,16 @@ def test_a_resumed_call_spends_a_budget_once(host, tmp_path):
     assert seen.ran == ["rm -r x", "ls"]
 
 
+@pytest.mark.parametrize("approved", [True, False])
+def test_a_claude_code_hook_can_ask(converse, approved):
+    asks = hook("""echo '{"hookSpecificOutput": {"permissionDecision": "ask"}}'""", protocol="claude")
+    chat, seen = converse([[RM], "done"], asks=asks)
+    chat.say("go")
+    assert seen.ran == []
+    chat.answer(approved)
+    assert seen.ran == (["rm -r x"] if approved else [])
+
+
 def test_what_runs_is_what_was_asked_about(converse):
     chat, seen = converse([[LS], "done"], rewrite=COUNTING, confirm=CONFIRM_RM)
     chat.say("go")

@@ -84,6 +84,18 @@ def test_in_a_terminal_answers_are_recorded_and_reports_show_what_hooks_did(pi):
     ]
 
 
+def test_a_claude_code_hook_refuses_and_asks(pi):
+    asks = """echo '{"hookSpecificOutput": {"permissionDecision": "ask"}}'"""
+    script = f"""! grep -q '"command":"touch never' || {{ echo NOT-THAT >&2; exit 2; }}; {asks}"""
+    pi.hooks(theirs=hook(script, protocol="claude"))
+    rpc = pi.rpc()
+    finished = rpc.begin([bash("touch never"), bash("touch yes")])
+    rpc.answer(rpc.dialog(), True)
+    finished()
+    assert [pi.made(name) for name in ("never", "yes")] == [False, True]
+    assert "NOT-THAT" in pi.results()[0]
+
+
 def test_a_call_is_blocked_where_nobody_can_be_asked(pi):
     pi.hooks(confirm=asks("touch"))
     pi.print([bash("touch ran")])
