@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -22,16 +21,14 @@ from hookit_actors.stock._history.files import FILE_NAME, HistoryFiles
 from hookit_actors.stock._history.reader import HistoryQuery, Reader
 
 _EVERY_PROJECT = "all"
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
-_SPAN = re.compile(r"(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)(?: ago)?")
 _CHANGES = ("clear", "off", "on")
 
 
 def _since(_context: click.Context, _option: click.Parameter, value: str | None) -> float:
     if value is None:
         return 0.0
-    if span := _SPAN.fullmatch(value.strip().lower()):
-        return time.time() - float(span[1]) * _SECONDS[span[2][0]]
+    if (seconds := options.span_seconds(value.strip().lower().removesuffix(" ago"))) is not None:
+        return time.time() - seconds
     try:
         return datetime.fromisoformat(value.strip()).timestamp()
     except (ValueError, OverflowError):

@@ -1,6 +1,5 @@
 """The history, for people."""
 
-import json
 import os
 import shutil
 import sys
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 from click import style
 
 from hookit_actors._model.text import printable, shortened
-from hookit_actors.stock._cleaning import MAIN_KEYS
+from hookit_actors.stock._cleaning import main_value
 from hookit_actors.stock._history.entries import Entry, HookEntry
 from hookit_actors.stock._history.reader import HookSummary
 
@@ -43,6 +42,7 @@ _LOOKS = {
     "cancel": _Look("red", "✗", "cancelled it"),
     "report": _Look("red", "✗", "failed"),
     "ask": _Look("yellow", "?", "asked for approval"),
+    "allow": _Look("green", "✓", "would have stopped it"),
     "change": _Look("cyan", "~", "changed it"),
     "warn": _Look("yellow", "!", "warned"),
     "log": _Look("blue", "·", "failed, and was only logged"),
@@ -87,10 +87,7 @@ class Listing:
             change = main_value(_differences(entry.input, entry.changed_input))
             yield f"{style('→', fg='cyan')} {self._fitted(change, after=_INDENT + '→ ')}"
         if entry.answered_at is not None:
-            answer = style("approved", fg="green") if entry.approved else style("refused", fg="red")
-            person = shortened(entry.answered_by or "a person", _NAME_WIDTH)
-            wait = _duration(max(0.0, entry.answered_at - entry.time) * 1000)
-            yield f"→ {answer} by {person}  {style(f'after {wait}', dim=True)}"
+            yield _answer_line(entry, entry.answered_at)
         elif entry.outcome == "ask":
             yield style("→ no answer recorded", dim=True)
 
@@ -112,17 +109,18 @@ def _subject(entry: Entry) -> str:
     return f"{name}: {about}" if about else name
 
 
-def main_value(given: dict[str, Any]) -> str:
-    """An input's main value, or else all of it."""
-    for key in MAIN_KEYS:
-        if isinstance(main := given.get(key), str):
-            return main
-    return " ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in given.items())
-
-
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     """All of the new one, if what differs was redacted or cut."""
     return {key: value for key, value in new.items() if key not in old or old[key] != value} or new
+
+
+def _answer_line(entry: Entry, answered_at: float) -> str:
+    person = shortened(entry.answered_by or "a person", _NAME_WIDTH)
+    if entry.outcome != "ask":  # The yes came before the call.
+        return f"→ {style('allowed', fg='green')} by {person}"
+    answer = style("approved", fg="green") if entry.approved else style("refused", fg="red")
+    wait = _duration(max(0.0, answered_at - entry.time) * 1000)
+    return f"→ {answer} by {person}  {style(f'after {wait}', dim=True)}"
 
 
 def _hook_line(hook: HookEntry) -> str:

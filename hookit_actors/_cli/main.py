@@ -30,6 +30,7 @@ _COMMANDS = {
     "backtest": "hookit_actors._cli.backtest:backtest",
     "run": "hookit_actors._cli.run:run",
     "bench": "hookit_actors._cli.bench:bench",
+    "allow": "hookit_actors._cli.allow:allow",
     "checkpoints": "hookit_actors._cli.checkpoints:checkpoints",
     "undo": "hookit_actors._cli.undo:undo",
     "log": "hookit_actors._cli.log:log",

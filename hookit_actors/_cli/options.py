@@ -3,6 +3,7 @@
 import functools
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -19,6 +20,15 @@ from hookit_actors._catalog.roots import Site
 from hookit_actors._cli import candidates
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import printable, quoted
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_SPAN = re.compile(r"(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)")
+
+
+def span_seconds(text: str) -> float | None:
+    """The length of a span such as `30m` or `2 days`, or None if the text is no span."""
+    span = _SPAN.fullmatch(text.strip().lower())
+    return float(span[1]) * _SECONDS[span[2][0]] if span else None
 
 
 def not_empty(_context: click.Context, _option: click.Parameter, given: Any) -> Any:

@@ -9,7 +9,6 @@ from datetime import datetime
 
 import click
 
-from hookit_actors._cli.log_text import main_value
 from hookit_actors._cli.terminal import counted, say
 from hookit_actors._model.text import printable, shortened
 from hookit_actors.errors import HookitError
@@ -20,6 +19,7 @@ from hookit_actors.stock._checkpoints.paths import git_directory_around, shown_p
 from hookit_actors.stock._checkpoints.planning import Hold, UndoPlan
 from hookit_actors.stock._checkpoints.records import Checkpoint
 from hookit_actors.stock._checkpoints.restoring import EarlierFiles
+from hookit_actors.stock._cleaning import main_value
 
 _MOST_REPLACED = 200
 _MOST_LISTED = 20

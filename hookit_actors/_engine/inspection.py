@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
 from hookit_actors._actors.extensions.operations_reader import read_operations_now
+from hookit_actors._actors.extensions.text_redactor import TextRedactor
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._engine.engine import Engine
 from hookit_actors._engine.local import LocalSession, LocalTransport
@@ -91,6 +92,15 @@ def known_secrets(session: Session) -> tuple[str, ...]:
     """The values that the session's HookActors have told it to hide."""
     assert isinstance(session._open, LocalSession)
     return session._open.secrets.values
+
+
+def redactor(session: Session) -> TextRedactor:
+    """What `record.redact` is for this session's Records."""
+    opened = session._open
+    assert isinstance(opened, LocalSession)
+    assert isinstance(session._transport, LocalTransport)
+    patterns = session._policy.enabled.all_patterns
+    return TextRedactor(patterns, opened.secrets, opened.info.lane, session._transport.runner.workers)
 
 
 def run_task(engine: Engine, task: Task[T]) -> TaskResult[T] | Ending:

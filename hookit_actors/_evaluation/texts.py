@@ -22,7 +22,8 @@ def failures(event: str, runs: Iterable[Run]) -> str:
 
 
 def warning(run: Run) -> str:
-    return "\n".join([*_listed("Warning from", [run]), "Nothing was stopped."])
+    first_line, *output = _listed("Warning from", [run])
+    return "\n".join([first_line, "Nothing was stopped.", *output])
 
 
 def question(runs: Iterable[Run], new_input: JsonObject | None) -> str:

@@ -20,6 +20,14 @@ _INPUT_VALUES = 50
 _TIMEOUT_SECONDS = 2.0
 
 
+def main_value(given: dict[str, Any]) -> str:
+    """An input's main value, or else all of it."""
+    for key in MAIN_KEYS:
+        if isinstance(main := given.get(key), str):
+            return main
+    return " ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in given.items())
+
+
 def storable(text: str) -> str:
     """SQLite takes no lone surrogate."""
     return text.encode(errors="backslashreplace").decode()

@@ -19,15 +19,22 @@ from hookit_actors import (
     Session,
     ToolCall,
     ToolResult,
+    UserPrompt,
 )
+from hookit_actors._catalog.files import agent_directory
 from hookit_actors._engine.inspection import known_secrets
 from hookit_actors._evaluation.redaction import Redaction, RedactTask
 from hookit_actors._model.codec import converter
+from hookit_actors.hosts._core.allowances import AllowanceStore, local_user
+from hookit_actors.hosts._core.allowing import Attempt, PromptReply, SessionAllowances
+from hookit_actors.hosts._core.engine import STATE_FILE
+from hookit_actors.hosts._core.self_approval import SELF_APPROVAL, approves_itself
 from hookit_actors.hosts._core.timing import Timing, moment_of, timing_of
 from hookit_actors.hosts.pi._events import labels, read_event
 from hookit_actors.hosts.pi._questions import describe
 from hookit_actors.hosts.pi._session import PiSession
 
+_NOTHING_ELSE = {"context": (), "effects": (), "rows": ()}
 _DELIVER_AS = {Timing.STEER: "steer", Timing.FOLLOW_UP: "followUp", Timing.NEXT_PROMPT: "nextTurn"}
 
 
@@ -38,22 +45,40 @@ class Evaluations:
         self._engine = engine
         self._pi = pi
         self._pending: dict[int, Pending] = {}
+        self._allowance_store = AllowanceStore(agent_directory() / STATE_FILE)
         self._redacting: Session | None = None
         self._redact_patterns = functools.cache(self._find_redact_patterns)
 
     def hooks_changed(self) -> None:
         self._redact_patterns.cache_clear()
 
-    def evaluate(self, *, key: int, event: dict[str, Any], context: dict[str, Any], can_ask: bool) -> Future[object]:
+    def evaluate(self, *, key: int, event: dict[str, Any], context: dict[str, Any], can_ask: bool) -> object:
         native = read_event(event)
         session = self._pi.session
         had_patterns = native.name == ToolResult.name and bool(self._redact_patterns())
-        pending = self._pi.guarded.submit(native, {**context, "host": "pi"})
+        allowances = SessionAllowances(self._allowance_store, session.project, f"pi:{context.get('sessionId')}")
+        context = {**context, "host": "pi"}
+        attempt = None
+        if isinstance(native, ToolCall):
+            if approves_itself(native):
+                return {"labels": labels(event), "step": "refuse", "reason": SELF_APPROVAL, **_NOTHING_ELSE}
+            attempt = Attempt(allowances, session, [native], cwd=None, has_dialog=can_ask)
+            context["allowedHooks"] = attempt.allowed_hooks
+        pending = self._pi.guarded.submit(native, context)
 
         def make_reply(outcome: Outcome) -> object:
             # The Hooks may have learnt of a secret just now.
             checks_details = had_patterns or (native.name == ToolResult.name and bool(known_secrets(session)))
-            return {"labels": labels(event), "checkDetails": checks_details} | _instructions(native, outcome, can_ask)
+            reply = _instructions(native, outcome, can_ask)
+            reply.update(labels=labels(event), checkDetails=checks_details)
+            if attempt and reply["step"] == "refuse":
+                reply["reason"] = attempt.is_refused([outcome], reply["reason"])
+            elif attempt and reply["step"] == "proceed":
+                attempt.proceeds([outcome])
+            elif isinstance(native, UserPrompt) and outcome.passed and event.get("source") != "extension":
+                by = local_user() if context.get("mode") == "tui" else None  # Over RPC the person may be anyone.
+                _add_prompt_reply(reply, allowances.read_prompt(native.prompt, by=by))
+            return reply
 
         return self._when_done(key, pending, make_reply)
 
@@ -125,6 +150,14 @@ def _instructions(event: Event, outcome: Outcome, can_ask: bool) -> dict[str, An
     if plan.step == "ask":
         instructions["question"] = {"question": plan.reason, "details": describe(event)}
     return instructions
+
+
+def _add_prompt_reply(instructions: dict[str, Any], reply: PromptReply) -> None:
+    if reply.refusal:
+        instructions.update(step="refuse", reason=reply.refusal)
+    elif reply.context:
+        instructions["context"] += (reply.context,)
+        instructions["effects"].append({"type": "present", "message": reply.notice, "severity": "info"})
 
 
 def _send_options(effect: Effect, event: Event) -> dict[str, Any] | None:

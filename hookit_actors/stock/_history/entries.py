@@ -24,7 +24,7 @@ from hookit_actors import (
 from hookit_actors.stock._cleaning import WITHHELD, SecretCleaner, storable
 
 STOPS = ("block", "patch", "cancel", "report")
-"""The outcomes of a failure that counts. The others are `ask`, `change`, `warn`, `log` and `pass`."""
+"""The outcomes of a failure that counts. The others are `ask`, `allow`, `change`, `warn`, `log` and `pass`."""
 
 _LARGEST_CODE = 2**63 - 1  # SQLite's limit. A HookActor may give any integer.
 
@@ -148,7 +148,7 @@ def _event_outcome(outcome: Outcome, hooks: tuple[HookEntry, ...]) -> str:
     if not outcome.passed:
         return outcome.native.outcome
     found = {hook.outcome for hook in hooks}
-    return next((name for name in ("report", "warn", "log") if name in found), "pass")
+    return next((name for name in ("allow", "report", "warn", "log") if name in found), "pass")
 
 
 def _originating_hooks(outcome: Outcome) -> Iterator[HookEntry]:
@@ -171,6 +171,8 @@ def _originating_hooks(outcome: Outcome) -> Iterator[HookEntry]:
 def _hook_outcome(result: HookResult, outcome: Outcome) -> str:
     if result.outcome == "pass":
         return "pass"
+    if result.allowed:
+        return "allow"
     if result.enforced:
         return "ask" if outcome.native.ask else result.outcome
     return _unenforced_outcome(result.hook_ref, outcome)

@@ -45,7 +45,7 @@ SELECT
     count(*) AS applied,
     sum(hooks.outcome IN {STOPS}) AS stopped,
     sum(hooks.outcome = 'ask') AS asked,
-    sum(hooks.outcome = 'ask' AND approved IS 1) AS approved,
+    sum(hooks.outcome = 'allow' OR (hooks.outcome = 'ask' AND approved IS 1)) AS approved,
     sum(hooks.outcome = 'change') AS changed,
     sum(hooks.outcome = 'warn') AS warned,
     sum(hooks.outcome = 'log') AS logged,

@@ -33,10 +33,23 @@ _ADD_HOOK = f"""
 INSERT INTO hooks (evaluation, position, {", ".join(HookEntry._fields)})
 VALUES (?, ?, {", ".join("?" for _ in HookEntry._fields)})
 """
-# A call need not have an id, so its input tells it from the session's other open questions.
-_ADD_ANSWER = f"""
+_SET_ANSWER = f"""
 UPDATE evaluations
 SET approved = :approved, answered_by = :answered_by, answered_at = :answered_at, revision = {_NEXT_REVISION}
+"""
+# A yes that was given beforehand is reported as soon as the call has passed.
+_ADD_ALLOWANCE = f"""{_SET_ANSWER}
+WHERE :approved AND id = (
+    SELECT id FROM evaluations
+    WHERE time > :answered_at - 60 AND outcome IN ('allow', 'change') AND approved IS NULL
+        AND session = :session AND tool_name = :tool_name AND tool_call_id IS :tool_call_id AND input = :input
+        AND EXISTS (SELECT 1 FROM hooks WHERE evaluation = id AND hooks.outcome = 'allow')
+    ORDER BY time DESC
+    LIMIT 1
+)
+"""
+# A call need not have an id, so its input tells it from the session's other open questions.
+_ADD_ANSWER = f"""{_SET_ANSWER}
 WHERE id = (
     SELECT id FROM evaluations
     WHERE outcome = 'ask' AND approved IS NULL
@@ -100,7 +113,7 @@ class Writer:
             if isinstance(entry, Entry):
                 _add_entry(connection, entry)
             else:
-                connection.execute(_ADD_ANSWER, entry._asdict() | {"input": database.to_json(entry.input)})
+                _add_answer(connection, entry)
             self._keep_in_bounds(connection)
 
     def _keep_in_bounds(self, connection: sqlite3.Connection) -> None:
@@ -143,6 +156,12 @@ def _add_entry(connection: sqlite3.Connection, entry: Entry) -> None:
     values["changed_input"] = None if entry.changed_input is None else database.to_json(entry.changed_input)
     entry_id = connection.execute(_ADD_ENTRY, values).lastrowid
     connection.executemany(_ADD_HOOK, [(entry_id, position, *hook) for position, hook in enumerate(entry.hooks)])
+
+
+def _add_answer(connection: sqlite3.Connection, answer: AnswerEntry) -> None:
+    values = answer._asdict() | {"input": database.to_json(answer.input)}
+    if not connection.execute(_ADD_ALLOWANCE, values).rowcount:
+        connection.execute(_ADD_ANSWER, values)
 
 
 def _size(connection: sqlite3.Connection) -> int:

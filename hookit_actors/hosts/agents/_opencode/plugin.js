@@ -19,10 +19,11 @@ export const Hookit = async ({ client, directory }) => {
   const parents = new Map(); // For each session that has started, the one that it works for, if any.
   const created = new Set();
   const failed = new Set();
+  const isHeadless = process.argv.includes("run");
   let servers = [];
 
   function tell(message) {
-    if (process.argv.includes("run")) console.error(message);
+    if (isHeadless) console.error(message);
     else client.tui.showToast({ body: { message, variant: "warning", duration: 15000 } }).catch(() => {});
   }
 
@@ -61,7 +62,10 @@ export const Hookit = async ({ client, directory }) => {
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
       const call = { tool_name: tool, tool_use_id: callID, tool_input: args };
       const { refusal, input } = await ask("tool_call", sessionID, call);
-      if (refusal) throw new Error(refusal);
+      if (refusal) {
+        if (!isHeadless) tell(refusal); // The terminal interface shows no error of a call.
+        throw new Error(refusal);
+      }
       if (!input) return;
       for (const name of Object.keys(args)) delete args[name]; // OpenCode keeps the object that it handed us.
       Object.assign(args, input);

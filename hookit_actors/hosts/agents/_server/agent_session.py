@@ -6,10 +6,20 @@ import threading
 import attrs
 
 from hookit_actors import Session, ToolCall
+from hookit_actors.hosts._core.allowing import SessionAllowances
 from hookit_actors.hosts.agents._common.added_directories import AddedDirectories
 from hookit_actors.hosts.agents._common.blind_spots import SideChannel
 from hookit_actors.hosts.agents._common.host import Host
 from hookit_actors.hosts.agents._server.carryover import Carryover
+
+
+@attrs.define
+class AskedCall:
+    parts: list[ToolCall]
+    """Those that Hooks asked about."""
+
+    id: str | None = None
+    """What `hookit allow` knows it by, in case nobody was there."""
 
 
 @attrs.define(kw_only=True, eq=False)
@@ -32,13 +42,17 @@ class AgentSession(abc.ABC):
     halt: str | None = None
     """Why the agent was told to stop. It is told so again at each turn's end, until the next prompt."""
 
-    asked: dict[str, list[ToolCall]] = attrs.field(factory=dict)
+    asked: dict[str, AskedCall] = attrs.field(factory=dict)
     """The calls that a person was asked about, until they have run or the agent stops."""
 
     failed_calls: set[str] = attrs.field(factory=set)
     """The ids of the calls whose failure has been judged, until their turn ends."""
 
     turns: int = 0
+
+    def allowances(self) -> SessionAllowances | None:
+        """None where `hookit allow` does not apply, since a host that embeds the agent keeps its own."""
+        return None
 
     @abc.abstractmethod
     def current(self, cwd: str | None) -> Session:

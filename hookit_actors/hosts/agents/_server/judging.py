@@ -23,10 +23,14 @@ from hookit_actors import (
 )
 from hookit_actors._model.jsonvalue import thaw
 from hookit_actors._model.text import printable
+from hookit_actors.hosts._core.allowances import local_user
+from hookit_actors.hosts._core.allowing import Attempt
+from hookit_actors.hosts._core.self_approval import SELF_APPROVAL, approves_itself
 from hookit_actors.hosts.agents._common.answer import AgentAnswer, paragraphs, text_of
+from hookit_actors.hosts.agents._common.blind_spots import BlindSpot
 from hookit_actors.hosts.agents._common.calls import TranslatedCall
 from hookit_actors.hosts.agents._common.host import Request
-from hookit_actors.hosts.agents._server.agent_session import AgentSession
+from hookit_actors.hosts.agents._server.agent_session import AgentSession, AskedCall
 from hookit_actors.hosts.agents._server.effects import Delivery
 from hookit_actors.hosts.agents._server.probe import PROBE_ANSWER, PROBE_SESSION
 
@@ -72,12 +76,16 @@ class _Judging:
     def user_prompt(self) -> None:
         prompt = self._payload["prompt"]
         with self._session.lock:
-            is_our_own = prompt == self._session.carryover.continuation
+            continuation = self._session.carryover.continuation
+            is_our_own = continuation is not None and prompt.strip() == continuation.strip()
             self._session.carryover.continuation = None
             self._session.halt = None
         self._answer.refusal = self._judge_side_channel()
-        if not (is_our_own or self._answer.refusal):
-            self._answer.refusal = self._evaluate(UserPrompt(prompt)).plan().reason
+        if is_our_own or self._answer.refusal:
+            return
+        self._answer.refusal = self._evaluate(UserPrompt(prompt)).plan().reason
+        if not (self._answer.refusal or self._host.is_subagent(self._payload)):
+            self._read_allow_prompt(prompt)
 
     def tool_call(self) -> None:
         call = TranslatedCall.read(self._host, self._request)
@@ -85,47 +93,28 @@ class _Judging:
             self._answer.refusal = PROBE_ANSWER
             return
         blind_spot = self._host.blind_spot(self._request)
-        is_unseen = any(
-            _guards_results(hook, tool) for tool in blind_spot.unseen_tools for hook in self._engine_session.hooks
-        )
-        refusals = []
-        questions = []
-        asked = []
-        for part in (*call.parts, *blind_spot.calls):
-            event = ToolCall(part.tool_name, part.input, tool_call_id=call.id)
-            outcome = self._evaluate(event, cwd=call.cwd)
-            new_input = outcome.native.input
-            arguments = None if new_input is None or blind_spot.calls else call.rewritten(self._host, thaw(new_input))
-            can_ask = bool(outcome.native.ask) and self._host.can_ask(self._request, call.tool)
-            plan = outcome.plan(can_ask=can_ask, can_rewrite=arguments is not None)
-            if plan.step == "refuse":
-                refusals.append(plan.reason)
-                continue
-            self._answer.input = arguments
-            if plan.step == "ask":
-                questions.append(plan.reason)
-                asked.append(event)
-        if is_unseen and blind_spot.safer_arguments:
-            self._answer.input = (self._answer.input or call.arguments) | blind_spot.safer_arguments
-        elif is_unseen:
-            refusals.append(_UNSEEN.format(agent=self._host.title, advice=blind_spot.advice))
-        if refusals:
-            self._answer.refusal = paragraphs(list(dict.fromkeys(refusals)))
-            self._answer.input = None
-        elif questions:
-            self._answer.question = paragraphs(list(dict.fromkeys(questions)))
-            with self._session.lock:
-                self._session.asked[call.key(self._answer.input)] = asked
+        parts = [
+            ToolCall(part.tool_name, part.input, tool_call_id=call.id) for part in (*call.parts, *blind_spot.calls)
+        ]
+        allowances = self._session.allowances()
+        if allowances is None:
+            self._judge_parts(call, parts, blind_spot)
+        elif any(map(approves_itself, parts)):
+            self._answer.refusal = SELF_APPROVAL
+        else:
+            attempt = Attempt(allowances, self._engine_session, parts, cwd=call.cwd)
+            outcomes = self._judge_parts(call, parts, blind_spot, allowed_hooks=attempt.allowed_hooks)
+            self._settle(attempt, outcomes, key=call.key(self._answer.input))
 
     def tool_result(self) -> None:
         call = TranslatedCall.read(self._host, self._request)
         result = self._host.read_result(self._payload)
         with self._session.lock:
-            approved = self._session.asked.pop(call.key(), [])
+            approved = self._session.asked.pop(call.key(), None)
             self._session.side_channel.note_result(self._payload, call.parts)
         # No agent reports a person's answer. A call that ran was approved; of any other, nobody may have been asked.
-        for asked in approved:
-            self._engine_session.record_answer(asked, approved=True)
+        if approved:
+            self._record_approval(approved)
         content = result.content
         refusals = []
         for part in call.parts:
@@ -175,6 +164,71 @@ class _Judging:
     def session_end(self) -> None:
         self._evaluate(SessionEnd())
 
+    def _read_allow_prompt(self, prompt: str) -> None:
+        allowances = self._session.allowances()
+        if allowances is None:
+            return
+        reply = allowances.read_prompt(prompt, by=local_user())
+        self._answer.refusal = reply.refusal
+        if reply.notice:
+            self._answer.notices.append(reply.notice)
+        if reply.context and "user_prompt" in self._host.takes_context_at:  # After the call it would mislead.
+            with self._session.lock:
+                self._session.carryover.context.append(reply.context)
+
+    def _judge_parts(
+        self, call: TranslatedCall, parts: list[ToolCall], blind_spot: BlindSpot, allowed_hooks: tuple[str, ...] = ()
+    ) -> list[Outcome]:
+        """Put a refusal, a question or a new input into the answer, and return each part's Outcome."""
+        is_unseen = any(
+            _guards_results(hook, tool) for tool in blind_spot.unseen_tools for hook in self._engine_session.hooks
+        )
+        refusals = []
+        questions = []
+        asked = []
+        outcomes = [self._evaluate(part, cwd=call.cwd, allowed_hooks=allowed_hooks) for part in parts]
+        for part, outcome in zip(parts, outcomes, strict=True):
+            new_input = outcome.native.input
+            arguments = None if new_input is None or blind_spot.calls else call.rewritten(self._host, thaw(new_input))
+            can_ask = bool(outcome.native.ask) and self._host.can_ask(self._request, call.tool)
+            plan = outcome.plan(can_ask=can_ask, can_rewrite=arguments is not None)
+            if plan.step == "refuse":
+                refusals.append(plan.reason)
+                continue
+            self._answer.input = arguments
+            if plan.step == "ask":
+                questions.append(plan.reason)
+                asked.append(part)
+        if is_unseen and blind_spot.safer_arguments:
+            self._answer.input = (self._answer.input or call.arguments) | blind_spot.safer_arguments
+        elif is_unseen:
+            refusals.append(_UNSEEN.format(agent=self._host.title, advice=blind_spot.advice))
+        if refusals:
+            self._answer.refusal = paragraphs(list(dict.fromkeys(refusals)))
+            self._answer.input = None
+        elif questions:
+            self._answer.question = paragraphs(list(dict.fromkeys(questions)))
+            with self._session.lock:
+                self._session.asked[call.key(self._answer.input)] = AskedCall(asked)
+        return outcomes
+
+    def _settle(self, attempt: Attempt, outcomes: list[Outcome], *, key: str) -> None:
+        if self._answer.refusal:
+            self._answer.refusal = attempt.is_refused(outcomes, self._answer.refusal)
+        elif self._answer.question:
+            self._answer.question = attempt.is_asked(outcomes, self._answer.question)
+            with self._session.lock:
+                if asked := self._session.asked.get(key):
+                    asked.id = attempt.id
+        else:
+            attempt.proceeds(outcomes)
+
+    def _record_approval(self, call: AskedCall) -> None:
+        for part in call.parts:
+            self._engine_session.record_answer(part, approved=True)
+        if call.id and (allowances := self._session.allowances()):
+            allowances.note_approved(call.id)
+
     def _end_turn(self) -> None:
         with self._session.lock:
             index = self._session.turns
@@ -207,13 +261,14 @@ class _Judging:
         if not self.delivery.halt(notice):
             self._answer.notices.append(notice)
 
-    def _evaluate(self, event: Event, *, cwd: str | None = None) -> Outcome:
+    def _evaluate(self, event: Event, *, cwd: str | None = None, allowed_hooks: tuple[str, ...] = ()) -> Outcome:
         transcript = self._payload.get(self._host.keys.transcript)
         with self._session.lock:
             added_directories = self._session.added_directories.current(transcript)
             first = self._session.first()
         context = Context(
             added_directories=added_directories,
+            allowed_hooks=allowed_hooks,
             original_project=None if first is self._engine_session else first.project,
             host=self._host.name,
             subagent=self._host.is_subagent(self._payload),

@@ -18,6 +18,7 @@ from hookit_actors import CatalogError, EventError, HookitError
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._engine.plugins import plugins_are_current
 from hookit_actors._model.text import quoted
+from hookit_actors.hosts._core.allowances import AllowanceStore
 from hookit_actors.hosts._core.engine import STATE_FILE, open_engine
 from hookit_actors.hosts._core.observers import observers_file
 from hookit_actors.hosts.agents import _table
@@ -56,7 +57,7 @@ class Server:
         self._socket = own_socket
         self._options = options
         self._state_file = Path(options.state_dir, STATE_FILE)
-        self._sessions = Sessions(CarryoverStore(self._state_file))
+        self._sessions = Sessions(CarryoverStore(self._state_file), AllowanceStore(self._state_file))
         self._connections: dict[ClientConnection, threading.Thread] = {}
         self._started = time.monotonic()
         self._last_event = self._started

@@ -12,6 +12,8 @@ from pathlib import Path
 import attrs
 
 from hookit_actors import Engine, HookitError, Session
+from hookit_actors.hosts._core.allowances import AllowanceStore
+from hookit_actors.hosts._core.allowing import SessionAllowances
 from hookit_actors.hosts._core.guarded import GuardedSession
 from hookit_actors.hosts.agents._common.added_directories import AddedDirectories
 from hookit_actors.hosts.agents._common.answer import Json
@@ -33,6 +35,7 @@ class ServedSession(AgentSession):
     directory: str
     environment: Mapping[str, str]
     work_trees: WorkTreeSessions
+    allowance_store: AllowanceStore
 
     objection: str | None = None
     """Why no Event of this session can be judged. It lasts, since the agent keeps the variables that it has loaded."""
@@ -67,6 +70,11 @@ class ServedSession(AgentSession):
     def first(self) -> Session:
         return self.work_trees.first.session
 
+    def allowances(self) -> SessionAllowances:
+        """They belong to the project in which the agent began, where the person is."""
+        with self.lock:
+            return SessionAllowances(self.allowance_store, self.first().project, f"{self.host.name}:{self.id}")
+
     def _loaded(self, guarded: GuardedSession) -> Session:
         if not guarded.is_current():
             told = guarded.notices
@@ -81,8 +89,9 @@ class ServedSession(AgentSession):
 class Sessions:
     """For any thread. A session opens with whichever of its Events comes first, so one that was put away resumes."""
 
-    def __init__(self, store: CarryoverStore) -> None:
+    def __init__(self, store: CarryoverStore, allowance_store: AllowanceStore) -> None:
         self._store = store
+        self._allowance_store = allowance_store
         self._lock = threading.Lock()
         self._closed_one = threading.Condition(self._lock)
         self._open: dict[str, ServedSession] = {}
@@ -111,6 +120,7 @@ class Sessions:
                     directory=directory,
                     environment=request.environment,
                     work_trees=WorkTreeSessions(engine, directory=directory, id=key, environment=request.environment),
+                    allowance_store=self._allowance_store,
                     objection=objection,
                     side_channel=host.side_channel(),
                     added_directories=AddedDirectories(host.directory_records),

@@ -6,13 +6,16 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hookit_actors import CatalogError, Hook
+from hookit_actors import CatalogError, EngineError, Hook
 from hookit_actors._catalog import starter_copies
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
+from hookit_actors._catalog.files import agent_directory
 from hookit_actors._catalog.in_force import InForce, load_in_force
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
+from hookit_actors.hosts._core.allowances import AllowanceStore, describe
+from hookit_actors.hosts._core.engine import STATE_FILE
 from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._common.settings_files import deciding_file, setting
 from hookit_actors.hosts.agents._common.variables import moved_folder
@@ -62,10 +65,23 @@ def _catalog_findings(registration: Registration, cwd: Path) -> Iterator[Finding
     elif not in_force.held_back:
         advice = "Run `hookit init`, or for every folder `hookit install hookit/starter essentials --global`."
         yield Finding("catalog", "problem", f"No Hook is enabled here. {advice}")
+    yield from _running_allowances(in_force.project)
     yield from _due_updates(in_force, cwd)
     yield from _never_run(registration, hooks)
     if any(hook.actor == "checkpoint" for hook in hooks) and find_git(os.environ) is None:
         yield Finding("catalog", "note", "git is not installed, so checkpoints cover only small folders. Install it.")
+
+
+def _running_allowances(project: str) -> Iterator[Finding]:
+    try:
+        with contextlib.closing(AllowanceStore(agent_directory() / STATE_FILE)) as store:
+            allowances = store.allowances(project)
+    except EngineError as error:
+        yield Finding("catalog", "note", f"`hookit allow` does not work here, since {error}.")
+        return
+    for allowance in allowances:
+        if allowance.digest is None:
+            yield Finding("catalog", "note", f"{describe(allowance)}. `hookit allow --revoke` ends that.")
 
 
 def _due_updates(in_force: InForce, cwd: Path) -> Iterator[Finding]:
