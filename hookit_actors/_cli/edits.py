@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from hookit_actors import Catalog, CatalogError
 from hookit_actors._catalog.approvals import Approval
+from hookit_actors._catalog.catalog import Catalog
 from hookit_actors._catalog.changes import Edit
 from hookit_actors._catalog.differences import ADDED, REMOVED
 from hookit_actors._catalog.editing import CatalogFile
@@ -17,6 +17,7 @@ from hookit_actors._catalog.proposals import Proposal
 from hookit_actors._cli import candidates, options
 from hookit_actors._cli.terminal import complain, say
 from hookit_actors._model.text import printable, quoted, suggestion
+from hookit_actors.errors import CatalogError
 
 Places = dict[CatalogFile, list[str]]  # the references to edit in each file
 _COLOURS = {f"{ADDED} ": "green", f"{REMOVED} ": "red"}

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from hookit_actors import CatalogError
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.files import is_missing
@@ -14,6 +13,7 @@ from hookit_actors._cli import options
 from hookit_actors._cli.terminal import complain, say, say_entries
 from hookit_actors._model.entries import STARTER
 from hookit_actors._model.text import printable
+from hookit_actors.errors import CatalogError
 
 _PRESETS = ("essentials", "careful", "secrets", "operations")
 _HOME_AS_PROJECT = (

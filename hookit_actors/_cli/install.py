@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from hookit_actors import CatalogError
 from hookit_actors._catalog import proposals
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.entries import name_of, source_of
@@ -14,6 +13,7 @@ from hookit_actors._catalog.installing import Plan, is_repository
 from hookit_actors._cli import candidates, edits, options
 from hookit_actors._cli.terminal import EntryRow, complain, counted, say, say_entries, say_json
 from hookit_actors._model.text import printable, quoted
+from hookit_actors.errors import CatalogError
 
 _ref_option = click.option("--ref", "git_ref", metavar="REF", help="A branch, tag or commit id. It is remembered.")
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from hookit_actors import Catalog, Hook, Preset
-from hookit_actors._catalog.catalog import default_choice, exclusions, written_entries
+from hookit_actors._catalog.catalog import Catalog, default_choice, exclusions, written_entries
 from hookit_actors._catalog.differences import describe_placement, describe_replacement
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import counted, say, say_entries, say_json
+from hookit_actors._model.entries import Hook, Preset
 from hookit_actors._model.jsonvalue import thaw
 
 Row = dict[str, Any]  # an entry as `--json` prints it

@@ -10,8 +10,7 @@ from typing import Any
 
 import click
 
-from hookit_actors import Catalog, Decision, HookActor, Invocation
-from hookit_actors._catalog.catalog import default_choice
+from hookit_actors._catalog.catalog import Catalog, default_choice
 from hookit_actors._catalog.entries import REPOSITORY
 from hookit_actors._catalog.flat import Offer, files_at
 from hookit_actors._catalog.in_force import InForce, load_in_force, load_named, merge_as_saved, merger_under, project_of
@@ -19,6 +18,7 @@ from hookit_actors._catalog.merging import Merger
 from hookit_actors._catalog.roots import Site
 from hookit_actors._cli import candidates
 from hookit_actors._cli.terminal import complain
+from hookit_actors._model.extensions import Decision, HookActor, Invocation
 from hookit_actors._model.text import printable, quoted
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import click
 
-from hookit_actors import Catalog, CatalogError, Preset
 from hookit_actors._catalog import starters
 from hookit_actors._catalog.approvals import Approval
-from hookit_actors._catalog.catalog import exclusions
+from hookit_actors._catalog.catalog import Catalog, exclusions
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.switching import switch
 from hookit_actors._cli import candidates, edits
 from hookit_actors._cli.listing import enabled_by
 from hookit_actors._cli.terminal import complain, say
-from hookit_actors._model.entries import STARTER
+from hookit_actors._model.entries import STARTER, Preset
 from hookit_actors._model.text import printable
+from hookit_actors.errors import CatalogError
 
 
 def _switch(words: Sequence[str], files: Sequence[CatalogFile], on: bool) -> None:

@@ -2,14 +2,16 @@
 
 import click
 
-from hookit_actors import Catalog, CatalogError, ProjectFile
 from hookit_actors._catalog.approvals import Approval
+from hookit_actors._catalog.catalog import Catalog
 from hookit_actors._catalog.in_force import merger_under
 from hookit_actors._catalog.layers import in_force_from_elsewhere
+from hookit_actors._catalog.project import ProjectFile
 from hookit_actors._catalog.roots import Site
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.text import printable
+from hookit_actors.errors import CatalogError
 
 
 def _overruled(project: ProjectFile) -> list[str]:
