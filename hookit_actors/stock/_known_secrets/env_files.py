@@ -1,5 +1,6 @@
 """Finding and reading the `.env` files of a folder."""
 
+import errno
 import fnmatch
 import functools
 import io
@@ -95,11 +96,17 @@ def text_of(path: str, most_characters: int) -> str | None:
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             return file.read(most_characters)
-    except OSError:
+    except OSError as error:
+        _raise_if_ours(error)
         return None
 
 
-@functools.lru_cache(maxsize=64)
+def _raise_if_ours(error: OSError) -> None:
+    """What is closed to us is closed to the agent's tools too, unless it is this process that lacks something."""
+    if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
+        raise error
+
+
 def _variables_in(text: str) -> tuple[tuple[str, str], ...]:
     """A line that was commented out counts too, since it often holds the key for production."""
     bindings = [each for version in (text, _COMMENT_MARK.sub("", text)) for each in parse_stream(io.StringIO(version))]
@@ -113,12 +120,13 @@ def _listing_of(folder: str) -> _Listing:
     try:
         with os.scandir(folder) as entries:
             for entry in entries:
-                if not entry.is_dir(follow_symlinks=False):
-                    listing.files.extend([entry.path] if is_env_file(entry.name) else [])
-                elif entry.name != ".git" and not skipped.has(entry.name, is_folder=True):
+                is_folder = entry.is_dir(follow_symlinks=False)
+                if is_folder and entry.name != ".git" and not skipped.has(entry.name, is_folder=True):
                     listing.folders.append(entry.path)
-    except (FileNotFoundError, NotADirectoryError, PermissionError):  # The agent's tools could not list it either.
-        pass
+                elif not is_folder and is_env_file(entry.name):
+                    listing.files.append(entry.path)
+    except OSError as error:
+        _raise_if_ours(error)
     return listing
 
 
