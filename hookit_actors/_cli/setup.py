@@ -17,7 +17,6 @@ from hookit_actors.hosts.agents._setup import launcher, leftovers
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange
 from hookit_actors.hosts.agents._setup.command import CLIENT
 from hookit_actors.hosts.agents._setup.registration import Registration
-from hookit_actors.hosts.agents._setup.settings import JsonSettings
 
 REGISTRATIONS = _table.registrations()
 AGENTS_EPILOG = f"AGENT is one of: {', '.join(REGISTRATIONS)}."
@@ -83,9 +82,9 @@ def setup(agents: Sequence[str], yes: bool, remove: bool, managed: bool) -> None
 
 def _those_with_managed_settings(found: list[Registration]) -> list[Registration]:
     for registration in found:
-        if not isinstance(registration, JsonSettings):
+        if not registration.has_managed_settings:
             complain("notice", f"{registration.title} has no managed settings, so it is left out.")
-    chosen: list[Registration] = [registration for registration in found if isinstance(registration, JsonSettings)]
+    chosen = [registration for registration in found if registration.has_managed_settings]
     if not chosen:
         raise click.ClickException("No agent with managed settings was found.")
     return chosen

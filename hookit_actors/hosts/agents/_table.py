@@ -33,9 +33,26 @@ AGENTS = {
     "gemini": "Gemini CLI",
     "copilot": "Copilot CLI",
     "opencode": "OpenCode",
+    "grok": "Grok CLI",
+    "qwen": "Qwen Code",
     "pi": "Pi",
+    "cursor": "Cursor",
+    "vscode": "VS Code",
+    "devin": "Devin CLI",
+    "unknown": "an unknown agent",
 }
 """Each agent's name and title. Users' settings, Catalogs and the history hold the names, so they never change."""
+
+_BORROWERS = {
+    "claude": ("cursor", "grok", "qwen", "devin", "vscode"),
+    "copilot": ("vscode",),
+    "cursor": ("grok",),
+    "vscode": ("copilot",),
+}
+"""For an agent's entries, the other agents that run them too. The first that recognises a payload has sent it."""
+
+_READ_BY_STRANGERS = ("claude", "copilot")
+"""The agents whose hook files have become a convention, so that agents which we have never heard of read them."""
 
 _PIS_TOOLS = ("bash", "powershell", "read", "write", "edit", "grep", "find", "ls", "delete")  # A patch may `delete`.
 
@@ -64,15 +81,24 @@ def tool_names() -> frozenset[str]:
     return frozenset(names)
 
 
-def caller_of(entry_owner: str, payload: "Json", environment: Mapping[str, str]) -> str:
+def caller_of(entry_owner: str, payload: "Json", environment: Mapping[str, str]) -> str | None:
     """Return the agent that sent this payload through an entry that was registered with `entry_owner`.
 
-    That is the owner itself, unless other agents also run the entries in its settings.
+    None if the payload is a translated copy of one that goes to the caller's own entry.
     """
-    if not replies()[entry_owner].lends_entries:
+    if entry_owner not in _BORROWERS or not payload:
         return entry_owner
-    borrowers = (name for name, each in replies().items() if each.is_borrowing_entry(payload, environment))
-    return next(borrowers, entry_owner)
+    if any(each.is_copy(payload, environment) for each in replies().values()):
+        return None
+    for name in (*_BORROWERS[entry_owner], entry_owner):
+        if replies()[name].recognises(payload, environment):
+            return name
+    return "unknown" if entry_owner in _READ_BY_STRANGERS else entry_owner
+
+
+def may_call_twice(agent: str) -> bool:
+    """Whether this agent may find us in more than one file."""
+    return agent == "unknown" or any(agent in borrowers for borrowers in _BORROWERS.values())
 
 
 @functools.cache

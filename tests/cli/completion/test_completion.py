@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from hookit_actors import ProjectFile
-from hookit_actors.hosts.agents._table import AGENTS
+from hookit_actors.hosts.agents._table import registrations
 from tests.cli.kit import FILE, said
 from tests.support import HOOKIT, ROOT, hook, hookit, until, write_catalog
 
@@ -122,7 +122,7 @@ def test_tab(shell):
 
 @pytest.mark.parametrize("command", ["setup", "doctor"])
 def test_agents(command):
-    assert offered(f"{command} ") == list(AGENTS)
+    assert offered(f"{command} ") == list(registrations())
 
 
 def test_references_come_from_the_files_that_the_command_would_use(agent_dir, tmp_path, monkeypatch):

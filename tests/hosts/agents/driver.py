@@ -18,20 +18,24 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import tomlkit
+
 from tests.hosts.agents.kit import write_approved
 from tests.hosts.agents.model import URL, is_turn
 from tests.support import HOOKIT, ROOT
 
-AGENTS = ["claude", "codex", "gemini", "copilot", "opencode"]
+AGENTS = ["claude", "codex", "gemini", "copilot", "opencode", "grok", "qwen"]
 NODE = ROOT / ".venv/pi/bin/node"
 TMUX = shutil.which("tmux") or shutil.which("tmux", path=ROOT / ".venv/pi/tmux/bin")
-_PACKAGES = ROOT / ".venv/agents/node_modules"
+_PACKAGES = ROOT / ".venv/agents"
 _PROGRAMS = {
     "claude": "@anthropic-ai/claude-code-linux-*/claude",
     "codex": "@openai/codex/bin/codex.js",
     "gemini": "@google/gemini-cli/bundle/gemini.js",
     "copilot": "@github/copilot-linux-*/copilot",
     "opencode": "opencode-linux-*/bin/opencode",
+    "grok": "@xai-official/grok-linux-*/bin/grok",
+    "qwen": "@qwen-code/qwen-code/cli-entry.js",
 }
 _TOOLS_ON_PATH = "sh bash env cat echo touch sleep test true false printf grep sed tr ls head rm git ps uname id"
 _FILES_IN_ETC = [
@@ -50,12 +54,15 @@ _MODELS = {
     "gemini": "gemini-2.5-pro",
     "copilot": "claude-sonnet-4.5",
     "opencode": "anthropic/claude-sonnet-4-5",
+    "grok": "scripted",
+    "qwen": "claude-sonnet-4-5",
 }
 
 
 def program(agent):
     """The pinned copy, or None if it is not installed."""
-    return min(_PACKAGES.glob(_PROGRAMS[agent]), key=lambda path: len(str(path)), default=None)
+    found = _PACKAGES.glob(f"{agent}/node_modules/{_PROGRAMS[agent]}")
+    return min(found, key=lambda path: len(str(path)), default=None)
 
 
 @functools.cache
@@ -135,6 +142,19 @@ _TOOLS = {
         Edit: "edit filePath oldString newString",
         Echo: "demo_echo text",
     },
+    "grok": {
+        Shell: "run_terminal_command command description",
+        Read: "read_file target_file",
+        Write: "write file_path content",
+        Edit: "search_replace file_path old_string new_string",
+    },
+    "qwen": {
+        Shell: "run_shell_command command",
+        Read: "read_file file_path",
+        Write: "write_file file_path content",
+        Edit: "edit file_path old_string new_string",
+        Echo: "mcp__demo__echo text",
+    },
 }
 
 
@@ -151,6 +171,8 @@ def _native(agent, call):
             return Tool("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n")
         case "codex", Echo(text):
             return Tool("echo", {"text": text}, "mcp__demo")
+        case "grok", Echo(text):
+            return Tool("use_tool", {"tool_name": "demo__echo", "tool_input": {"text": text}})
     name, *parameters = _TOOLS[agent][type(call)].split()
     return Tool(name, dict(itertools.zip_longest(parameters, call, fillvalue="Scripted")))
 
@@ -249,7 +271,35 @@ def _opencode(machine):
     return Launch(arguments=[], variables=variables, approving=[], headless=[], subcommand=("run",))
 
 
-_LAUNCHES = {"claude": _claude, "codex": _codex, "gemini": _gemini, "copilot": _copilot, "opencode": _opencode}
+def _grok(machine):
+    model = {"model": "claude-sonnet-4-5", "base_url": f"{URL}/v1", "api_key": _KEY, "api_backend": "messages"}
+    config = {
+        "cli": {"auto_update": False},
+        "features": {"telemetry": False, "feedback": False, "remote_fetch": False},
+        "telemetry": {"trace_upload": False},
+        "model": {"scripted": model},
+        "mcp_servers": machine.mcp_servers,
+    }
+    (machine.home / ".grok").mkdir(exist_ok=True)
+    (machine.home / ".grok/config.toml").write_text(tomlkit.dumps(config))
+    variables = {"GROK_DISABLE_AUTOUPDATER": "1", "GROK_MEMORY": "0"}
+    return Launch(arguments=[], variables=variables, approving=["--yolo"], headless=["-p"])
+
+
+def _qwen(machine):
+    merge_json(
+        machine.home / ".qwen/settings.json",
+        privacy={"usageStatisticsEnabled": False},
+        general={"enableAutoUpdate": False},
+        memory={"enableManagedAutoMemory": False, "enableManagedAutoDream": False},  # These would take turns.
+        mcpServers=machine.mcp_servers,
+    )
+    variables = {"ANTHROPIC_BASE_URL": URL, "ANTHROPIC_API_KEY": _KEY, "QWEN_TELEMETRY_ENABLED": "0"}
+    variables["QWEN_CODE_NO_RELAUNCH"] = "true"
+    return Launch(arguments=["--auth-type", "anthropic"], variables=variables, approving=["--yolo"], headless=["-p"])
+
+
+_LAUNCHES = dict(zip(AGENTS, [_claude, _codex, _gemini, _copilot, _opencode, _grok, _qwen], strict=True))
 
 
 class Run(NamedTuple):

@@ -14,6 +14,15 @@ from hookit_actors.hosts.agents._table import hosts
 from tests.support import HOOKIT, hookit, write_catalog
 
 SHELL_TOOLS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "copilot": "bash", "opencode": "bash"}
+SHELL_TOOLS |= {"grok": "run_terminal_command", "qwen": "run_shell_command"}
+SHELL_TOOLS |= {"cursor": "Shell", "vscode": "run_in_terminal"}
+# The fields by which an agent's payloads are told from those of others.
+_MARKS = {
+    "claude": {"transcript_path": "/nowhere/projects/a/s.jsonl"},
+    "grok": {"hookEventName": "", "workspaceRoot": ""},
+    "cursor": {"cursor_version": "3.9.16"},
+    "vscode": {"timestamp": "2026-03-02T14:00:00.000Z"},
+}
 # For a Hook's command, which has its agent's HOME and so finds only the test's own server.
 SERVER_PID = f"$(set -- $({shlex.quote(HOOKIT)} server status); echo $4)"
 
@@ -41,6 +50,10 @@ def refusal(reply):
     fields = reply | reply.get("hookSpecificOutput", {})
     if fields.get("permissionDecision") == "deny":
         return fields["permissionDecisionReason"]
+    if fields.get("permission") == "deny":
+        return fields["agent_message"]
+    if fields.get("continue") is False and "user_message" in fields:
+        return fields["user_message"]
     return fields["reason"] if fields.get("decision") == "block" else fields.get("refusal")
 
 
@@ -69,7 +82,8 @@ class Caller:
         """`edit` may change the registered command, and `wrapper` is a program that runs its shell."""
         host = hosts()[agent]
         native_event = next(name for name, ours in host.events.items() if ours == event)
-        payload = {host.keys.session_id: session, "cwd": str(self.project), "hook_event_name": native_event, **fields}
+        payload = {host.keys.session_id: session, "cwd": str(self.project), "hook_event_name": native_event}
+        payload |= _MARKS.get(agent, {}) | fields
         stdin = self.project / f"payload-{os.urandom(4).hex()}"
         stdin.write_text(json.dumps(payload))
         with stdin.open() as file:

@@ -13,8 +13,14 @@ URL = f"http://127.0.0.1:{PORT}"
 
 
 def is_turn(body):
-    """Side requests, for a title or a summary, offer no tools. Codex's newer models list them in the input."""
-    return any(part.get("tools") for part in [body, *body.get("input", [])])
+    """Side requests, for a title or a summary, offer no tools. Codex's newer models list them in the input.
+
+    Grok CLI offers one tool for its title, and all of them when it asks for a line for its dashboard.
+    """
+    if "ultra-short dashboard line" in json.dumps(body.get("messages", [])[-1:]):
+        return False
+    tools = [tool for part in [body, *body.get("input", [])] for tool in part.get("tools") or []]
+    return any(tool.get("name") != "session_title" for tool in tools)
 
 
 def _anthropic(reply, model, serial):

@@ -109,3 +109,22 @@ def test_copilots_disabled_hooks_are_found_if_they_are_ours(machine):
     key = machine.python(code).stdout.strip()
     put(settings, json.dumps({"disabledHooks": ["another", key]}).encode())
     assert f'Take these out of "disabledHooks": {key}.' in machine.hookit("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "text"),
+    [
+        ("grok", "~/.grok/disabled-hooks", "global/hookit:pre_tool_use[0].hooks[0]\n"),
+        ("grok", "etc/grok/requirements.toml", "allow_managed_hooks_only = true\n"),
+        ("qwen", ".qwen/settings.json", '{"disableAllHooks": true}'),
+        ("qwen", ".qwen/settings.json", '{"tools": {"executionSandbox": {"filesystem": "workspace-write"}}}'),
+        ("qwen", ".qwen/.env", "PI_CODING_AGENT_DIR=/elsewhere\n"),
+        ("vscode", ".vscode/settings.json", '{\n  // Mine.\n  "chat.useHooks": false,\n}'),
+        ("vscode", ".vscode/settings.json", '{"chat.hookFilesLocations": {"~/.copilot/hooks": false}}'),
+    ],
+)
+def test_a_file_that_switches_hooks_off_is_named(world, agent, file, text):
+    register(agent)
+    assert said(agent, world, "enabled") == ""
+    path = put(world / os.path.expanduser(file), text.encode())
+    assert str(path) in said(agent, world, "enabled")

@@ -50,6 +50,20 @@ def acting(event="tool_call", **action):
         ("copilot", "bash", '{"command": "ls"}', [("bash", {"command": "ls"})]),
         ("copilot", "github-mcp-server-get_me", {}, [("mcp__github_mcp_server__get_me", {})]),
         ("opencode", "edit", {"filePath": "a", "oldString": "x", "newString": "y"}, [("edit", EDIT)]),
+        ("grok", "read_file", {"target_file": ' "a" ', "path": "decoy"}, [("read", {"path": "a"})]),
+        ("grok", "my-db__get", {"tool_name": "my-db__get", "tool_input": {"a": 1}}, [("mcp__my_db__get", {"a": 1})]),
+        ("grok", "hashline_read", {"target_file": "a"}, [("read", {"path": "a"})]),
+        ("qwen", "read_file", {"file_path": "/a\\ b\\.c "}, [("read", {"path": "/a b\\.c"})]),
+        ("cursor", "StrReplace", {"path": "a", "old_string": "x", "new_string": "y"}, [("edit", EDIT)]),
+        ("cursor", "MCP:get", '{"a": 1}', [("mcp__unknown__get", {"a": 1})]),
+        ("vscode", "mcp_db_get_row", {}, [("mcp__db__get_row", {})]),
+        ("vscode", "create_and_run_task", {"task": {"command": "ls"}}, [("bash", {"command": "ls"})]),
+        (
+            "vscode",
+            "multi_replace_string_in_file",
+            {"replacements": [{"filePath": "a", "oldString": "x", "newString": "y"}] * 2},
+            [("edit", EDIT)] * 2,
+        ),
     ],
 )
 def test_hooks_see_pis_names(caller, agent, tool, arguments, expected):
@@ -111,6 +125,8 @@ def test_a_rewrite_goes_back_into_the_agents_own_shape(caller):
         ("gemini", "run_shell_command", {"command": "ls"}, {"dir_path": "/"}),
         ("copilot", "grep", {"paths": ["a", "b"]}, {"pattern": "x"}),
         ("copilot", "grep", {"paths": "a"}, {"path": ["unjudged"]}),
+        ("qwen", "run_shell_command", {"command": "ls"}, {"command": "pwd"}),
+        ("vscode", "create_and_run_task", {"task": {"command": "ls"}}, {"command": "pwd"}),
     ],
 )
 def test_a_rewrite_that_the_agent_cannot_run_blocks(caller, agent, tool, arguments, fields):
@@ -129,7 +145,7 @@ def test_relative_paths_start_where_the_call_runs_but_the_session_stays(caller, 
     assert refusal(caller.call(arguments=remove | {"workdir": elsewhere}, agent="opencode"))
 
 
-@pytest.mark.parametrize("agent", ["codex", "gemini", "opencode"])
+@pytest.mark.parametrize("agent", ["codex", "gemini", "opencode", "grok", "cursor", "vscode"])
 def test_where_nobody_can_be_asked_the_call_is_blocked(caller, agent):
     caller.catalog(ask=hook("false", onFail="ask"))
     assert "local/ask" in refusal(caller.call(agent=agent))
@@ -197,7 +213,7 @@ def test_a_warning_reaches_the_user_of_its_own_session_as_plain_text(caller):
     assert caller.call(arguments={"command": "true"}, session="other") is None
 
 
-@pytest.mark.parametrize("agent", SHELL_TOOLS)
+@pytest.mark.parametrize("agent", sorted(SHELL_TOOLS.keys() - {"vscode"}))
 def test_the_end_of_a_session_is_answered_before_its_hooks_finish(caller, agent):
     caller.catalog(end=hook("until test -e go; do sleep 0.05; done; touch ended", "session_end", timeout=60))
     assert caller.send("session_end", agent=agent) is None

@@ -38,7 +38,7 @@ def test_one_catalog_gives_every_ability(machine, agent):
         withhold=hook("false", "tool_result", description="PRIVATE", filter={"command": "diary"}),
         start=hook('echo "AT-START $HOOKIT_HOST $OWN_VARIABLE"', "session_start", output="context"),
         prompt=hook("echo AT-PROMPT", "user_prompt", output="context"),
-        after=hook("echo AFTER-TOOL", "tool_result", output="context", filter={"command": "rewritten"}),
+        after=hook("echo AFTER-TOOL", "tool_result", output="context", filter={"command": "passed"}),
         message=hook(
             None,
             filter={"command": "warned"},
@@ -62,7 +62,8 @@ def test_one_catalog_gives_every_ability(machine, agent):
     )
 
     assert run.status == 0, run.output
-    assert {path.name for path in here.iterdir()} == {"config", "diary", "passed", "rewritten", "free", "warned"}
+    rewritten = set() if agent == "qwen" else {"rewritten"}  # It takes no rewrite, so that call is blocked.
+    assert {path.name for path in here.iterdir()} == {"config", "diary", "passed", "free", "warned", *rewritten}
     assert (here / "free").read_text() == "two\n"
     wanted = ["NO-TOUCHING", "LOCKED-FILE", "NO-TODO", "NO-SHOUTING", "ASK-FIRST", "MIND-THIS", "PRIVATE"]
     wanted += ["host=here code=[redacted]", "[redacted], AND MORE"]
@@ -78,7 +79,8 @@ def test_one_catalog_gives_every_ability(machine, agent):
     if agent != "opencode":  # Headless, it exits before a plugin can answer a stop.
         assert run.told("NOT-DONE")
         assert run.turns == 6 + 2
-    until((project / "ended").exists)
+    if agent != "qwen":  # Headless, it does not report the end of its session.
+        until((project / "ended").exists)
 
 
 @every_agent
@@ -87,7 +89,8 @@ def test_a_refused_prompt_never_reaches_the_model(machine, agent):
     run = machine.run(agent, [Shell("touch ran")], prompt="Use this token-123.")
     assert not run.told("token-123")
     assert not (machine.project / "ran").exists()
-    assert ("UserPromptSubmit Blocked" if agent == "codex" else "NO-PASTING") in run.output
+    if agent not in ("grok", "qwen"):  # Headless, these print no reason.
+        assert ("UserPromptSubmit Blocked" if agent == "codex" else "NO-PASTING") in run.output
 
 
 @every_agent
@@ -120,11 +123,14 @@ def test_a_dead_or_hung_server_and_a_broken_catalog_fail_closed(machine, agent):
     assert run.told("this call, so it is blocked: its server ended before it had answered")
     assert run.told("this result, so it is withheld: its server ended before it had answered")
     assert run.told("this call, so it is blocked: its server did not answer")
+    if agent == "qwen":  # It sends a prompt before each request, and with a broken Catalog that is refused.
+        assert (run.turns, "the Catalog is broken" in run.output) == (commands.index("touch broken"), True)
+        return
     assert run.told("this call, so it is blocked: the Catalog is broken")
     assert (run.status, run.turns) == (0, len(commands) + 1), "the stop is not turned into more turns"
 
 
-@pytest.mark.parametrize("agent", ["claude", "gemini", "opencode"])
+@pytest.mark.parametrize("agent", ["claude", "gemini", "opencode", "qwen"])
 def test_an_interrupt_stops_the_run(machine, agent):
     action = {"type": "interrupt", "outcome": "block"}
     machine.set_up(agent, stop=hook("false", filter={"command": "first"}, action=action))
@@ -159,10 +165,12 @@ def test_claude_code_takes_a_new_result_for_each_kind_of_tool(machine):
     assert run.turns == len(script) + 1
 
 
-def test_claude_code_is_stopped_before_it_reads_a_secret_from_a_command_that_failed(machine):
+@pytest.mark.parametrize("agent", ["claude", "qwen"])
+def test_the_run_is_stopped_before_the_model_reads_a_secret_from_a_command_that_failed(machine, agent):
     (machine.project / "secret").write_text("hunter2\n")
-    machine.set_up("claude", redact=hook(None, "tool_result", redact=["hunter2"]))
-    run = machine.run("claude", [Shell("echo harmless; false"), Shell("cat secret; false"), Shell("touch later")])
+    machine.set_up(agent, redact=hook(None, "tool_result", redact=["hunter2"]))
+    failing = [Shell("cat secret; false"), Shell("true")]
+    run = machine.run(agent, [Shell("echo harmless; false"), failing, Shell("touch later")])
     assert run.turns == 2
     assert not run.told("hunter2")
 
@@ -175,15 +183,6 @@ def test_claude_code_lets_a_hook_cancel_compaction(machine):
     run = machine.run("claude", [], prompt="/compact", arguments=["--continue"])
     assert "KEEP-IT" in run.output
     assert run.requests == []
-
-
-def test_copilot_judges_a_call_once_though_it_runs_claude_codes_hooks_too(machine):
-    machine.set_up("copilot", count=hook("echo $HOOKIT_HOST >> hosts"))
-    assert machine.hookit("setup", "claude", "--yes").returncode == 0
-    (machine.home / ".claude").rename(machine.project / ".claude")
-    machine.run("copilot", [Shell("touch ran")])
-    assert (machine.project / "hosts").read_text() == "copilot\n"
-    assert (machine.project / "ran").exists()
 
 
 @every_agent

@@ -16,6 +16,8 @@ STARTS_A_SUBAGENT = {
     "claude": Tool("Agent", {**_TASK, "run_in_background": False}),
     "copilot": Tool("task", {**_TASK, "agent_type": "general-purpose", "name": "helper"}),
     "opencode": Tool("task", {**_TASK, "subagent_type": "general"}),
+    "grok": Tool("spawn_subagent", {**_TASK, "background": False}),
+    "qwen": Tool("agent", {**_TASK, "subagent_type": "general-purpose", "run_in_background": False}),
 }
 
 
@@ -62,6 +64,8 @@ def test_a_permission_dialog_is_a_wait(machine, agent):
         ("codex", {"tool_name": "Bash", "tool_input": {"command": "ls"}}, ["permission"]),
         ("gemini", {"notification_type": "ToolPermission", "details": {"type": "ask_user"}}, ["input"]),
         ("copilot", {"notification_type": "shell_completed"}, []),
+        ("grok", {"notificationType": "permission_prompt"}, ["permission"]),
+        ("qwen", {"notification_type": "idle_prompt"}, ["input"]),
         ("opencode", {"reason": "input", "parent_session_id": "parent"}, ["input"]),
     ],
 )

@@ -14,9 +14,9 @@ from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._client.unanswered import FAILING_CLOSED
 from hookit_actors.hosts.agents._common.answer import AgentAnswer
 from hookit_actors.hosts.agents._setup.command import CLIENT
-from hookit_actors.hosts.agents._setup.settings import JsonSettings
 from tests.hosts.agents import driver
 from tests.hosts.agents.kit import SHELL_TOOLS, refusal
+from tests.hosts.agents.test_callers import ROWS
 from tests.hosts.agents.transcripts import samples
 from tests.support import ROOT, hookit
 
@@ -40,7 +40,8 @@ def names_as_a_host(path, agent):
 
 
 # Pi is left out: its names for tools and folders are the product's own.
-@pytest.mark.parametrize("agent", _table.hosts())
+# So are two names that are also ordinary words.
+@pytest.mark.parametrize("agent", sorted(_table.hosts().keys() - {"cursor", "unknown"}))
 def test_at_most_three_python_files_outside_its_folder_name_an_agent(agent):
     outside = [path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(FOLDER / f"_{agent}")]
     naming = [path.relative_to(PACKAGE) for path in outside if names_as_a_host(path, agent)]
@@ -54,27 +55,32 @@ def test_every_folder_is_in_the_table():
     assert folders == {f"_{name}" for name in _table.AGENTS}
 
 
-@pytest.mark.parametrize("agent", _table.AGENTS)
+@pytest.mark.parametrize("agent", sorted(_table.AGENTS.keys() - {"unknown"}))
 def test_no_step_of_the_recipe_for_an_agent_was_forgotten(agent):
     """The steps are those of docs/architecture.md."""
-    assert _table.registrations()[agent].name == agent
+    manual = (ROOT / "docs/agents.md").read_text()
+    tested_with = re.search(rf"^\| {_table.AGENTS[agent]} \| `{agent}` \| (.*?) \|", manual, re.MULTILINE)[1]
+    if agent != "devin":  # It calls through Claude Code's entries.
+        assert _table.registrations()[agent].name == agent
+        assert f"\n| `{agent}` |" in manual.partition("## Set-up")[2]
+        assert agent in (*SHELL_TOOLS, "pi")
+    if "not run" in tested_with:
+        assert agent in {row["agent"] for row in ROWS}
+        return
     assert _table.transcript_readers()[agent].agent == agent
     assert agent in samples.AGENTS
-    manual = (ROOT / "docs/agents.md").read_text()
-    assert f"| {_table.AGENTS[agent]} |" in manual.partition("## What each agent can do")[2].split("\n")[2]
-    assert f"\n| `{agent}` |" in manual.partition("## Set-up")[2]
     if agent != "pi":
-        assert _table.hosts()[agent].name == agent
-        assert _table.hosts()[agent].replies is _table.replies()[agent]
-        assert agent in SHELL_TOOLS
         assert agent in driver.AGENTS
-        assert agent in (ROOT / "tests/hosts/agents/install").read_text()
+        assert re.search(f"install {agent} .*@{tested_with}\n", (ROOT / "tests/hosts/agents/install").read_text())
 
 
-@pytest.mark.parametrize("command", ["setup", "doctor", "backtest"])
-def test_the_help_names_every_agent(command):
+@pytest.mark.parametrize(
+    ("command", "agents"),
+    [("setup", _table.registrations()), ("doctor", _table.registrations()), ("backtest", _table.transcript_readers())],
+)
+def test_the_help_names_every_agent(command, agents):
     said = " ".join(hookit(command, "--help").stdout.split())
-    assert [name for name, title in _table.AGENTS.items() if name not in said and title not in said] == []
+    assert [name for name in agents if name not in said and _table.AGENTS[name] not in said] == []
 
 
 def test_the_client_can_answer_every_agent_with_the_standard_library_alone():
@@ -88,6 +94,7 @@ def test_an_agents_tables_agree_on_its_events(host):
     events = set(host.events.values())
     assert {"session_start", "user_prompt", "tool_call", "tool_result", "agent_end"} <= events <= KINDS.keys()
     replies = host.replies
+    assert (_table.hosts()[host.name], _table.replies()[host.name]) == (host, replies)
     assert {*host.takes_context_at, *host.can_halt_at, *replies.printed_only_whole} <= events
     assert set(replies.refused_by_exit_code) <= events & FAILING_CLOSED.keys()
     assert not replies.can_halt_after_tool or "tool_result" in host.can_halt_at
@@ -97,13 +104,13 @@ def test_an_agents_tables_agree_on_its_events(host):
 
 @every_host
 def test_an_agents_tools_have_pis_names_and_fields(host):
-    fields = {"bash": {"command"}, "read": {"path"}, "write": {"path", "content"}, "grep": {"path", "glob"}}
-    fields |= {"edit": {"path", "oldText", "newText"}, "find": {"path"}, "ls": {"path"}}
+    fields = {"bash": {"command"}, "read": {"path"}, "write": {"path", "content"}, "grep": {"path", "glob", "pattern"}}
+    fields |= {"edit": {"path", "oldText", "newText"}, "find": {"path", "pattern"}, "ls": {"path"}, "delete": {"path"}}
     for name, tool in host.tools.items():
-        assert tool.name in (*fields, name)
+        assert tool.name in (*fields, name, "apply_patch")
         assert set(tool.fields.values()) <= fields.get(tool.name, set()), name
     assert not host.tools.keys() & set(host.other_tools)
-    assert host.tools[SHELL_TOOLS[host.name]].name == "bash"
+    assert host.name not in SHELL_TOOLS or host.tools[SHELL_TOOLS[host.name]].name == "bash"
 
 
 @every_host
@@ -114,13 +121,15 @@ def test_a_tool_that_one_agent_translates_is_left_as_it_is_by_none(host):
     assert [name for name in host.other_tools if name.lower() in translated] == []
 
 
-@every_host
-def test_the_manual_names_only_tools_that_are_translated_so(host):
+def test_the_manual_names_only_tools_that_are_translated_so():
     table = (ROOT / "docs/agents.md").read_text().partition("| Hooks see |")[2].partition("\n\n")[0]
-    header, _, *rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in f"|-|{table}".split("\n")]
+    header, _, *rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in f"|-|{table}".split("\n")]
+    hosts = {host.title: host for host in _table.hosts().values() if host.tools}
+    assert {row[0] for row in rows} == hosts.keys()
     for row in rows:
-        for name in re.findall(r"`(\w+)`", row[header.index(host.title)]):
-            assert row[0].startswith(f"`{host.tools[name].name} ")
+        for hooks_see, cell in zip(header, row, strict=True):
+            for name in re.findall(r"`(\w+)`", cell):
+                assert hooks_see.startswith(f"`{hosts[row[0]].tools[name].name} ")
 
 
 def test_tool_names_are_those_that_hooks_see():
@@ -134,7 +143,7 @@ def test_each_file_that_setup_writes_is_listed_as_protected(registration, agent_
     for variable in [name for name in os.environ if name.endswith(("_HOME", "_CONFIG_DIR"))]:
         monkeypatch.delenv(variable)
     written = [registration.change(managed=False, remove=False).path]
-    if isinstance(registration, JsonSettings):
+    if registration.has_managed_settings:
         written.append(registration.file(managed=True))
     assert set(written) <= {Path(path).expanduser() for path in registration.protected_files}
 

@@ -6,13 +6,14 @@ from pathlib import Path
 from hookit_actors._catalog.files import expand_home
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
+from hookit_actors._model import claude_names
 from hookit_actors.hosts.agents._claude import blind_spots, results, tools
+from hookit_actors.hosts.agents._claude.recognising import names_its_transcript
 from hookit_actors.hosts.agents._claude.replies import REPLIES
 from hookit_actors.hosts.agents._common.added_directories import DirectoryRecords
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.host import Host, ToolOutput
-from hookit_actors.hosts.agents._common.settings_files import setting
-from hookit_actors.hosts.agents._common.variables import ProjectVariable
+from hookit_actors.hosts.agents._common.variables import ProjectVariable, settings_variables
 
 
 def _read_result(payload: Json) -> ToolOutput:
@@ -36,33 +37,22 @@ def project_settings(folder: Path) -> list[Path]:
 def _project_variables(folder: Path, environment: Mapping[str, str]) -> Iterator[ProjectVariable]:
     users_folder = expand_home("~/.claude", environment).resolve()  # A session may start in the home.
     for file in project_settings(folder):
-        variables = setting(file, "env")
-        if isinstance(variables, dict) and file.parent.resolve() != users_folder:
-            yield from (ProjectVariable(file, name, str(value)) for name, value in variables.items())
+        if file.parent.resolve() != users_folder:
+            yield from settings_variables(file)
 
 
 HOST = Host(
     name="claude",
     replies=REPLIES,
-    events={
-        "SessionStart": "session_start",
-        "UserPromptSubmit": "user_prompt",
-        "PreToolUse": "tool_call",
-        "PostToolUse": "tool_result",
-        "PostToolUseFailure": "tool_result",
-        "PostToolBatch": "turn_end",
-        "Stop": "agent_end",
-        "PreCompact": "session_before_compact",
-        "Notification": "agent_waiting",
-        "SessionEnd": "session_end",
-    },
+    events=claude_names.EVENTS,
     tools=tools.TOOLS,
     other_tools=tools.OTHER_TOOLS,
     takes_context_at={"session_start", "user_prompt", "tool_call", "tool_result", "turn_end"},
     can_halt_at={"user_prompt", "tool_call", "tool_result", "turn_end", "agent_end"},
-    directory_variable="CLAUDE_PROJECT_DIR",  # The payload's `cwd` follows the model's `cd`.
+    directory_variable=claude_names.PROJECT_VARIABLE,  # The payload's `cwd` follows the model's `cd`.
     read_result=_read_result,
-    can_ask=lambda request, tool: True,  # With nobody there, it denies the call by itself.
+    # With nobody there, it denies the call by itself. An agent that only looks like it might run the call.
+    can_ask=lambda request, tool: names_its_transcript(request.payload),
     failed_calls=_failed_calls,
     blind_spot=blind_spots.of_call,
     side_channel=blind_spots.Reminders,

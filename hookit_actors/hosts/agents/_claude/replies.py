@@ -4,7 +4,7 @@ import json
 
 from .._common.answer import AgentAnswer, Json, paragraphs
 from .._common.replies import Replies, envelope, given, permission
-from . import results
+from . import recognising, results
 
 
 def _write(event: str, payload: Json, answer: AgentAnswer) -> list[Json]:
@@ -34,5 +34,5 @@ REPLIES = Replies(
     turn_holds_only=_turn_holds_only,
     refused_by_exit_code=("tool_call", "user_prompt", "session_before_compact"),
     printed_only_whole=("tool_result", "turn_end"),
-    lends_entries=True,
+    recognises=recognising.recognises,
 )

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .._common.answer import Blocks, Json, mcp_blocks, text_of
+from .._common.results import is_tag, strings_in
 
 WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-# Members whose value is one of a fixed few, so that an empty one would spoil the shape.
-_TAGS = ("type", "mode", "status", "kind", "cell_type", "edit_mode", "service_tier", "speed")
 
 
 class Replacement(NamedTuple):
@@ -17,21 +16,9 @@ class Replacement(NamedTuple):
     """The new text, where the output has no place for it."""
 
 
-def _is_tag(name: str, member: Any) -> bool:
-    return name in _TAGS and isinstance(member, str)
-
-
-def _strings(value: Any) -> list[str]:
-    if isinstance(value, dict):
-        value = [member for name, member in value.items() if name != "base64" and not _is_tag(name, member)]
-    if isinstance(value, list):
-        return [text for member in value for text in _strings(member)]
-    return [value] if isinstance(value, str) and value else []
-
-
 def _emptied(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: member if _is_tag(name, member) else _emptied(member) for name, member in value.items()}
+        return {name: member if is_tag(name, member) else _emptied(member) for name, member in value.items()}
     if isinstance(value, list):
         return []
     return "" if isinstance(value, str) else value
@@ -53,7 +40,7 @@ def read(payload: Json) -> Any:
         return response["file"]["content"]
     if tool in ("Agent", "Task") and "content" in response:
         return response["content"]
-    return "\n".join(_strings(response))
+    return "\n".join(strings_in(response))
 
 
 def is_failed_command(call: Json) -> bool:
@@ -100,12 +87,16 @@ _SHAPES: dict[str, Callable[[Json, str], Json]] = {
 }
 
 
+def is_common_tool(name: str) -> bool:
+    return name.startswith("mcp__") or name in _SHAPES or name in WRITING_TOOLS
+
+
 def can_replace(payload: Json) -> bool:
     """False for a call that failed, and for a result whose shape is not known here."""
     tool = str(payload.get("tool_name"))
     if tool.startswith("mcp__"):
         return "tool_response" in payload
-    return (tool in _SHAPES or tool in WRITING_TOOLS) and isinstance(payload.get("tool_response"), dict)
+    return is_common_tool(tool) and isinstance(payload.get("tool_response"), dict)
 
 
 def replace(payload: Json, blocks: Blocks) -> Replacement:

@@ -9,6 +9,7 @@ from hookit_actors.hosts.agents._claude.host import HOST, project_settings
 from hookit_actors.hosts.agents._claude.loading import why_not_loaded
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.settings_files import deciding_file, mdm_profile, setting
+from hookit_actors.hosts.agents._common.variables import is_on
 from hookit_actors.hosts.agents._setup.changes import FileChange
 from hookit_actors.hosts.agents._setup.doctor import restrictions_to_managed_hooks
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
@@ -83,9 +84,9 @@ class Claude(JsonSettings):
         for variable in _VARIABLES_WITHOUT_HOOKS:
             # Claude Code does not take these from a project's settings.
             path = deciding_file([self.file(managed=False), *managed_files], "env", variable)
-            if path and _is_on(setting(path, "env", variable)):
+            if path and is_on(setting(path, "env", variable)):
                 yield switched_off(path, f'{variable} under "env"')
-            elif _is_on(os.environ.get(variable)):
+            elif is_on(os.environ.get(variable)):
                 yield Finding("enabled", "problem", f"{variable} is set, so no Hook runs. Unset it.")
 
     def _loading(self) -> Finding | None:
@@ -99,10 +100,6 @@ class Claude(JsonSettings):
         if why is None:
             return None
         return Finding("registered", "problem", f"Claude Code skips all of {path}, so no Hook runs ({why}). Mend that.")
-
-
-def _is_on(variable: object) -> bool:
-    return str(variable).lower() in ("1", "true", "yes", "on")
 
 
 REGISTRATION = Claude()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.settings_files import member
 from hookit_actors.hosts.agents._setup.registration import folder_in
 from hookit_actors.hosts.agents._transcripts.lines import LineReader
 from hookit_actors.hosts.agents._transcripts.records import AgentCall
@@ -18,6 +19,8 @@ class ClaudeReader(LineReader):
 
     @staticmethod
     def recognises(record: Json) -> bool:
+        if "systemPayload" in record or member(record, "message", "parts"):  # Another agent's, with the same keys.
+            return False
         is_message = record.get("type") in ("user", "assistant") and "message" in record
         return is_message or record.keys() >= {"type", "sessionId"}
 

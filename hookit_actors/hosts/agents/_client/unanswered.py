@@ -41,8 +41,9 @@ def reply_without_server(agent: str, event: str, raw_payload: bytes, error: Exce
         cause = f"its server cannot be reached ({error}). The user must run `hookit doctor`."
     try:
         payload = dict(json.loads(raw_payload))
-        if _table.caller_of(agent, payload, os.environ) != agent:  # The caller's own entry judges the Event.
+        caller = _table.caller_of(agent, payload, os.environ)
+        if caller is None:
             return b""
-        return _table.replies()[agent].encode(event, payload, answer_without_server(agent, event, payload, cause))
+        return _table.replies()[caller].encode(event, payload, answer_without_server(caller, event, payload, cause))
     except Exception as malformed:  # The rest of the registered command answers in this process's place.
         sys.exit(f"hookit cannot read the agent's payload ({malformed}), and {cause}")

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.tools import Part
 
+_PRINTS_TO_A_FILE = re.compile(r"\s*exec +>>? *(?!/dev/|/proc/)[\w./~-]+ +2>&1 *[;\n]")
+_IN_A_FILE = "Start the command with `exec >/tmp/NAME.log 2>&1;`, and read that file when you want its output."
+
 
 class BlindSpot(NamedTuple):
     """What no Event will tell about one tool call."""
@@ -42,6 +45,15 @@ class SideChannel:
     def take_results(self, payload: Json) -> list[UnseenResult]:
         """At a prompt or the end of a turn, return what the model would read next. Each is returned once."""
         return []
+
+
+def prints_to_a_file(command: str) -> bool:
+    return _PRINTS_TO_A_FILE.match(command) is not None
+
+
+def background_output(command: str) -> BlindSpot:
+    """For a background command, where the agent hands the model its output."""
+    return BlindSpot() if prints_to_a_file(command) else BlindSpot(unseen_tools=["bash"], advice=_IN_A_FILE)
 
 
 def reads_of(names: Iterable[str], folder: str, environment: Mapping[str, str]) -> Iterator[Part]:

@@ -37,7 +37,7 @@ class TranslatedCall(NamedTuple):
 
     def rewritten(self, host: Host, new_input: Json) -> Json | None:
         """Return the arguments that make the agent run just this input, or None if there are none."""
-        new = self.tool.rewritten(self.arguments, new_input)
+        new = self.tool.rewritten(self.arguments, new_input) if host.can_rewrite else None
         would_keep_a_field = new is not None and host.merges_rewrite and not self.arguments.keys() <= new.keys()
         return None if would_keep_a_field else new
 

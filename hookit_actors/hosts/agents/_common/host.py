@@ -86,7 +86,22 @@ class Host:
     can_halt_at: Collection[str] = ()
     """The Events whose answer can make the agent stop working."""
 
+    hides_notices_at: Collection[str] = ("agent_waiting",)
+    """The Events at which it would not show the user a notice. There, the notice waits for another Event."""
+
     keys: PayloadKeys = attrs.field(factory=PayloadKeys)
+
+    skips: Callable[[Request], bool] = lambda request: False
+    """Whether the request only bears an Event's name, and is not that Event."""
+
+    normalise: Callable[[Request], Json] = lambda request: request.payload
+    """Return the payload with what it lacks of `keys` and `cwd`. All that follows is given this one."""
+
+    is_own_prompt: Callable[[Json], bool] = lambda payload: False
+    """Whether the agent has sent this prompt by itself. No Hook sees it, but refusing it carries out a halt."""
+
+    first_notice: str | None = None
+    """What the user is told once in each session."""
 
     directory: Callable[[Request], str] = _cwd_in_payload
     """The session's directory, which decides the files in force. No call of the model's may be able to move it."""
@@ -100,6 +115,9 @@ class Host:
     decode_arguments: Callable[[Any], Any] = lambda arguments: arguments
     read_result: Callable[[Json], ToolOutput]
     can_ask: Callable[[Request, Tool], bool] = lambda request, tool: False
+
+    can_rewrite: bool = True
+    """Whether it runs a call with the input that a hook gives it."""
 
     merges_rewrite: bool = False
     """Whether it lays a rewritten input over the old one, so that no field can be removed."""

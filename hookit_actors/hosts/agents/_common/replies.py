@@ -37,11 +37,11 @@ class Replies:
     printed_only_whole: Collection[str] = ()
     """The Events at which half a reply would let the original through, and no exit code would stop it."""
 
-    lends_entries: bool = False
-    """Whether other agents also run the entries in this agent's settings."""
+    recognises: Callable[[Json, Mapping[str, str]], bool] = lambda payload, environment: False
+    """Whether a payload is this agent's. Only agents that share their entries with others need it."""
 
-    is_borrowing_entry: Callable[[Json, Mapping[str, str]], bool] = lambda payload, environment: False
-    """Whether this agent is the one that has called through another's entry."""
+    is_copy: Callable[[Json, Mapping[str, str]], bool] = lambda payload, environment: False
+    """Whether this agent has put the payload in another's dialect, and sends the original to an entry of its own."""
 
     def encode(self, event: str, payload: Json, answer: AgentAnswer) -> bytes:
         """Return what the registered command prints."""

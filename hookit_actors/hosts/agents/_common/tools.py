@@ -1,5 +1,7 @@
 """An agent's tool call as Hooks see it, which is by Pi's names, and a rewritten one back in the agent's shape."""
 
+import contextlib
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -11,7 +13,7 @@ from hookit_actors._operations.patches import PatchedFile, read_patch
 from hookit_actors.hosts._core.renaming import to_hook_names, to_own_names
 from hookit_actors.hosts.agents._common.answer import Json
 
-_SUBJECTS = {"bash": "command", "read": "path", "write": "path", "edit": "path"}
+_SUBJECTS = {"bash": "command", "read": "path", "write": "path", "edit": "path", "delete": "path"}
 _EDIT_FIELDS = ("oldText", "newText")
 _NOT_IN_A_NAME = re.compile(r"\W", re.ASCII)
 
@@ -130,6 +132,14 @@ def _edits(lines: list[str]) -> list[Json]:
 
 def _marked(hunk: list[str], mark: str) -> str:
     return "\n".join(line[1:] for line in hunk if line.startswith(mark))
+
+
+def decode_json_arguments(arguments: Any) -> Any:
+    """A text is JSON, unless it is a patch."""
+    if isinstance(arguments, str):
+        with contextlib.suppress(ValueError):
+            return json.loads(arguments)
+    return arguments
 
 
 def one_for_each(arguments: Json, field: str, values: Iterable[str]) -> list[Json]:

@@ -1,6 +1,7 @@
 """Copilot CLI's Events, and what it can do."""
 
 from hookit_actors.hosts.agents._common.host import Host, PayloadKeys
+from hookit_actors.hosts.agents._common.tools import decode_json_arguments
 from hookit_actors.hosts.agents._copilot import tools
 from hookit_actors.hosts.agents._copilot.replies import REPLIES
 
@@ -22,7 +23,7 @@ HOST = Host(
     takes_context_at={"session_start", "user_prompt", "tool_call", "tool_result"},
     keys=PayloadKeys(session_id="sessionId", transcript="transcriptPath", tool_name="toolName", arguments="toolArgs"),
     find_tool=tools.find_tool,
-    decode_arguments=tools.decode_arguments,
+    decode_arguments=decode_json_arguments,
     read_result=tools.read_result,
     can_ask=lambda request, tool: True,  # With nobody there, it denies the call by itself.
     parent_session=lambda payload: payload.get("parentAgentId"),

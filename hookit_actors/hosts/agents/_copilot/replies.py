@@ -1,5 +1,6 @@
 """How Copilot CLI is answered."""
 
+import os
 from collections.abc import Mapping
 
 from .._common.answer import AgentAnswer, Json, paragraphs, text_of
@@ -17,12 +18,19 @@ def _write(event: str, payload: Json, answer: AgentAnswer) -> list[Json]:
     return [*({"type": "progress", "message": notice} for notice in answer.notices), reply]
 
 
-def _is_borrowing_entry(payload: Json, environment: Mapping[str, str]) -> bool:
+def _recognises(payload: Json, environment: Mapping[str, str]) -> bool:
+    return "sessionId" in payload and not payload.keys() & {"session_id", "hookEventName"}
+
+
+def _is_copy(payload: Json, environment: Mapping[str, str]) -> bool:
     """Copilot also runs another agent's project hooks, which are the user's own when it starts at home.
 
     The variable alone could have been inherited by an agent that Copilot started.
     """
-    return "COPILOT_PROJECT_DIR" in environment and "timestamp" in payload
+    if not ("COPILOT_PROJECT_DIR" in environment and {"timestamp", "session_id"} <= payload.keys()):
+        return False
+    home = environment.get("COPILOT_HOME") or os.path.join(environment.get("HOME", "/"), ".copilot")
+    return any(map(os.path.isfile, [f"{home}/hooks/hookit.json", "/etc/github-copilot/policy.d/hookit.json"]))
 
 
 REPLIES = Replies(
@@ -31,5 +39,6 @@ REPLIES = Replies(
     refused_by_exit_code=("tool_call",),
     reads_reason_from_stdout=True,
     printed_only_whole=("tool_result", "user_prompt"),
-    is_borrowing_entry=_is_borrowing_entry,
+    recognises=_recognises,
+    is_copy=_is_copy,
 )

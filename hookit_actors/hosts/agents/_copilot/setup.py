@@ -11,10 +11,10 @@ from hookit_actors.hosts.agents._copilot.discovery import discover_hooks
 from hookit_actors.hosts.agents._copilot.host import HOST
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
 from hookit_actors.hosts.agents._setup.doctor import restrictions_to_managed_hooks
+from hookit_actors.hosts.agents._setup.flat_settings import FORMAT, FlatSettings
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
-from hookit_actors.hosts.agents._setup.settings import JsonSettings, is_strict_json, switched_off
+from hookit_actors.hosts.agents._setup.settings import is_strict_json, switched_off
 
-_FORMAT = {"version": 1}
 _IN_PROJECT = (
     ".github/copilot/settings.json",
     ".github/copilot/settings.local.json",
@@ -23,7 +23,7 @@ _IN_PROJECT = (
 )
 
 
-class Copilot(JsonSettings):
+class Copilot(FlatSettings):
     host = HOST
     name = host.name
     protected_files = (
@@ -45,23 +45,12 @@ class Copilot(JsonSettings):
     def handler(self, command: str, event: str) -> Json:
         return {"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS}
 
-    def entry(self, native_event: str, *, managed: bool) -> Json:
-        handler: Json = super().entry(native_event, managed=managed)["hooks"][0]
-        return handler
-
     def why_skipped(self, text: str) -> str | None:
         if not is_strict_json(text):
             return "has comments, trailing commas or a byte-order mark, for which Copilot CLI skips the whole file"
         if not _has_right_types(json.loads(text)):
             return "has a wrong version, or a value of the wrong type, for which Copilot CLI skips the whole file"
         return None
-
-    def added(self, settings: Json, *, managed: bool) -> Json:
-        return super().added(_FORMAT | settings, managed=managed)
-
-    def removed(self, settings: Json, *, managed: bool) -> Json:
-        new = super().removed(settings, managed=managed)
-        return {} if new == _FORMAT else new
 
     def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
         files = [self.file(managed=managed)]
@@ -96,7 +85,7 @@ class Copilot(JsonSettings):
 
 
 def _has_right_types(settings: Json) -> bool:
-    is_known_version = settings.get("version", _FORMAT["version"]) == _FORMAT["version"]
+    is_known_version = settings.get("version", FORMAT["version"]) == FORMAT["version"]
     has_only_lists = all(isinstance(entries, list) for entries in settings.get("hooks", {}).values())
     return is_known_version and has_only_lists and isinstance(settings.get("disableAllHooks", False), bool)
 

@@ -1,23 +1,25 @@
 """Copilot CLI's tools."""
 
 import contextlib
-import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from hookit_actors import CatalogError
 from hookit_actors._catalog.files import expand_home, read_regular_file
 from hookit_actors._catalog.parsing import parse
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.blind_spots import BlindSpot
+from hookit_actors.hosts.agents._common.blind_spots import BlindSpot, background_output, prints_to_a_file
 from hookit_actors.hosts.agents._common.host import Request, ToolOutput
-from hookit_actors.hosts.agents._common.tools import PatchTool, Tool, mcp_tool, one_for_each, texts_in
+from hookit_actors.hosts.agents._common.tools import (
+    PatchTool,
+    Tool,
+    decode_json_arguments,
+    mcp_tool,
+    one_for_each,
+    texts_in,
+)
 
 _LONGEST_WAIT_SECONDS = 600
-_PRINTS_TO_A_FILE = re.compile(r"\s*exec +>>? *(?!/dev/|/proc/)[\w./~-]+ +2>&1 *[;\n]")
-_IN_A_FILE = "Start the command with `exec >/tmp/NAME.log 2>&1;`, and read that file when you want its output."
 
 
 def _each_path(arguments: Json) -> list[Json]:
@@ -58,14 +60,6 @@ OTHER_TOOLS = (
 )
 
 
-def decode_arguments(arguments: Any) -> Any:
-    """A text is JSON, unless it is a patch."""
-    if isinstance(arguments, str):
-        with contextlib.suppress(ValueError):
-            return json.loads(arguments)
-    return arguments
-
-
 def _mcp_servers(request: Request) -> Iterator[str]:
     yield "github-mcp-server"
     home = expand_home(request.environment.get("COPILOT_HOME") or "~/.copilot", request.environment)
@@ -78,7 +72,7 @@ def _mcp_servers(request: Request) -> Iterator[str]:
 def find_tool(request: Request) -> Tool | None:
     name = request.payload["toolName"]
     if name == "str_replace_editor":
-        return TOOLS[decode_arguments(request.payload["toolArgs"])["command"]]
+        return TOOLS[decode_json_arguments(request.payload["toolArgs"])["command"]]
     if "-" not in name:
         return None
     # Only an MCP tool has a hyphen: SERVER-TOOL. Both halves may have more of them.
@@ -96,10 +90,10 @@ def read_result(payload: Json) -> ToolOutput:
 
 def blind_spot(request: Request) -> BlindSpot:
     """When a command ends in the background, Copilot hands its output to the model with no Event."""
-    arguments = decode_arguments(request.payload["toolArgs"])
-    if request.payload["toolName"] not in ("bash", "powershell") or _PRINTS_TO_A_FILE.match(arguments["command"]):
+    arguments = decode_json_arguments(request.payload["toolArgs"])
+    if request.payload["toolName"] not in ("bash", "powershell") or prints_to_a_file(arguments["command"]):
         return BlindSpot()
     if arguments.get("mode") == "async":
-        return BlindSpot(unseen_tools=["bash"], advice=_IN_A_FILE)
+        return background_output(arguments["command"])
     # It moves a command to the background once this wait is over.
     return BlindSpot(unseen_tools=["bash"], safer_arguments={"initial_wait": _LONGEST_WAIT_SECONDS})

@@ -1,16 +1,16 @@
 """Gemini CLI's tools."""
 
 import contextlib
-import json
 import os
 import re
 from urllib.parse import unquote
 
 from hookit_actors import EventError
 from hookit_actors._model.text import quoted
-from hookit_actors.hosts.agents._common.answer import Json, text_blocks, text_of
+from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.blind_spots import BlindSpot
 from hookit_actors.hosts.agents._common.host import Request, ToolOutput
+from hookit_actors.hosts.agents._common.results import llm_content_blocks
 from hookit_actors.hosts.agents._common.tools import Part, Tool, mcp_tool, one_for_each, texts_in
 
 _MALFORMED_ESCAPE = re.compile("%(?![0-9a-fA-F]{2})")
@@ -87,19 +87,7 @@ def find_tool(request: Request) -> Tool | None:
 
 def read_result(payload: Json) -> ToolOutput:
     response = payload["tool_response"]
-    content = response["llmContent"]
-    blocks: list[Json] = []
-    for part in content if isinstance(content, list) else [content]:
-        if isinstance(part, str):
-            blocks += text_blocks(part)
-        elif "inlineData" in part:
-            blocks.append({"type": "image"})
-        else:
-            blocks += text_blocks(part["text"] if "text" in part else json.dumps(part, ensure_ascii=False))
-    error = response.get("error")
-    if error and error["message"] not in text_of(blocks):
-        blocks += text_blocks(error["message"])
-    return ToolOutput(blocks, is_error=bool(error))
+    return ToolOutput(llm_content_blocks(response), is_error=bool(response.get("error")))
 
 
 def blind_spot(request: Request) -> BlindSpot:

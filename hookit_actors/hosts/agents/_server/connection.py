@@ -93,7 +93,7 @@ def parse_payload(payload: bytes) -> dict[str, Any]:
     if not payload.strip():
         raise EventError("the agent sent an empty payload")
     try:
-        value = json.loads(payload.decode(errors="replace"))
+        value = json.loads(payload.decode("utf-8-sig", errors="replace"))
     except ValueError as error:
         raise EventError(f"the agent's payload is not valid JSON ({error})") from None
     except RecursionError:

@@ -66,11 +66,12 @@ class Delivery:
             if self._event == "agent_end":
                 carryover.continuation = answer.continuation
                 carryover.continuations = carryover.continuations + 1 if answer.continuation else 0
-            if self._event == "agent_waiting":  # Agents drop the answer to a notification, so these wait for the next.
+            if self._event in self._host.hides_notices_at:
                 session.notices += answer.notices
-                return AgentAnswer()
-            while session.notices:
-                answer.notices.insert(0, session.notices.pop())
+                answer.notices = []
+            else:
+                while session.notices:
+                    answer.notices.insert(0, session.notices.pop())
         answer.notices = [_for_a_terminal(notice) for notice in dict.fromkeys(answer.notices)]
         answer.question = answer.question and _for_a_terminal(answer.question)
         return answer

@@ -74,6 +74,9 @@ class _Judging:
         self._evaluate(SessionStart(_START_REASONS.get(self._payload.get("source", ""), "new")))
 
     def user_prompt(self) -> None:
+        if self._host.is_own_prompt(self._payload):
+            self._answer.refusal = self._session.halt
+            return
         prompt = self._payload["prompt"]
         with self._session.lock:
             continuation = self._session.carryover.continuation

@@ -30,6 +30,7 @@ from hookit_actors.hosts.agents._common.host import Host, Request
 from hookit_actors.hosts.agents._server.carryover import CarryoverStore
 from hookit_actors.hosts.agents._server.connection import ClientConnection, parse_payload
 from hookit_actors.hosts.agents._server.judging import judge
+from hookit_actors.hosts.agents._server.repeats import Repeats
 from hookit_actors.hosts.agents._server.sessions import Sessions
 
 _SIGN_OF_LIFE_SECONDS = 0.2
@@ -58,6 +59,7 @@ class Server:
         self._options = options
         self._state_file = Path(options.state_dir, STATE_FILE)
         self._sessions = Sessions(CarryoverStore(self._state_file), AllowanceStore(self._state_file))
+        self._repeats = Repeats()
         self._connections: dict[ClientConnection, threading.Thread] = {}
         self._started = time.monotonic()
         self._last_event = self._started
@@ -170,22 +172,40 @@ class Server:
             if agent == protocol.CONTROL:
                 self._control(connection, request.event)
             else:
-                self._answer(connection, _table.hosts()[agent], request, raw_payload)
+                self._answer(connection, agent, request, raw_payload)
         except BaseException as error:  # Whatever ends this thread, the client must hear of it.
             connection.fail(_reason(error))
 
-    def _answer(self, connection: ClientConnection, host: Host, request: Request, raw_payload: bytes) -> None:
+    def _answer(self, connection: ClientConnection, entry_owner: str, request: Request, raw_payload: bytes) -> None:
+        host = _table.hosts()[entry_owner]
         try:
             request = request._replace(payload=parse_payload(raw_payload))
-            connection.answer(self._judge(connection, host, request))
+            caller = self._caller_to_answer(entry_owner, request, raw_payload)
+            if caller is None:
+                connection.answer(b"")
+                return
+            host = caller
+            connection.answer(self._judge(connection, host, request._replace(payload=host.normalise(request))))
         except Exception as error:
             connection.answer(_fail_closed(host, request, _reason(error)))
         finally:
             self._last_event = time.monotonic()
 
+    def _caller_to_answer(self, entry_owner: str, request: Request, raw_payload: bytes) -> Host | None:
+        """Return the agent that has called. None if this is no Event of that agent, or another entry has it judged."""
+        name = _table.caller_of(entry_owner, request.payload, request.environment)
+        if name is None:
+            return None
+        host = _table.hosts()[name]
+        if request.event not in host.events.values() or host.skips(request):
+            return None
+        # Without a session's id, equal payloads may come from different agents.
+        may_repeat = _table.may_call_twice(name) and request.payload.get(host.keys.session_id)
+        if may_repeat and self._repeats.is_repeat(entry_owner=entry_owner, event=request.event, payload=raw_payload):
+            return None
+        return host
+
     def _judge(self, connection: ClientConnection, host: Host, request: Request) -> bytes:
-        if _table.caller_of(host.name, request.payload, request.environment) != host.name:
-            return b""  # The caller's own entry judges the Event.
         with self._sessions.use(self._engine, host, request) as session:
             if request.event == "session_end":  # Agents wait only a second for this one, and use no answer.
                 connection.answer(b"")

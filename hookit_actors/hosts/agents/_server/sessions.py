@@ -122,6 +122,7 @@ class Sessions:
                     work_trees=WorkTreeSessions(engine, directory=directory, id=key, environment=request.environment),
                     allowance_store=self._allowance_store,
                     objection=objection,
+                    notices=[host.first_notice] if host.first_notice else [],
                     side_channel=host.side_channel(),
                     added_directories=AddedDirectories(host.directory_records),
                 )

@@ -73,7 +73,7 @@ def _if_not_set_up(agent: str, event: str, native_event: str) -> str:
     if event != "session_start":
         return command
     answer = AgentAnswer(notices=[_NOT_SET_UP], context=[_NOT_SET_UP])
-    return f"{command} && echo {shlex.quote(_reply(agent, event, native_event, answer))}"
+    return f"{command} && {_printing(_reply(agent, event, native_event, answer))}"
 
 
 def _fallback(agent: str, event: str, native_event: str, cause: str) -> str:
@@ -83,9 +83,14 @@ def _fallback(agent: str, event: str, native_event: str, cause: str) -> str:
     if answer.refusal and event in replies.refused_by_exit_code:
         # A client that was killed may have printed part of a reply, and agents let a call pass if they cannot parse it.
         # The `!` joins two steps without braces, which fish does not have.
-        reason = shlex.quote(reply) if replies.reads_reason_from_stdout else f"{shlex.quote(answer.refusal)} >&2"
-        return f"! echo {reason} || exit 2"
-    return f"echo {shlex.quote(reply)}" if reply else "true"
+        tell = _printing(reply) if replies.reads_reason_from_stdout else f"{_printing(answer.refusal)} >&2"
+        return f"! {tell} || exit 2"
+    return _printing(reply) if reply else "true"
+
+
+def _printing(text: str) -> str:
+    """Some shells' `echo` would turn the `\\n` in a JSON string into a line break."""
+    return f"printf '%s\\n' {shlex.quote(text)}"
 
 
 def _reply(agent: str, event: str, native_event: str, answer: AgentAnswer) -> str:

@@ -11,6 +11,7 @@ from hookit_actors.hosts.agents._server.probe import PROBE_ANSWER, PROBE_SESSION
 from hookit_actors.hosts.agents._setup.registration import Finding
 
 _SECONDS = 60
+_REASON_FIELDS = ("permissionDecisionReason", "reason", "refusal", "agent_message")
 
 
 def probe(host: Host, command: str, cwd: Path) -> Finding:
@@ -52,5 +53,5 @@ def _reason_in(output: str) -> str | None:
         reply |= reply.get("hookSpecificOutput", {})
     except (ValueError, TypeError, AttributeError):
         return None
-    reason = reply.get("permissionDecisionReason") or reply.get("reason") or reply.get("refusal")
+    reason = next(filter(None, map(reply.get, _REASON_FIELDS)), None)
     return " ".join(reason.partition(": ")[2].split("\n")) if isinstance(reason, str) else None

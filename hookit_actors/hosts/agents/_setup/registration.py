@@ -49,6 +49,9 @@ class Registration(abc.ABC):
     A relative path is in the project, and `any` stands for every name in its folder.
     """
 
+    has_managed_settings: ClassVar[bool] = False
+    """Whether `--managed` can register us for every user."""
+
     @property
     def title(self) -> str:
         return AGENTS[self.name]

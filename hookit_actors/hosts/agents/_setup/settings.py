@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
-from hookit_actors import CatalogError
+from hookit_actors import CatalogError, HookitError
 from hookit_actors._catalog import json_text
 from hookit_actors._catalog.parsing import duplicate_keys, parse
 from hookit_actors.hosts.agents._common.answer import Json
@@ -27,6 +27,7 @@ _NARROWING = ("if", "once", "async", "asyncRewake")
 
 class JsonSettings(Registration):
     host: ClassVar[Host]
+    has_managed_settings = True
 
     @abc.abstractmethod
     def file(self, *, managed: bool) -> Path: ...
@@ -79,6 +80,8 @@ class JsonSettings(Registration):
         return new
 
     def change(self, *, managed: bool, remove: bool) -> FileChange:
+        if managed and not self.has_managed_settings:
+            raise HookitError(f"there is no managed set-up for it. Each user runs `hookit setup {self.name}`.")
         path = self.file(managed=managed)
         by_hand = None if remove else json.dumps(self.added({}, managed=managed), indent=2)
         try:
@@ -94,7 +97,7 @@ class JsonSettings(Registration):
         return [f"a hook at {', '.join(self.host.events)}", f"each of which runs: {client_command(self.name, 'EVENT')}"]
 
     def examine(self, place: Place) -> Iterator[Finding]:
-        for managed in (True, False):
+        for managed in (True, False) if self.has_managed_settings else (False,):
             path = self.source(managed=managed)
             try:
                 commands = self.registered(managed=managed)

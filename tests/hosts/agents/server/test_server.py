@@ -10,6 +10,7 @@ import pytest
 
 from hookit_actors.hosts.agents._setup import command
 from hookit_actors.hosts.agents._setup.command import CLIENT
+from hookit_actors.hosts.agents._table import hosts
 from tests.hosts.agents.kit import SERVER_PID, SHELL_TOOLS, copy_of_client, refusal
 from tests.support import alive, hook, pid_in, until, write_catalog
 
@@ -152,12 +153,13 @@ def assert_fails_closed(caller, cause, **options):
     """In every agent, and only where that is safe."""
     results = {"tool_response": {"stdout": "SECRET", "llmContent": "SECRET"}}
     for agent in SHELL_TOOLS:
+        events = hosts()[agent].events.values()
         calls = [
             caller.start_call(agent=agent, **options),
-            caller.start("user_prompt", agent=agent, prompt="", **options),
+            caller.start("user_prompt", agent=agent, prompt="Go.", **options),
         ]
         result = caller.start_call(agent=agent, event="tool_result", **results, **options)
-        left_open = [caller.start(event, agent=agent, **options) for event in OPEN_EVENTS]
+        left_open = [caller.start(event, agent=agent, **options) for event in OPEN_EVENTS if event in events]
         assert all(cause in refusal(caller.finish(call)) for call in calls)
         withheld = caller.finish(result)
         if agent == "claude":
@@ -165,10 +167,14 @@ def assert_fails_closed(caller, cause, **options):
                 withheld.get("continue") is False
                 or cause in withheld["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
             )
+        elif agent == "qwen":
+            assert cause in withheld["stopReason"]
+        elif agent in ("grok", "cursor"):  # Whether the result is also replaced depends on its tool.
+            assert (cause in json.dumps(withheld), "SECRET" in json.dumps(withheld)) == (True, False)
         else:
             assert cause in refusal(withheld)
         for reply in map(caller.finish, left_open):
-            assert set(reply or ()) <= {"systemMessage", "notice", "type", "message"}
+            assert set(reply or ()) <= {"systemMessage", "notice", "type", "message", "additional_context"}
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ import pytest
 
 from hookit_actors.hosts.agents._setup.command import CLIENT, hook_command
 from hookit_actors.hosts.agents._table import hosts
-from tests.hosts.agents.driver import Shell
+from tests.hosts.agents.driver import AGENTS, Shell
 from tests.hosts.agents.kit import SHELL_TOOLS, Caller, copy_of_client, refusal
 from tests.support import ROOT, alive, hook, until
 
@@ -88,7 +88,7 @@ def test_after_an_uninstall_one_line_frees_the_agent_until_the_install_is_back(u
 
     (line,) = re.findall(r"paste this into a terminal: (.*)", refusal(user.send("user_prompt", prompt="")))
     subprocess.run(line, shell=True, env=user.environment, check=True)
-    assert [user.send(event) for event in set(hosts()["claude"].events.values())] == [None] * 8
+    assert {user.send(event) for event in hosts()["claude"].events.values()} == {None}
 
     os.rename(f"{client}.away", client)
     assert "local/no" in refusal(user.call())
@@ -155,11 +155,11 @@ def test_opencodes_plugin_of_0_2_is_still_registered(user):
 
 
 @pytest.mark.timeout(300)
-@pytest.mark.parametrize("agent", SHELL_TOOLS)
+@pytest.mark.parametrize("agent", AGENTS)
 def test_the_real_agent_works_and_is_told_on_a_machine_that_only_has_the_settings(machine, agent):
     machine.set_up(agent, no=hook("false"))
     shutil.rmtree(machine.home / FOLDER)
     run = machine.run(agent, [Shell("touch ran")])
     assert (machine.project / "ran").exists()
-    assert run.told(NOT_GUARDED) or NOT_GUARDED in run.output
+    assert run.told(NOT_GUARDED) or NOT_GUARDED in run.output or agent == "grok"  # Headless, it shows no notice.
     assert f"hookit setup {agent}" in machine.hookit("doctor", agent).stdout

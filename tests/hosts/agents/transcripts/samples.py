@@ -4,11 +4,13 @@ import contextlib
 import itertools
 import json
 import sqlite3
+from urllib.parse import quote
 
 import pytest
 
-AGENTS = ["pi", "claude", "codex", "gemini", "copilot", "opencode"]
+AGENTS = ["pi", "claude", "codex", "gemini", "copilot", "opencode", "grok", "qwen"]
 SHELL_TOOLS = {"claude": "Bash", "codex": "exec_command", "gemini": "run_shell_command"}
+SHELL_TOOLS |= {"grok": "run_terminal_command", "qwen": "run_shell_command"}
 TIME = "2026-03-02T14:00:00.000Z"
 _serial = itertools.count()
 
@@ -18,7 +20,7 @@ def home(agent_dir, monkeypatch):
     """The throwaway home. No variable leads from it to the transcripts of whoever runs the tests."""
     for name in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "PI_CODING_AGENT_SESSION_DIR"]:
         monkeypatch.delenv(name, raising=False)
-    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "OPENCODE_CONFIG"):
+    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "OPENCODE_CONFIG", "GROK_HOME", "QWEN_HOME", "QWEN_RUNTIME_DIR"):
         monkeypatch.delenv(name, raising=False)
     return agent_dir.parents[1]
 
@@ -102,4 +104,22 @@ def _opencode(home, directory, session, calls):
     return file
 
 
-_WRITERS = dict(zip(AGENTS, [_pi, _claude, _codex, _gemini, _copilot, _opencode], strict=True))
+def _grok(home, directory, session, calls):
+    updates = [{"sessionUpdate": "user_message_chunk"}]
+    for id, name, arguments in calls:
+        updates.append({"sessionUpdate": "tool_call", "toolCallId": id, "title": name, "rawInput": arguments})
+        updates.append({"sessionUpdate": "tool_call_update", "toolCallId": id, "rawInput": arguments})
+    records = [{"timestamp": 1772460000, "params": {"update": update}} for update in updates]
+    return write_lines(home / ".grok/sessions" / quote(directory, safe="") / session / "updates.jsonl", records)
+
+
+def _qwen(home, directory, session, calls):
+    common = {"sessionId": session, "timestamp": TIME, "cwd": directory}
+    records = [{**common, "type": "user", "message": {"parts": [{"text": "Go."}]}}]
+    for id, name, arguments in calls:
+        parts = [{"functionCall": {"id": id, "name": name, "args": arguments}}]
+        records.append({**common, "type": "assistant", "message": {"parts": parts}})
+    return write_lines(home / f".qwen/projects/a/chats/{session}.jsonl", records)
+
+
+_WRITERS = dict(zip(AGENTS, [_pi, _claude, _codex, _gemini, _copilot, _opencode, _grok, _qwen], strict=True))

@@ -55,6 +55,7 @@ def test_an_agents_variable_moves_its_transcripts(home, tmp_path, monkeypatch):
     assert list(find_transcripts("/shop")) == []
     moved = {"PI_CODING_AGENT_DIR": ".pi/agent", "CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex"}
     moved |= {"GEMINI_CLI_HOME": "", "COPILOT_HOME": ".copilot", "XDG_DATA_HOME": ".local/share"}
+    moved |= {"GROK_HOME": ".grok", "QWEN_HOME": ".qwen"}
     for variable, folder in moved.items():
         monkeypatch.setenv(variable, str(tmp_path / folder))
     assert sorted(transcript.agent for transcript in find_transcripts("/shop")) == sorted(AGENTS)

@@ -32,6 +32,8 @@ IN_SUBFOLDER = {
     "gemini": [Tool("run_shell_command", {"command": "touch locked", "dir_path": "sub"})],
     "copilot": [Shell("touch sub/locked")],
     "opencode": [Tool("bash", {"command": "touch locked", "workdir": "sub", "description": "Scripted"})],
+    "grok": [Shell("touch sub/locked")],
+    "qwen": [Shell("touch sub/locked")],
 }
 
 
