@@ -7,7 +7,7 @@ which the first row that fits counts.
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hookit_actors._model.kinds import EventName, WaitingReason
+from hookit_actors._model.kinds import EventName
 
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 FAILED_RESULT = "PostToolUseFailure"
@@ -34,17 +34,14 @@ class Reasons(NamedTuple):
     """Our reason for each of its values."""
 
 
-WAITING: Mapping[str, WaitingReason] = {
-    "permission_prompt": "permission",
-    "idle_prompt": "input",
-    "elicitation_dialog": "input",
-}
 REASONS: Mapping[str, Reasons] = {
     "session_start": Reasons(
         "source", {"startup": "new", "clear": "new", "resume": "resume", "fork": "resume", "compact": "compact"}
     ),
     "session_before_compact": Reasons("trigger", {"manual": "manual", "auto": "auto"}),
-    "agent_waiting": Reasons("notification_type", WAITING),
+    "agent_waiting": Reasons(
+        "notification_type", {"permission_prompt": "permission", "idle_prompt": "input", "elicitation_dialog": "input"}
+    ),
 }
 
 TOOLS: Mapping[str, tuple[str, ...]] = {
