@@ -9,6 +9,8 @@ def _write(event: str, payload: Json, answer: AgentAnswer) -> list[Json]:
     reply = envelope(payload, answer, block=block, specific=given(tool_input=answer.input))
     if answer.question:
         reply |= {"decision": "ask", "systemMessage": paragraphs([answer.question, *answer.notices])}
+    elif event == "tool_call" and answer.refusal:  # Its terminal interface shows nothing of a refused call.
+        reply["systemMessage"] = paragraphs([answer.refusal.partition("\n")[0], *answer.notices])
     return [reply]
 
 
