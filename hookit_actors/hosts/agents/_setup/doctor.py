@@ -63,7 +63,10 @@ def _catalog_findings(registration: Registration, cwd: Path) -> Iterator[Finding
     if hooks:
         yield Finding("catalog", "ok", f"Hooks in force here: {len(hooks)}")
     elif not in_force.held_back:
-        advice = "Run `hookit init`, or for every folder `hookit install hookit/starter essentials --global`."
+        advice = (
+            "Run `hookit init`, or for every folder "
+            "`hookit install hookit/starter essentials careful secrets operations --global`."
+        )
         yield Finding("catalog", "problem", f"No Hook is enabled here. {advice}")
     yield from _running_allowances(in_force.project)
     yield from _due_updates(in_force, cwd)
