@@ -203,6 +203,7 @@ SWITCHES = {
     "codex": (".codex/config.toml", "[features]\nhooks = false\n"),
     "gemini": (".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
     "copilot": (".github/copilot/settings.json", '{"disableAllHooks": true}'),
+    "qwen": (".qwen/settings.json", '{"disableAllHooks": true}'),
 }
 
 

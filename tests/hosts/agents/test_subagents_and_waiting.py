@@ -42,7 +42,7 @@ def test_codex_names_a_subagent_in_each_payload(caller):
 
 
 @pytest.mark.usefixtures("tmux")
-@pytest.mark.parametrize("agent", ["claude", "gemini", "copilot", "opencode"])
+@pytest.mark.parametrize("agent", ["claude", "gemini", "copilot", "opencode", "qwen"])
 def test_a_permission_dialog_is_a_wait(machine, agent):
     if agent == "opencode":  # It takes no question from a Hook, so it asks by its own settings.
         merge_json(machine.project / "opencode.json", permission={"bash": "ask"})

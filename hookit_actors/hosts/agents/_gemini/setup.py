@@ -10,19 +10,20 @@ from hookit_actors.hosts.agents._common.settings_files import deciding_file, mem
 from hookit_actors.hosts.agents._gemini.host import HOST
 from hookit_actors.hosts.agents._gemini.variables import project_variables
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
+from hookit_actors.hosts.agents._setup.pinning import PinningSettings
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
-from hookit_actors.hosts.agents._setup.settings import JsonSettings, switched_off
+from hookit_actors.hosts.agents._setup.settings import switched_off
 
 _HOOK_NAME = "hookit"
 # In GitHub Actions, Gemini CLI keeps most of its variables from hooks, unless their settings ask for them.
 _NEEDED_VARIABLES = ("PI_CODING_AGENT_DIR", "HOOKIT_MANAGED_DIR", "HOOKIT_DEPTH")
-# How `--remove` knows that this setting was not the administrator's own.
-_PINNED_BY_US = "`hookit setup` also set hooksConfig.enabled, so that no project can switch hooks off"
 
 
-class Gemini(JsonSettings):
+class Gemini(PinningSettings):
     host = HOST
     name = host.name
+    pinned_keys = ("hooksConfig", "enabled")
+    pinned_value = True
     protected_files = (
         "~/.gemini/settings.json",
         "~/.gemini/trustedFolders.json",
@@ -48,27 +49,6 @@ class Gemini(JsonSettings):
             "timeout": TIMEOUT_SECONDS * 1000,
             "env": {name: f"${{{name}:-}}" for name in _NEEDED_VARIABLES},
         }
-
-    def added(self, settings: Json, *, managed: bool) -> Json:
-        new = super().added(settings, managed=managed)
-        is_unset = member(settings, "hooksConfig", "enabled") is None
-        if managed and (is_unset or _is_pinned_by_us(settings)):
-            new["hooksConfig"] = {**(new.get("hooksConfig") or {}), "enabled": True}
-            ours = new["hooks"]["BeforeTool"].index(self.entry("BeforeTool", managed=True))
-            new["hooks"]["BeforeTool"][ours]["hooks"][0]["description"] = _PINNED_BY_US
-        return new
-
-    def removed(self, settings: Json, *, managed: bool) -> Json:
-        new = super().removed(settings, managed=managed)
-        if _is_pinned_by_us(settings) and member(new, "hooksConfig", "enabled") is True:
-            del new["hooksConfig"]["enabled"]
-            if not new["hooksConfig"]:
-                del new["hooksConfig"]
-        return new
-
-    def describe(self, *, managed: bool) -> list[str]:
-        lines = super().describe(managed=managed)
-        return [*lines, "hooksConfig.enabled, unless the file has its own"] if managed else lines
 
     def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
         files = [self.file(managed=False), place.cwd / ".gemini/settings.json", self.file(managed=True)]
@@ -117,10 +97,6 @@ def _container_sandbox(files: list[Path], cwd: Path) -> str | None:
         choice = member(choice, "enabled") and (member(choice, "command") or True)
     no_container = ["", "0", "false", "sandbox-exec", *(["1", "true"] if sys.platform == "darwin" else [])]
     return None if str(choice or "").strip().lower() in no_container else source
-
-
-def _is_pinned_by_us(settings: Json) -> bool:
-    return _PINNED_BY_US in str(member(settings, "hooks", "BeforeTool"))
 
 
 REGISTRATION = Gemini()

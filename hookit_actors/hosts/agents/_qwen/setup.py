@@ -9,15 +9,18 @@ from hookit_actors.hosts.agents._common.settings_files import deciding_file, set
 from hookit_actors.hosts.agents._common.variables import is_on
 from hookit_actors.hosts.agents._qwen.host import HOST
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
+from hookit_actors.hosts.agents._setup.pinning import PinningSettings
 from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
-from hookit_actors.hosts.agents._setup.settings import JsonSettings, switched_off
+from hookit_actors.hosts.agents._setup.settings import switched_off
 
 _VARIABLES_WITHOUT_HOOKS = ("QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE")
 
 
-class Qwen(JsonSettings):
+class Qwen(PinningSettings):
     host = HOST
     name = host.name
+    pinned_keys = ("disableAllHooks",)
+    pinned_value = False
     protected_files = (
         "~/.qwen/settings.json",
         ".qwen/settings.json",
