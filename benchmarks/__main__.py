@@ -14,7 +14,7 @@ from benchmarks.referee import ContenderFailed, Figures, compete
 from benchmarks.scenario import Scenario, shrunk
 from benchmarks.scenarios import SCENARIOS
 
-_FIRST_RELEASE = "the first release"
+_LAST_RELEASE = "the last release"
 
 
 def _missing() -> set[str]:
@@ -23,7 +23,8 @@ def _missing() -> set[str]:
         "cc-safety-net": places.SAFETY_NET.exists(),
         "Pi": (places.PI / "version").exists(),
         "Ray": importlib.util.find_spec("ray"),
-        _FIRST_RELEASE: (places.FIRST_RELEASE / "installed").exists(),
+        "free-threaded Python": (places.FREE_THREADED / "installed").exists(),
+        _LAST_RELEASE: (places.LAST_RELEASE / "installed").exists(),
     }
     return {name for name, found in installed.items() if not found}
 
@@ -31,7 +32,7 @@ def _missing() -> set[str]:
 def _run(scenario: Scenario, *, left_out: set[str], tiny: bool) -> dict[str, Figures]:
     jobs = {}
     for label, job in scenario.all_jobs().items():
-        needs = {*job.needs, _FIRST_RELEASE} if job.first_release else set(job.needs)
+        needs = {*job.needs, _LAST_RELEASE} if job.last_release else set(job.needs)
         if lacking := needs & left_out:
             click.echo(f"{label}: left out, without {' and '.join(sorted(lacking))}")
         else:
@@ -42,21 +43,23 @@ def _run(scenario: Scenario, *, left_out: set[str], tiny: bool) -> dict[str, Fig
 @click.command(epilog=f"The scenarios: {', '.join(SCENARIOS)}.")
 @click.argument("names", nargs=-1, metavar="[SCENARIO]...", type=click.Choice(list(SCENARIOS)))
 @click.option("--tiny", is_flag=True, help="Only show that everything runs; the figures mean nothing.")
-@click.option("--no-first-release", is_flag=True, help="Leave out the comparisons with the first release.")
-@click.option("--publish", is_flag=True, help="Run every scenario, and put the table in docs/performance.md.")
+@click.option("--no-last-release", is_flag=True, help="Leave out the comparisons with the last release.")
+@click.option("--publish", is_flag=True, help="Run the scenarios that docs/performance.md shows, and renew it.")
 @click.option("--out", type=Path, default="benchmarks/results", show_default=True, help="Where results.json goes.")
-def main(names: Sequence[str], tiny: bool, no_first_release: bool, publish: bool, out: Path) -> None:
+def main(names: Sequence[str], tiny: bool, no_last_release: bool, publish: bool, out: Path) -> None:
     """Run the scenarios, print each one's figures, and end with a table of the targets.
 
     With no SCENARIO, all run but `backtest`, `checkpoints` and `ray`. Exits 1 if a contender fails; a missed target is
     only shown.
     """
-    if publish and (names or tiny or no_first_release):
-        raise click.UsageError("--publish needs the whole suite at its full size.")
-    names = names or [name for name, scenario in SCENARIOS.items() if publish or not scenario.on_request]
+    if publish and (names or tiny or no_last_release):
+        raise click.UsageError("--publish chooses the scenarios, and runs them at their full size.")
+    if publish:
+        names = [name for name, scenario in SCENARIOS.items() if any(row.published for row in scenario.rows)]
+    names = names or [name for name, scenario in SCENARIOS.items() if not scenario.on_request]
     left_out = _missing()
-    if no_first_release:
-        left_out.add(_FIRST_RELEASE)
+    if no_last_release:
+        left_out.add(_LAST_RELEASE)
     results = {}
     findings = []
     failures = []
@@ -72,15 +75,15 @@ def main(names: Sequence[str], tiny: bool, no_first_release: bool, publish: bool
         click.echo(f"It took {time.monotonic() - started:.0f} s.\n")
         findings += report.findings(name, SCENARIOS[name], results[name])
     machine = publishing.machine()
-    summary = f"{publishing.conditions(machine, results)}\n\n{report.final_table(findings)}"
-    click.echo(summary)
+    conditions = publishing.conditions(machine, results)
+    click.echo(f"{conditions}\n\n{report.final_table(findings)}")
     out.mkdir(parents=True, exist_ok=True)
     document = {"machine": machine, "tiny": tiny, "results": results}
     (out / "results.json").write_text(json.dumps(document, indent=2) + "\n")
     if failures:
         raise click.ClickException(f"A contender failed in {', '.join(failures)}.")
     if publish:
-        publishing.publish(summary)
+        publishing.publish(f"{report.published_table(findings)}\n\n{conditions}")
 
 
 main()

@@ -13,13 +13,19 @@ class Job(NamedTuple):
     needs: Sequence[str] = ()
     """What must be installed, or the Job is left out."""
 
-    first_release: bool = False
-    """Whether it runs on the first release in place of this checkout."""
+    last_release: bool = False
+    """Whether it runs on the last release in place of this checkout."""
+
+    gil: bool | None = None
+    """True or False runs it on a free-threaded Python, with its GIL on or off."""
 
     hooks: Sequence[Json] = ()
 
     default_hooks: bool = False
-    """Whether the Hooks of `hookit init` are in force."""
+    """Whether the four starter Presets are in force."""
+
+    result_bytes: int | None = None
+    """For a hook command, the size of a result that it judges in place of the call."""
 
     inputs: Sequence[Json] = ({"command": "git status --short && ls -la src"},)
     """The inputs of the bash calls, which are taken in turn. They are never run."""

@@ -4,7 +4,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).absolute().parents[1]
 PI = ROOT / ".venv" / "pi"
-FIRST_RELEASE = ROOT / ".venv" / "bench" / "first-release"
+LAST_RELEASE = ROOT / ".venv" / "bench" / "last-release"
+FREE_THREADED = ROOT / ".venv" / "bench" / "free-threaded"
 SAFETY_NET = ROOT / ".venv" / "bench" / "node_modules" / "cc-safety-net"
 
 

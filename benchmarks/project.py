@@ -1,4 +1,4 @@
-"""A small project, and what an agent asks to run in it. The commands are only ever data."""
+"""A project of 1,000 files, and what an agent asks to run in it. The commands are only ever data."""
 
 import subprocess
 from pathlib import Path
@@ -6,12 +6,13 @@ from pathlib import Path
 from benchmarks.job import Json
 
 FOLDER = "shop"
+_FILES = 1000
 FORBIDDEN = {"command": "git push --force origin main"}
 
 
 def create(home: Path) -> Path:
     """Make the project, as a git repository in a throwaway home, and return its folder."""
-    from hookit_actors._cli.benchmarking import calls  # Contenders import this module, also on the first release.
+    from hookit_actors._cli.benchmarking import calls  # Contenders import this module, also on the last release.
 
     files = {
         "pyproject.toml": '[project]\nname = "shop"\n',
@@ -28,20 +29,22 @@ def create(home: Path) -> Path:
         files[f"tests/test_{module}.py"] = f"import shop.{module}\n"
         files[f"web/src/{module}.ts"] = "export {};\n"
         files[f"docs/{module}.md"] = f"# {module}\n"
+    for number in range(len(files), _FILES):
+        files[f"assets/{number // 50}/{number}.txt"] = f"{number}\n"
     folder = home / FOLDER
     for name, text in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
-    subprocess.run(["git", "init", "--quiet", "--template=", folder], env={"HOME": str(home)}, check=True)
+    git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@localhost"]
+    for arguments in (["init", "--quiet", "--template="], ["add", "."], ["commit", "--quiet", "--message=Start"]):
+        subprocess.run([*git, *arguments], cwd=folder, env={"HOME": str(home)}, check=True)
+    for name in ("src/shop/cart.py", "tests/test_cart.py", "notes.md"):  # work in progress, for checkpoints to save
+        (folder / name).write_text("# to do\n")
     return folder
 
 
-def bash_inputs(*, commands_each: int = 1) -> list[Json]:
+def bash_inputs() -> list[Json]:
     from hookit_actors._cli.benchmarking import calls
 
-    commands = calls.ordinary_commands(rounds=60)
-    if commands_each > 1:
-        commands = [command for command in commands if not command.startswith("cd ")]
-    starts = range(0, len(commands), commands_each)
-    return [{"command": "\n".join(commands[start : start + commands_each])} for start in starts]
+    return [{"command": command} for command in calls.ordinary_commands(rounds=60)]

@@ -48,7 +48,7 @@ def machine() -> str:
 
 
 def conditions(machine: str, results: dict[str, dict[str, Figures]]) -> str:
-    """The paragraph above the table: the machine, and the scenarios that its hypervisor disturbed."""
+    """The paragraph beside the table: the machine, and the scenarios that its hypervisor disturbed."""
     disturbed = [
         f"`{name}`" for name, jobs in results.items() if any(each["steal"] >= _MUCH_STEAL for each in jobs.values())
     ]

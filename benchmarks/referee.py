@@ -19,7 +19,7 @@ from benchmarks.measuring import MIB, cpu_seconds, over_processes, percentiles
 
 Figures = dict[str, float]
 
-# This checkout comes last on the path, so that its package does not hide the first release's.
+# This checkout comes last on the path, so that its package does not hide the last release's.
 _START = "import sys; sys.path.append(sys.argv[1]); from benchmarks.contenders.process import main; main()"
 
 
@@ -47,7 +47,9 @@ def _command(job: Job) -> list[str | Path]:
         return [places.safety_net_node(), script, places.SAFETY_NET]
     if script.suffix == ".js":
         return ["node", script]
-    python = places.FIRST_RELEASE / ".venv" / "bin" / "python" if job.first_release else sys.executable
+    python = places.LAST_RELEASE / ".venv" / "bin" / "python" if job.last_release else sys.executable
+    if job.gil is not None:
+        return [places.FREE_THREADED / "bin" / "python", "-X", f"gil={job.gil:d}", "-c", _START, places.ROOT]
     return [python, "-c", _START, places.ROOT]
 
 
@@ -81,6 +83,7 @@ class _Contender:
         figures = {
             "events": len(samples),
             "p50_ms": statistics.median(samples) * 1000,
+            "mean_ms": statistics.fmean(samples) * 1000,
             "p99_ms": percentiles(samples)[99] * 1000,
             "events_per_second": statistics.median(len(each["samples"]) / each["seconds"] for each in self._rounds),
             "cpu_ms_per_event": spent.contender / len(samples) * 1000,

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from benchmarks.referee import Figures
-from benchmarks.scenario import Row, Scenario, on_first_release
+from benchmarks.scenario import Row, Scenario, on_last_release
 
 NOISE = 1.05
-"""Two runs of the same code differ a little, so "no worse than the first release" means at most this."""
+"""Two runs of the same code differ a little, so "no worse than the last release" means at most this."""
 
-_COLUMNS = ("p50_ms", "p99_ms", "events_per_second", "cpu_ms_per_event", "peak_mib")
+_COLUMNS = ("p50_ms", "mean_ms", "p99_ms", "events_per_second", "cpu_ms_per_event", "peak_mib")
 
 
 class Finding(NamedTuple):
@@ -42,14 +42,14 @@ def findings(name: str, scenario: Scenario, results: dict[str, Figures]) -> Iter
 
 
 def _comparisons(scenario: Scenario) -> Iterator[Row]:
-    """Rows in which above 1 is worse than the first release."""
+    """Rows in which above 1 is worse than the last release."""
     for label in scenario.compared:
         for figure in scenario.compared_by:
             work = scenario.work
             if len(scenario.compared) > 1:
                 work += f" (worst: {label})"
-            unit = "× the first release's memory" if figure == "bytes" else "× the first release's time"
-            old = on_first_release(label)
+            unit = "× the last release's memory" if figure == "bytes" else "× the last release's time"
+            old = on_last_release(label)
             if figure == "events_per_second":
                 yield Row(work, unit, job=old, per=label, figure=figure, at_most=NOISE)
             else:
@@ -75,7 +75,7 @@ def _line(*cells: str) -> str:
 def job_table(results: dict[str, Figures]) -> str:
     """All that was measured in one scenario."""
     width = max(map(len, results), default=0)
-    headings = ("p50 ms", "p99 ms", "Events/s", "CPU ms", "Peak MiB", "Steal")
+    headings = ("p50 ms", "Mean ms", "p99 ms", "Events/s", "CPU ms", "Peak MiB", "Steal")
     lines = [" " * width + "".join(f"{heading:>10}" for heading in headings)]
     for label, figures in results.items():
         cells = [_number(figures[column]) for column in _COLUMNS]
@@ -91,10 +91,19 @@ def final_table(all_findings: list[Finding]) -> str:
     lines = [_line("Scenario", "Work", "Measured", "Target", "Met"), "|---|---|---|---|---|"]
     for finding in all_findings:
         row = finding.row
-        measured = "not measured" if finding.value is None else _number(finding.value) + row.unit
         met = {True: "yes", False: "**no**", None: ""}[finding.met]
-        lines.append(_line(f"`{finding.scenario}`", row.work, measured, _target(row), met))
+        lines.append(_line(f"`{finding.scenario}`", row.work, _measured(finding), _target(row), met))
     return "\n".join(lines)
+
+
+def published_table(all_findings: list[Finding]) -> str:
+    """The rows that the manual shows, in Markdown."""
+    lines = [_line(finding.row.work, _measured(finding)) for finding in all_findings if finding.row.published]
+    return "\n".join([_line("Work", "Measured"), "|---|---|", *lines])
+
+
+def _measured(finding: Finding) -> str:
+    return "not measured" if finding.value is None else _number(finding.value) + finding.row.unit
 
 
 def _target(row: Row) -> str:

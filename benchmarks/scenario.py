@@ -18,6 +18,8 @@ class Row(NamedTuple):
     figure: str = "p50_ms"
     at_least: float | None = None
     at_most: float | None = None
+    published: bool = False
+    """Whether a user would ask about it, so that the manual shows it."""
 
 
 class Scenario(NamedTuple):
@@ -26,24 +28,24 @@ class Scenario(NamedTuple):
     rows: Sequence[Row] = ()
 
     compared: Sequence[str] = ()
-    """The Jobs that the first release plays too. The worst comparison makes one more row."""
+    """The Jobs that the last release plays too. The worst comparison makes one more row."""
 
     compared_by: Sequence[str] = ("p50_ms",)
 
     on_request: bool = False
-    """Whether it runs only when it is named, or when the table is published."""
+    """Whether it runs only when it is named."""
 
     def all_jobs(self) -> dict[str, Job]:
         jobs = {}
         for label, job in self.jobs.items():
             jobs[label] = job
             if label in self.compared:
-                jobs[on_first_release(label)] = job._replace(first_release=True)
+                jobs[on_last_release(label)] = job._replace(last_release=True)
         return jobs
 
 
-def on_first_release(label: str) -> str:
-    return f"{label}, first release"
+def on_last_release(label: str) -> str:
+    return f"{label}, last release"
 
 
 def shrunk(job: Job) -> Job:

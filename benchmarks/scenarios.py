@@ -2,9 +2,10 @@
 
 from benchmarks import project
 from benchmarks.job import Job, Json
-from benchmarks.scenario import Row, Scenario, on_first_release
+from benchmarks.scenario import Row, Scenario
 
 _RATE = "events_per_second"
+_MEAN = "mean_ms"
 _PAUSE = 0.02  # An agent's calls are never back to back, so they find the caches cold.
 _REAL_COMMANDS = project.bash_inputs()
 _BUILTINS = [{"shell": text} for text in ('test -n "$PI_TOOL_INPUT"', '[ "$PI_TOOL_NAME" = bash ]', ": ok")]
@@ -12,22 +13,13 @@ _GREPS = [{"shell": f'echo "$PI_TOOL_INPUT" | grep -q {word}'} for word in ("git
 
 _ENGINE = Job("engine:closed_loop", hooks=_BUILTINS)
 _NODE = Job("node_exec.js", needs=["node"])
-_ASK = Job("baselines:pykka_ask", events=1000)
 _PYTHON = Job("programs:python", events=2)
 _GUARD = Job("engine:closed_loop", default_hooks=True, inputs=_REAL_COMMANDS, forbidden=project.FORBIDDEN)
 _HOOK_COMMAND = _GUARD._replace(contender="claude:running_server", events=10)
 _SAFETY_NET_COMMAND = _HOOK_COMMAND._replace(contender="claude:safety_net", needs=["cc-safety-net"])
 _ONE_AGENT = _HOOK_COMMAND._replace(rounds=3)
 _FIFTY_AGENTS = _HOOK_COMMAND._replace(sessions=50, events=2, rounds=3)
-_SERVER_IMPORTS = (
-    "import gc, os; gc.disable(); "
-    "import hookit_actors.hosts.agents._server.server, hookit_actors._evaluation.operations; os._exit(0)"
-)
 _BENCHMARK = Job("programs:benchmark", rounds=1, warm_up=False)
-
-
-def _tool_hooks(count: int) -> list[Json]:
-    return [{"shell": "false", "filter": {"toolName": f"^tool{number}$"}} for number in range(count)]
 
 
 def _pattern_hooks(count: int) -> list[Json]:
@@ -54,63 +46,58 @@ def _everyone(job: Job) -> dict[str, Job]:
 
 
 def _hook_command() -> Scenario:
-    work = "Claude Code's whole hook command, default Hooks"
+    work = "The hook command before a call, checkpoints included"
     jobs = {
-        "hookit": _HOOK_COMMAND._replace(pause=_PAUSE),
-        "cc-safety-net": _SAFETY_NET_COMMAND._replace(pause=_PAUSE),
+        "hookit": _HOOK_COMMAND._replace(pause=_PAUSE, events=20),
+        "cc-safety-net": _SAFETY_NET_COMMAND._replace(pause=_PAUSE, events=6),
         "bare Python": _PYTHON._replace(arguments=["-I", "-S", "-c", "pass"], events=10, pause=_PAUSE),
     }
+    faster = "× as fast as cc-safety-net"
     rows = [
-        Row(work, "× faster than cc-safety-net", "cc-safety-net", per="hookit", at_least=6),
-        Row(work, " ms", "hookit"),
+        Row(work, " ms", "hookit", figure=_MEAN, published=True),
+        Row(work, faster, "cc-safety-net", per="hookit", figure=_MEAN, at_least=5, published=True),
+    ]
+    return Scenario(work, jobs, rows)
+
+
+def _result() -> Scenario:
+    work = "The hook command after a call, redacting 50 KB"
+    empty = _HOOK_COMMAND._replace(pause=_PAUSE, forbidden=None, result_bytes=0)
+    jobs = {"empty": empty, "50 KB": empty._replace(result_bytes=50_000)}
+    rows = [
+        Row(work, " ms", "50 KB", figure=_MEAN, published=True),
+        Row(work, "× an empty result", "50 KB", per="empty", figure=_MEAN, at_most=1.25),
     ]
     return Scenario(work, jobs, rows)
 
 
 def _first_call() -> Scenario:
     work = "The first call, which starts the server"
-    hookit_run = _GUARD._replace(contender="programs:python", arguments=["-m", "hookit_actors", "run", "--json"])
-    jobs = {
-        "first call": _GUARD._replace(contender="claude:first_call", events=3),
-        "hookit run": hookit_run._replace(events=3),
-        "imports alone": _PYTHON._replace(arguments=["-c", _SERVER_IMPORTS], events=3),
-    }
-    unit = "× the first release's `hookit run`"
-    rows = [
-        Row(work, unit, "first call", per=on_first_release("hookit run"), at_most=1),
-        Row("Only Python with the server's imports", unit, "imports alone", per=on_first_release("hookit run")),
-    ]
-    return Scenario("`hookit run`, each release's default Hooks", jobs, rows, compared=["hookit run"])
+    jobs = {"hookit": _GUARD._replace(contender="claude:first_call", events=2, rounds=4)}
+    return Scenario(work, jobs, [Row(work, " ms", "hookit", published=True)], compared=["hookit"])
+
+
+def _command_start() -> Scenario:
+    work = "`hookit run` with 20 Hooks"
+    arguments = ["-m", "hookit_actors", "run", "--json"]
+    return Scenario(
+        work, {"hookit": _PYTHON._replace(arguments=arguments, hooks=_program_hooks(20))}, compared=["hookit"]
+    )
 
 
 def _server() -> Scenario:
+    work = "50 agents at once"
     jobs = {
         "one agent": _ONE_AGENT,
         "50 agents": _FIFTY_AGENTS,
         "50 agents, cc-safety-net": _SAFETY_NET_COMMAND._replace(sessions=50, events=1, rounds=1, warm_up=False),
     }
     rows = [
-        Row("50 agents at once", "× one agent's calls a second", "50 agents", "one agent", _RATE, at_least=1),
-        Row("50 agents at once", "× cc-safety-net's calls a second", "50 agents", "50 agents, cc-safety-net", _RATE),
-        Row("50 agents at once", " ms at p99", "50 agents", figure="p99_ms"),
+        Row(work, " calls a second", "50 agents", figure=_RATE, published=True),
+        Row(work, "× one agent's calls a second", "50 agents", "one agent", _RATE, at_least=1),
+        Row(work, "× cc-safety-net's calls a second", "50 agents", "50 agents, cc-safety-net", _RATE),
     ]
     return Scenario("The server under load", jobs, rows)
-
-
-def _ten_times() -> Scenario:
-    jobs = {
-        "one agent": _ONE_AGENT,
-        "100 Hooks": _ONE_AGENT._replace(hooks=_program_hooks(45) + _path_hooks(46)),
-        "ten commands a call": _ONE_AGENT._replace(inputs=project.bash_inputs(commands_each=10)),
-        "50 agents": _FIFTY_AGENTS._replace(rounds=1),
-        "500 agents": _FIFTY_AGENTS._replace(sessions=500, events=1, rounds=1),
-    }
-    rows = [
-        Row("500 agents at once", "× the calls a second of 50", "500 agents", "50 agents", _RATE),
-        Row("The hook command, ten times the Hooks", "× the usual", "100 Hooks", "one agent", at_most=10),
-        Row("The hook command, ten times the text", "× the usual", "ten commands a call", "one agent", at_most=10),
-    ]
-    return Scenario("The server at ten times the usual sizes", jobs, rows)
 
 
 def _idle_server() -> Scenario:
@@ -118,54 +105,58 @@ def _idle_server() -> Scenario:
     idle = _HOOK_COMMAND._replace(contender="claude:idle_server", sessions=5, rounds=1, warm_up=False)
     jobs = {"default Hooks": idle, "shell Hooks too": idle._replace(hooks=_BUILTINS)}
     rows = [
-        Row(f"{work}, default Hooks", " MiB", "default Hooks", figure="resident_mib", at_most=60),
+        Row(work, " MiB", "default Hooks", figure="resident_mib", at_most=60, published=True),
         Row(f"{work}, once commands have run", " MiB", "shell Hooks too", figure="resident_mib", at_most=60),
     ]
     return Scenario(work, jobs, rows)
 
 
 def _pi() -> Scenario:
+    work = "In Pi, a call and its result, checkpoints included"
     jobs = {"hookit": _BENCHMARK._replace(arguments=["-m", "benchmarks.pi_bridge"], needs=["Pi"])}
-    unit = " of one Node `exec`"
     rows = [
-        Row("In Pi, a call of a tool that no Hook admits", unit, "hookit", figure="other_tool.ratio"),
-        Row("In Pi, a call that the patterns miss", unit, "hookit", figure="filter_miss.ratio"),
-        Row("In Pi, a call that the default Hooks miss", unit, "hookit", figure="default_hooks.ratio"),
+        Row(work, " ms", "hookit", figure="default_hooks.p50_ms", published=True),
+        Row("In Pi, a call and its result that 20 patterns miss", " ms", "hookit", figure="filter_miss.p50_ms"),
     ]
-    ratios = ["other_tool.ratio", "filter_miss.ratio"]
-    return Scenario("In Pi", jobs, rows, compared=["hookit"], compared_by=ratios)
+    return Scenario("In Pi", jobs, rows)
 
 
 def _default_hooks() -> Scenario:
-    work = "The default Hooks on real commands, in process"
-    one_hook = "The same commands under one `match` that names none of them"
+    work = "Judging a command in your own process"
     jobs = {
         "hookit": _GUARD._replace(events=280),
-        "one Hook": _ENGINE._replace(hooks=_program_hooks(1), inputs=_REAL_COMMANDS, events=280),
+        "last release": _GUARD._replace(events=280, last_release=True),
         "reading alone": _GUARD._replace(contender="parts:reading", events=280),
-        "pykka ask": _ASK,
         "cc-safety-net": _GUARD._replace(contender="safety_net.js", needs=["cc-safety-net"], events=80),
     }
     rows = [
-        Row(work, " pykka asks", "hookit", per="pykka ask", at_most=8),
-        Row(work, "× faster than cc-safety-net's analysis", "cc-safety-net", per="hookit", at_least=10),
-        Row(one_hook, " pykka asks", "one Hook", per="pykka ask"),
-        Row(one_hook, "× faster than cc-safety-net's analysis", "cc-safety-net", per="one Hook"),
-        Row("Only reading them as Operations, with no Engine", " pykka asks", "reading alone", per="pykka ask"),
+        Row(work, " ms", "hookit", figure=_MEAN, published=True),
+        Row(work, "× the last release's time", "hookit", per="last release", figure=_MEAN, at_most=0.5),
+        Row(work, "× as fast as cc-safety-net's analysis", "cc-safety-net", per="hookit", figure=_MEAN),
+        Row("Only reading the command", "× the last release's time", "reading alone", per="last release", figure=_MEAN),
     ]
-    return Scenario(work, jobs, rows, compared=["hookit"])
+    return Scenario(work, jobs, rows)
 
 
-def _no_process() -> Scenario:
-    refusing = [{"shell": "false", "filter": {"toolName": "^bash$", "command": r"^git\s"}}]
-    ours = {
-        "200 Hooks miss": _ENGINE._replace(hooks=_tool_hooks(200), events=1000),
-        "a filter and false": _ENGINE._replace(hooks=refusing, passes=False, events=300),
-        "a HookActor": _ENGINE._replace(hooks=[{"actor": "budget", "with": {"max": 10**9}}], events=300),
+def _saturation() -> Scenario:
+    work = "1,000 busy sessions in one process"
+    job = _GUARD._replace(sessions=1000, events=1, rounds=4)
+    free_threaded = job._replace(needs=["free-threaded Python"])
+    jobs = {
+        "hookit": job,
+        "last release": job._replace(last_release=True),
+        "GIL off": free_threaded._replace(gil=False),
+        "GIL on": free_threaded._replace(gil=True),
     }
-    jobs = {"pykka ask": _ASK, **ours, "Node's loop": _NODE._replace(hooks=_tool_hooks(200), events=1000)}
-    rows = [Row("An Event that none of 200 Hooks can match", " pykka asks", "200 Hooks miss", "pykka ask")]
-    return Scenario("Events that start no process", jobs, rows, compared=list(ours))
+    without_gil = "The same on free-threaded Python 3.14"
+    rows = [
+        Row(work, " Events a second", "hookit", figure=_RATE, published=True),
+        Row(work, "× the last release's", "hookit", per="last release", figure=_RATE, at_least=2),
+        Row(
+            without_gil, "× its rate with the GIL", "GIL off", per="GIL on", figure=_RATE, at_least=1.5, published=True
+        ),
+    ]
+    return Scenario(work, jobs, rows)
 
 
 def _many_hooks() -> Scenario:
@@ -207,12 +198,7 @@ def _loading() -> Scenario:
         "2,000 Hooks": large,
         with_event: large._replace(contender="engine:loading_and_first_event"),
     }
-    unit = "× faster than the first release"
-    rows = [
-        Row("Loading 2,000 Hooks", unit, on_first_release("2,000 Hooks"), "2,000 Hooks", at_least=5),
-        Row("The same up to the first Outcome", unit, on_first_release(with_event), with_event),
-    ]
-    return Scenario("Loading", jobs, rows, compared=list(jobs))
+    return Scenario("Loading", jobs, compared=list(jobs))
 
 
 def _builtins() -> Scenario:
@@ -228,9 +214,9 @@ def _builtins() -> Scenario:
 
 
 def _grep() -> Scenario:
-    work = "Three Hooks that pipe to `grep`"
+    work = "Three Hooks whose commands pipe to `grep`"
     jobs = _everyone(_ENGINE._replace(hooks=_GREPS, pause=_PAUSE, events=10))
-    row = Row(work, "× faster than Node `exec`", "Node exec", per="hookit", at_least=1.5)
+    row = Row(work, "× faster than Node `exec`", "Node exec", per="hookit", at_least=1.5, published=True)
     return Scenario(work, jobs, [row], compared=["hookit"])
 
 
@@ -249,7 +235,7 @@ def _stuck() -> Scenario:
     work = "Latency beside 200 sessions stuck in `sleep`"
     alone = _ENGINE._replace(pause=_PAUSE, events=15)
     jobs = {"alone": alone, "beside 200": alone._replace(stuck_sessions=200)}
-    row = Row(work, "× alone", "beside 200", per="alone", at_most=2)
+    row = Row(work, "× alone", "beside 200", per="alone", at_most=2, published=True)
     return Scenario(work, jobs, [row], compared=["beside 200"])
 
 
@@ -257,18 +243,10 @@ def _idle_sessions() -> Scenario:
     work = "An idle session"
     jobs = {"hookit": Job("engine:idle_sessions", hooks=[{"shell": "true"}], sessions=3000, rounds=1, warm_up=False)}
     rows = [
-        Row(work, " bytes", "hookit", figure="bytes", at_most=2000),
+        Row(work, " bytes", "hookit", figure="bytes", at_most=2000, published=True),
         Row("3,000 idle sessions", " threads", "hookit", figure="threads", at_most=0),
     ]
     return Scenario(work, jobs, rows, compared=["hookit"], compared_by=["bytes"])
-
-
-def _busy_sessions() -> Scenario:
-    jobs = {
-        f"{count:,} busy": _ENGINE._replace(sessions=count, events=max(1, 100 // count), rounds=3)
-        for count in (1, 10, 1000)
-    }
-    return Scenario("1 to 1,000 busy sessions", jobs, compared=list(jobs), compared_by=[_RATE])
 
 
 def _payload() -> Scenario:
@@ -313,6 +291,9 @@ def _checkpoints() -> Scenario:
         for index in ("fresh", "stale")
         for figure in [f"{size}.{index}.ratio"]
     ]
+    rows.append(
+        Row("A checkpoint of 20,000 files", "× `git status`", "hookit", figure="many.fresh.ratio", published=True)
+    )
     untracked = "A checkpoint of 20,000 unchanged untracked files"
     rows += [
         Row(untracked, "× `git status -uall`", "hookit", figure="untracked.ratio", at_most=4),
@@ -337,19 +318,19 @@ def _ray() -> Scenario:
         Row("On Ray, an idle session", " bytes on the driver", "hookit", figure="idle_sessions.driver_bytes_each"),
         Row("On Ray, an idle session", " bytes on its node", "hookit", figure="idle_sessions.node_bytes_each"),
     ]
-    latencies = ["latency_ms.filter_miss.ray.p50", "latency_ms.one_command.ray.p50"]
-    return Scenario("An Event on Ray", jobs, rows, compared=["hookit"], compared_by=latencies, on_request=True)
+    return Scenario("An Event on Ray", jobs, rows, on_request=True)
 
 
 SCENARIOS = {
     "hook-command": _hook_command(),
+    "result": _result(),
     "first-call": _first_call(),
+    "command-start": _command_start(),
     "server": _server(),
-    "ten-times": _ten_times(),
     "idle-server": _idle_server(),
     "pi": _pi(),
     "default-hooks": _default_hooks(),
-    "no-process": _no_process(),
+    "saturation": _saturation(),
     "many-hooks": _many_hooks(),
     "long-value": _long_value(),
     "loading": _loading(),
@@ -358,7 +339,6 @@ SCENARIOS = {
     "throughput": _throughput(),
     "stuck": _stuck(),
     "idle-sessions": _idle_sessions(),
-    "busy-sessions": _busy_sessions(),
     "payload": _payload(),
     "busy-thread": _busy_thread(),
     "open-loop": _open_loop(),

@@ -8,7 +8,7 @@ import pytest
 from benchmarks import project, publishing, report
 from benchmarks.job import Job
 from benchmarks.referee import ContenderFailed, compete
-from benchmarks.scenario import Row, Scenario, on_first_release, shrunk
+from benchmarks.scenario import Row, Scenario, on_last_release, shrunk
 from benchmarks.scenarios import SCENARIOS
 from tests.support import ROOT
 
@@ -24,7 +24,7 @@ def one_job_for_each_contender():
 
 
 def test_the_command_runs_a_scenario_by_name(tmp_path):
-    command = [sys.executable, "-m", "benchmarks", "stuck", "--tiny", "--no-first-release", "--out", tmp_path]
+    command = [sys.executable, "-m", "benchmarks", "stuck", "--tiny", "--no-last-release", "--out", tmp_path]
     printed = subprocess.check_output(command, cwd=ROOT, text=True)
     results = json.loads((tmp_path / "results.json").read_text())["results"]
     assert {name: list(jobs) for name, jobs in results.items()} == {"stuck": ["alone", "beside 200"]}
@@ -76,8 +76,8 @@ def test_the_table_says_which_targets_are_met():
 
 
 @pytest.mark.parametrize(("figure", "worst", "value"), [("p50_ms", "a", 2), ("events_per_second", "b", 4)])
-def test_the_worst_comparison_with_the_first_release_is_shown(figure, worst, value):
-    values = {"a": 4, on_first_release("a"): 2, "b": 1, on_first_release("b"): 4}
+def test_the_worst_comparison_with_the_last_release_is_shown(figure, worst, value):
+    values = {"a": 4, on_last_release("a"): 2, "b": 1, on_last_release("b"): 4}
     results = {label: {figure: each} for label, each in values.items()}
     (finding,) = report.findings("s", Scenario("Work", {}, compared=["a", "b"], compared_by=[figure]), results)
     assert (finding.row.work, finding.value, finding.met) == (f"Work (worst: {worst})", value, False)

@@ -85,16 +85,3 @@ def bare_spawn(job: Job, stack: ExitStack) -> Play:
         return Round(list(itertools.chain.from_iterable(samples_by_core)))
 
     return play
-
-
-def pykka_ask(job: Job, stack: ExitStack) -> Play:
-    import pykka
-
-    class Agreeing(pykka.ThreadingActor):
-        def on_receive(self, message: Json) -> bool:
-            return True
-
-    actor = Agreeing.start()
-    stack.callback(actor.stop)
-    timer = Timer(job)
-    return lambda: Round(timer.one_session(actor.ask))

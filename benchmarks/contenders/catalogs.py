@@ -26,7 +26,7 @@ def hookit(*arguments: str) -> str:
 def write_files(job: Job) -> None:
     """The default Hooks go in the project's file, and the Job's own in the global one."""
     if job.default_hooks:
-        hookit("init")
+        hookit("install", "hookit/starter", "essentials", "careful", "secrets", "operations", "--yes")
     if job.hooks:
         global_file = Path("..", ".pi", "agent", "hookit.json")
         global_file.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """Hook commands, called as Claude Code calls them before a tool runs: by a shell, with the payload on stdin."""
 
+import argparse
 import functools
 import json
 import os
@@ -20,7 +21,7 @@ from benchmarks.measuring import MIB, over_processes
 _IDLE_SECONDS = 33  # helpers that are no longer needed end after 30
 
 
-def _call(command: str, session_id: str, tool_input: Json) -> bool:
+def _call(job: Job, command: str, session_id: str, tool_input: Json) -> bool:
     payload = {
         "session_id": session_id,
         "transcript_path": str(Path.home() / ".claude" / "projects" / "shop" / f"{session_id}.jsonl"),
@@ -31,14 +32,25 @@ def _call(command: str, session_id: str, tool_input: Json) -> bool:
         "tool_input": tool_input,
         "tool_use_id": f"toolu_{uuid.uuid4().hex}",
     }
+    if job.result_bytes is not None:
+        response = {"stdout": _source_text()[: job.result_bytes], "stderr": "", "interrupted": False}
+        payload |= {"hook_event_name": "PostToolUse", "tool_response": response}
     output = subprocess.check_output(command, shell=True, input=json.dumps(payload).encode())
     reply = json.loads(output or "{}")
+    if job.result_bytes is not None:
+        return not reply
     decision = reply.get("hookSpecificOutput", {}).get("permissionDecision", "allow")
     return decision == "allow"
 
 
-def _agents(command: str, count: int) -> list[Evaluate]:
-    return [functools.partial(_call, command, str(uuid.uuid4())) for _ in range(count)]
+@functools.cache
+def _source_text() -> str:
+    """Real code, which is what most long results are."""
+    return Path(argparse.__file__).read_text()
+
+
+def _agents(job: Job, command: str) -> list[Evaluate]:
+    return [functools.partial(_call, job, command, str(uuid.uuid4())) for _ in range(job.sessions)]
 
 
 def _set_up(job: Job, stack: ExitStack) -> str:
@@ -47,13 +59,13 @@ def _set_up(job: Job, stack: ExitStack) -> str:
     hookit("setup", "claude", "--yes")
     stack.callback(hookit, "server", "stop")
     settings = json.loads((Path.home() / ".claude" / "settings.json").read_text())
-    (group,) = settings["hooks"]["PreToolUse"]
+    (group,) = settings["hooks"]["PreToolUse" if job.result_bytes is None else "PostToolUse"]
     (handler,) = group["hooks"]
     return handler["command"]
 
 
 def _time_command(job: Job, stack: ExitStack, command: str) -> Play:
-    agents = _agents(command, job.sessions)
+    agents = _agents(job, command)
     pool = stack.enter_context(ThreadPoolExecutor(job.sessions))
     timer = Timer(job)
     timer.check_guard(agents[0])
@@ -67,13 +79,15 @@ def safety_net(job: Job, stack: ExitStack) -> Play:
 
 def running_server(job: Job, stack: ExitStack) -> Play:
     play = _time_command(job, stack, _set_up(job, stack))
+    if job.forbidden is None:
+        play()  # so that the server is running
     server_pid = json.loads(hookit("server", "status", "--json"))["pid"]
     return lambda: play()._replace(server_pid=server_pid)
 
 
 def first_call(job: Job, stack: ExitStack) -> Play:
     """The server is stopped before each call."""
-    (agent,) = _agents(_set_up(job, stack), 1)
+    (agent,) = _agents(job, _set_up(job, stack))
     timer = Timer(job)
     timer.check_guard(agent)
     return lambda: Round(timer.one_session(agent, before_each=lambda: hookit("server", "stop")))

@@ -69,7 +69,7 @@ def _wait_for_commands(engine: Engine, count: int) -> None:
 
 def open_loop(job: Job, stack: ExitStack) -> Play:
     """Events are sent on a schedule, by the load generator of `hookit bench`."""
-    from hookit_actors._cli.benchmarking import load  # Here, since the first release lacks it.
+    from hookit_actors._cli.benchmarking import load  # Here, since the last release lacks it.
 
     engine = stack.enter_context(Engine(max_pending=_OPEN_LOOP_MAX_PENDING))
     sessions = itertools.cycle(_sessions(engine, _catalog(job), job.sessions))

@@ -28,8 +28,8 @@ def _busy_thread() -> Iterator[None]:
 def main() -> None:
     job = Job(**json.loads(sys.stdin.readline()))
     package = importlib.util.find_spec("hookit_actors").origin
-    if job.first_release and not package.startswith(sys.prefix):
-        raise SystemExit(f"{package} is not the first release")
+    if job.last_release and not package.startswith(sys.prefix):
+        raise SystemExit(f"{package} is not the last release")
     prepare = pkgutil.resolve_name(f"benchmarks.contenders.{job.contender}")
     with contextlib.ExitStack() as stack:
         play = prepare(job, stack)

@@ -28,7 +28,7 @@ def python(job: Job, _: ExitStack) -> Play:
 
 
 def benchmark(job: Job, _: ExitStack) -> Play:
-    """A benchmark that prints its figures as JSON. The first release runs its own copy."""
+    """A benchmark that prints its figures as JSON."""
     return lambda: _run_benchmark(job, _json_figures)
 
 
@@ -37,12 +37,11 @@ def backtest(job: Job, _: ExitStack) -> Play:
 
 
 def _run_benchmark(job: Job, read_figures: Callable[[str], dict[str, float]]) -> Round:
-    checkout = places.FIRST_RELEASE if job.first_release else places.ROOT
     command = [sys.executable, *job.arguments]
     if job.tiny:
         command.append("--tiny")
     started = time.perf_counter()
-    printed = subprocess.check_output(command, cwd=checkout, stdin=subprocess.DEVNULL, text=True)
+    printed = subprocess.check_output(command, cwd=places.ROOT, stdin=subprocess.DEVNULL, text=True)
     seconds = time.perf_counter() - started
     return Round([seconds], read_figures(printed))
 
