@@ -24,6 +24,9 @@ class Job(NamedTuple):
     default_hooks: bool = False
     """Whether the four starter Presets are in force."""
 
+    starter_hooks: Sequence[str] = ()
+    """Or only these starter Hooks are."""
+
     result_bytes: int | None = None
     """For a hook command, the size of a result that it judges in place of the call."""
 

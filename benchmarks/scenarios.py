@@ -15,6 +15,8 @@ _ENGINE = Job("engine:closed_loop", hooks=_BUILTINS)
 _NODE = Job("node_exec.js", needs=["node"])
 _PYTHON = Job("programs:python", events=2)
 _GUARD = Job("engine:closed_loop", default_hooks=True, inputs=_REAL_COMMANDS, forbidden=project.FORBIDDEN)
+_ONE_GUARD = _ENGINE._replace(starter_hooks=["no-keys-in-shell"], inputs=_REAL_COMMANDS)
+_ONE_GUARD_WORK = "The same under one of those Hooks, `no-keys-in-shell`"
 _HOOK_COMMAND = _GUARD._replace(contender="claude:running_server", events=10)
 _SAFETY_NET_COMMAND = _HOOK_COMMAND._replace(contender="claude:safety_net", needs=["cc-safety-net"])
 _ONE_AGENT = _HOOK_COMMAND._replace(rounds=3)
@@ -126,6 +128,7 @@ def _default_hooks() -> Scenario:
     jobs = {
         "hookit": _GUARD._replace(events=280),
         "last release": _GUARD._replace(events=280, last_release=True),
+        "one Hook": _ONE_GUARD._replace(events=280),
         "reading alone": _GUARD._replace(contender="parts:reading", events=280),
         "cc-safety-net": _GUARD._replace(contender="safety_net.js", needs=["cc-safety-net"], events=80),
     }
@@ -133,6 +136,7 @@ def _default_hooks() -> Scenario:
         Row(work, " ms", "hookit", figure=_MEAN, published=True),
         Row(work, "× the last release's time", "hookit", per="last release", figure=_MEAN, at_most=0.5),
         Row(work, "× as fast as cc-safety-net's analysis", "cc-safety-net", per="hookit", figure=_MEAN),
+        Row(_ONE_GUARD_WORK, "× the last release's time", "one Hook", per="last release", figure=_MEAN),
         Row("Only reading the command", "× the last release's time", "reading alone", per="last release", figure=_MEAN),
     ]
     return Scenario(work, jobs, rows)
@@ -145,6 +149,7 @@ def _saturation() -> Scenario:
     jobs = {
         "hookit": job,
         "last release": job._replace(last_release=True),
+        "one Hook": _ONE_GUARD._replace(sessions=1000, events=1, rounds=4),
         "GIL off": free_threaded._replace(gil=False),
         "GIL on": free_threaded._replace(gil=True),
     }
@@ -152,6 +157,7 @@ def _saturation() -> Scenario:
     rows = [
         Row(work, " Events a second", "hookit", figure=_RATE, published=True),
         Row(work, "× the last release's", "hookit", per="last release", figure=_RATE, at_least=2),
+        Row(_ONE_GUARD_WORK, "× the last release's", "one Hook", per="last release", figure=_RATE),
         Row(
             without_gil, "× its rate with the GIL", "GIL off", per="GIL on", figure=_RATE, at_least=1.5, published=True
         ),

@@ -21,6 +21,8 @@ def _catalog(job: Job) -> Catalog:
     if job.default_hooks:
         write_files(job)
         return Catalog.discover()
+    if job.starter_hooks:
+        return Catalog.from_dict({"use": [f"hookit/starter/{name}" for name in job.starter_hooks]})
     return Catalog.from_dict(document(job.hooks))
 
 

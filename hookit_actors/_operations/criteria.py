@@ -49,14 +49,15 @@ class _CommandGlob:
         program, *operands = value.split()
         program = program_as_found(program)
         literals = [word for word in value.split() if not has_wildcard(word)]
+        self.program = program
         self.name = None if has_wildcard(program) else program
         self.trait = folded(literals[-1]) if literals else None  # `push` is rarer than `git`
-        self._program = TextGlobs([program])
+        self._program_glob = TextGlobs([program])
         self._operands = [TextGlobs([operand]) for operand in operands]
 
     def end(self, operation: Operation, every_reading: bool) -> int | None:
         """Return the index of the first operand after these words, or None if the Operation does not have them."""
-        if not any(map(self._program.matches, operation._details.names)):
+        if not any(map(self._program_glob.matches, operation._details.names)):
             return None
         if not self._operands:
             return 0
@@ -78,6 +79,7 @@ class _CommandGlob:
 class RunsCriterion(Criterion):
     def __init__(self, values: Sequence[str]) -> None:
         globs = list(map(_CommandGlob, values))
+        self._programs = TextGlobs(glob.program for glob in globs)  # one test, which most Operations fail
         self._by_name: dict[str | None, list[_CommandGlob]] = {}
         for glob in globs:
             self._by_name.setdefault(glob.name, []).append(glob)
@@ -98,7 +100,7 @@ class RunsCriterion(Criterion):
         return next(self.ends(operation, every_reading=True), None) is not None
 
     def holds(self, operation: Operation, view: CallView, every_reading: bool) -> bool:
-        if None not in self._by_name and self._by_name.keys().isdisjoint(operation._details.names):
+        if not any(map(self._programs.matches, operation._details.names)):
             return False
         return self.surely_runs(operation) if every_reading else self.may_run(operation)
 
