@@ -26,12 +26,12 @@ def python(*arguments, env=None):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/embedding.md", "docs/custom-actors.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/embedding.md", "docs/custom-actors.md"])
 def test_python_examples(page):
     python("-c", "\n".join(blocks(page, "python")))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/writing-hooks.md", "docs/custom-actors.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/writing-hooks.md", "docs/reference.md", "docs/custom-actors.md"])
 def test_catalog_examples(engine, page):
     for block in blocks(page, "json"):
         assert engine.session(Catalog.from_dict(json.loads(block))).hooks
@@ -73,7 +73,8 @@ def test_the_multi_tenant_host_without_bubblewrap(tmp_path):
 
 
 def test_the_api_page_names_everything_public():
-    code = " ".join(re.findall(r"`([^`]+)`", (ROOT / "docs/api.md").read_text()))
+    prose = re.sub(r"```.*?```", "", (ROOT / "docs/api.md").read_text(), flags=re.DOTALL)
+    code = " ".join(re.findall(r"`([^`]+)`", prose))
     public = set()
     for line in python_lines():
         path, _, parameters = line.partition(" < ")[0].partition("(")
