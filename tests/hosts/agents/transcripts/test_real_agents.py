@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hookit_actors.stock._file_text import without_file_text
 from tests.hosts.agents import driver
 from tests.hosts.agents.driver import AGENTS, Echo, Edit, Read, Shell, Tool, Write, merge_json
 from tests.hosts.pi.driver import bash, codemode, json_lines
@@ -38,7 +39,9 @@ IN_SUBFOLDER = {
 
 
 def as_texts(calls):
-    return sorted(json.dumps([call["toolName"], call["input"]], sort_keys=True) for call in calls)
+    """A backtest shows only the length of a file's text."""
+    pairs = [(call["toolName"], without_file_text(call["toolName"], call["input"])) for call in calls]
+    return sorted(json.dumps(pair, sort_keys=True) for pair in pairs)
 
 
 def backtest_beside_live(bench, *, at_least):
