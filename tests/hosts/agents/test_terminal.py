@@ -9,7 +9,7 @@ pytestmark = [pytest.mark.timeout(300), pytest.mark.usefixtures("tmux")]
 
 ASK = hook("false", description="ASK-FIRST", filter={"command": "asked"}, onFail="ask")
 READY = {"claude": "manual mode", "gemini": "Type your message", "copilot": "/ commands", "opencode": "Ask anything"}
-READY |= {"grok": "claude-sonnet-4-5", "qwen": "Type your message"}
+READY |= {"grok": "Resume session", "qwen": "Type your message"}
 
 
 def answer(terminal, *, about, key, done):
