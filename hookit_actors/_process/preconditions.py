@@ -2,6 +2,9 @@
 
 A shell exits non-zero in both cases, and taking the second for the first would switch a guard off.
 So we listen to what it says on stderr, and run small commands of our own before and after it.
+
+A `when` that redirects its stderr hides the shell's complaint. A shortage of processes then goes unseen if it has
+passed before the fork check runs, or if it struck inside a pipeline or a subshell.
 """
 
 import re
