@@ -44,14 +44,15 @@ _STRING = r"""(?:'[^'\n]{0,500}'|"[^"\n]{0,500}"|`[^`\n]{0,500}`)"""
 _PLAIN = r"""[^'"`(),;\n]"""
 _PARENTHESES = rf"\((?:{_STRING}|{_PLAIN}|,|\((?:{_STRING}|{_PLAIN}|,){{0,200}}+\)){{0,200}}+\)"
 _EXPRESSION = rf"(?:{_STRING}|{_PARENTHESES}|{_PLAIN}){{1,200}}+"
-_ARGUMENTS = re.compile(rf"({_EXPRESSION})?(?:,({_EXPRESSION}))?(?:,({_EXPRESSION}))?")
+# This and _STEP are slow to compile, so that is left until a call has code.
+_ARGUMENTS = rf"({_EXPRESSION})?(?:,({_EXPRESSION}))?(?:,({_EXPRESSION}))?"
 _ASSIGNMENT = (
     rf"(?<![^;\n])[ \t]*+(?:(?:const|let|var|my) )?(?P<variable>\$?\w{{1,50}}+) ?=(?![=~>])(?=(?P<value>{_EXPRESSION}))"
 )
 _PATH_OBJECT = rf"(?<![\w.])(?:(?:pathlib\.)?Path{_PARENTHESES}|\w{{1,50}}+)"
 _METHOD_CALL = rf"(?P<path>{_PATH_OBJECT})\.(?P<method>{'|'.join(_PATH_METHODS)})\("
 _FUNCTION_CALL = rf"\b(?P<function>{'|'.join(map(re.escape, _FUNCTIONS))})(?:\(| (?=['\"]))"
-_STEP = re.compile(f"{_ASSIGNMENT}|{_METHOD_CALL}|{_FUNCTION_CALL}")
+_STEP = f"{_ASSIGNMENT}|{_METHOD_CALL}|{_FUNCTION_CALL}"
 _AWK_REDIRECTION = re.compile(r'\b(getline|printf?)\b(?:"[^"\n]{0,200}+"|[^;{}<>"\n]){0,80}+(?:<|>>?) ?"([^"\n]+)"')
 _TOKEN = re.compile(rf"[rf]?(?P<string>{_STRING})|(?P<name>\$?[\w.]+)|(?P<joiner>[,/])|(?P<other>[^\s()+.])")
 _JOINING_NAMES = re.compile(r"(?:[\w.]*\.)?(?:Path|join|resolve|expanduser|expand_path|abspath|str)")
@@ -93,7 +94,7 @@ class _PathFinder:
         self._variables: dict[str, str] = {}
 
     def roles_and_paths(self) -> Iterator[tuple[str, str]]:
-        for step in _STEP.finditer(self._code):
+        for step in re.finditer(_STEP, self._code):
             if step["variable"]:
                 self._variables[step["variable"]] = self._path(step["value"])
             elif step["method"] and _says_something(self._path(step["path"])):
@@ -108,7 +109,7 @@ class _PathFinder:
             yield from zip(roles, map(self._path, arguments), strict=False)
 
     def _arguments(self, start: int) -> list[str]:
-        found = _ARGUMENTS.match(self._code, start)
+        found = re.compile(_ARGUMENTS).match(self._code, start)
         return [argument for argument in found.groups() if argument] if found else []
 
     def _opened(self, arguments: list[str]) -> Iterator[tuple[str, str]]:
