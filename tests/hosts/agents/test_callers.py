@@ -57,6 +57,7 @@ def hosts_seen(project):
 @pytest.fixture(scope="module")
 def starter(shared_home, tmp_path_factory):
     caller = Caller(shared_home, tmp_path_factory.mktemp("starter").resolve())
+    (caller.project / ".env").write_text("A=1\n")  # The starter Hooks let an agent write a new one.
     assert caller.hookit("init").returncode == 0
     return caller
 
