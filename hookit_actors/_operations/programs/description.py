@@ -1,4 +1,55 @@
-"""How a program is described. docs/match.md explains the notation and each role."""
+"""How a program is described, so that `match` knows what its words mean.
+
+To describe one, add an entry to the table of its kind, and a line to `test_paths` in tests/operations/test_reading.py:
+
+    "sed": Program(
+        "pattern read*",
+        "-e|--expression=pattern -f|--file=patternfile -i|--in-place?=suffix -n|--quiet",
+        when={"-i": "pattern edit*"},
+        shortens=True,
+        changes="named",
+    ),
+
+The key is the program and its subcommands, with `|` between alternatives. A subcommand needs an entry for its parent.
+Each operand, and each option's value, has a role that says what the word is:
+
+    text         No path.
+    effect       No path, but it has an effect, as a new branch's name does. It voids `changes`.
+    read         A path that is read.
+    write        A path that is overwritten.
+    edit         A path that is read and overwritten.
+    amend        A path that is written, with its content kept.
+    delete       A path that is deleted.
+    tree         A path that is read recursively.
+    search       The same, but with no operand it reads `.`.
+    create       A folder that is made.
+    inside       A folder in which unnamed files are written.
+    move         A source that goes away.
+    into         The destination of the sources.
+    folder       The same, as an option's value.
+    mirror       A destination from which all else is deleted, as by `rsync --delete`.
+    pattern      A pattern. Given as an option, this and the next two stand in for the first operand.
+    patternfile  A file of patterns.
+    code         A one-liner.
+    command      The words of a command to run.
+    script       A shell script.
+    cd           The folder where all paths start.
+    base         The folder where the operands start.
+    include      A glob of files to search.
+    upload       `name=@file`.
+    atfile       `@file`.
+    object       `HEAD:file`.
+    revision     `HEAD:file`, or a path.
+    url          A URL, whose scheme may be left out.
+    host         `user@host`.
+    address      A URL or `host:path`, and otherwise text.
+    anyhost      A word that may lead to any host.
+    hostfile     A file that may lead to any host.
+    sshoption    An `-o` of ssh, which may lead to any host.
+    keyed        `of=FILE`, with `of=write` among the options.
+    suffix       The `''` of `sed -i ''`.
+    placeholder  The `{}` of `xargs -I`.
+"""
 
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -21,9 +72,13 @@ WRITES_HERE = "+here"
 class Program(NamedTuple):
     """What is known of a program, or of one of its subcommands.
 
-    `options` lists them between blanks, with `|` between the spellings of one. `-o=ROLE` takes a value, `-o?=ROLE`
-    takes one only if it is attached, and with no role the value is text. `operands` has a role for each in turn, and
-    the role with a `*` takes as many as there are. `when` gives other roles for when one of some options is there.
+    `options` lists them between blanks, with `|` between the spellings of one. List all that take a value. `-o=ROLE`
+    takes a value, `-o=ROLE,ROLE` two, and `-o?=ROLE` one only if it is attached. With no role the value is text.
+
+    `operands` has a role for each in turn, and the role with a `*` takes as many as there are. `+here` says that the
+    program writes in the current folder unless a word names another place.
+
+    `when` gives other roles, also as `-o=ROLE`, for when one of some options is there. The first that applies decides.
 
     `changes` is a promise that checkpoints rely on, so give it only after reading the program's whole manual.
     "nothing" says that no words can make it change a file. "named" says that it changes only the paths that its roles
