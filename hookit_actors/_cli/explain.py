@@ -13,6 +13,7 @@ from hookit_actors._cli.explanations import Explanation, explanations, operation
 from hookit_actors._cli.lines import BadLine, EventLine, command_line, open_events, read_lines
 from hookit_actors._cli.render import block, feedback, headed, render_bad
 from hookit_actors._cli.trial import Trial
+from hookit_actors._model.entries import STARTER
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.text import printable, suggestion
 
@@ -150,14 +151,23 @@ def _lines_of(explanation: Explanation, hook: Hook, line: EventLine, width: int)
         yield f"{indent}{style('→', fg='cyan')} Action {explanation['action']['type']} {chosen}"
 
 
+def _is_starter_miss(explanation: Explanation) -> bool:
+    """Whether it is a starter Hook that simply does not match. There are dozens, which would bury the answer."""
+    is_starter = explanation["hookRef"].startswith(f"{STARTER}/")
+    return bool(is_starter and explanation["status"] == "match-missed" and not _scope(explanation))
+
+
 def _details(trial: Trial, line: EventLine, found: Sequence[Explanation]) -> Iterator[str]:
     hooks = {**trial.catalog.entries, **{hook.ref: hook for hook in trial.hooks}}
     relevant = [each for each in found if each["status"] != "other-event"]
-    width = min(40, max((len(each["hookRef"]) for each in relevant), default=0))
-    for explanation in relevant:
+    shown = [each for each in relevant if not _is_starter_miss(each)]
+    width = min(40, max((len(each["hookRef"]) for each in shown), default=0))
+    for explanation in shown:
         hook = hooks[explanation["hookRef"]]
         assert isinstance(hook, Hook)
         yield from _lines_of(explanation, hook, line, width)
+    if missed := len(relevant) - len(shown):
+        yield style(f"· no match in {missed} of the starter Hooks", dim=True)
     if others := len(found) - len(relevant):
         yield style(f"· {others} more for other Events" if relevant else "· no Hook is for this Event", dim=True)
 

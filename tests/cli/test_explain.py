@@ -137,3 +137,14 @@ def test_an_actors_exception_is_shown_with_its_line_but_kept_from_the_model(keyw
     shown = said(*arguments, status=1)
     assert "exception: ValueError: 's3cret' does not" in shown
     assert "mine.py:5: return ipaddress" in shown
+
+
+def test_starter_hooks_that_do_not_match_are_counted_and_not_listed():
+    use = [f"hookit/starter/{name}" for name in ("no-force-push", "no-sudo", "confirm-undo")]
+    own = {"description": "No ls", "match": {"runs": "ls"}, "then": "block"}
+    Path("h.json").write_text(json.dumps({"use": use, "local": {"no-ls": own}}))
+    text = hookit("explain", "--config", "h.json", "--command", "git push --force").stdout
+    assert "✗ hookit/starter/no-force-push" in text
+    assert "· local/no-ls" in text
+    assert "no match in 2 of the starter Hooks" in text
+    assert "no-sudo" not in text
