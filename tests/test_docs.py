@@ -50,7 +50,7 @@ def test_the_example_that_withholds_a_result(engine):
 
 
 def test_the_readmes_example_command():
-    arguments = re.search(r"\.venv/bin/hookit (run .*)", "".join(blocks("README.md", "sh")))[1]
+    arguments = re.search(r"hookit (run .*)", "".join(blocks("README.md", "sh")))[1]
     done = hookit(*arguments.split(), cwd=ROOT)
     assert (done.returncode, done.stderr) == (1, "")
     assert "4 pass, 1 block, 1 patch" in done.stdout

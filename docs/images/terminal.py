@@ -58,7 +58,7 @@ def terminal_lines(home):
 
 def agent_lines():
     for line in (HERE / "stopped.txt").read_text().splitlines():
-        is_reason = line.startswith("  ")
+        is_reason = "Reason:" in line
         yield f"\x1b[31m{line}\x1b[0m" if is_reason else line
 
 
