@@ -13,6 +13,7 @@ from hookit_actors import Catalog, HookRow, RequestAction, ToolCall
 
 ROOT = Path(__file__).parents[1]
 HOOKIT = str(Path(sys.executable).with_name("hookit"))
+LAST_RELEASE = "0bcb488"  # 0.2.0
 CALL = ToolCall("bash", {"command": "ls"}, tool_call_id="c1")
 
 
@@ -50,6 +51,18 @@ def hookit(*arguments, input="", **options):
     command = [HOOKIT, *map(str, arguments)]
     text = isinstance(input, str)
     return subprocess.run(command, input=input, capture_output=True, text=text, timeout=60, **options)
+
+
+def unpack_last_release(folder):
+    """Put the last release's files into the folder, from git's history."""
+    archive = subprocess.run(["git", "archive", LAST_RELEASE], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        import pytest  # here, since the programs that tests start import this module too
+
+        pytest.skip("this copy of the project lacks git's history")
+    folder.mkdir(exist_ok=True)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    return folder
 
 
 def codes(outcome):

@@ -8,19 +8,12 @@ import sys
 import pytest
 
 from tests.hosts.frameworks.offline import OFFLINE
-from tests.support import ROOT, hookit
-
-LAST_RELEASE = "0bcb488"  # 0.2.0
+from tests.support import hookit, unpack_last_release
 
 
 @pytest.fixture(scope="module")
 def manual(tmp_path_factory):
-    archive = subprocess.run(["git", "archive", LAST_RELEASE, "README.md", "docs"], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("this copy of the project lacks git's history")
-    folder = tmp_path_factory.mktemp("last-release")
-    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    return folder
+    return unpack_last_release(tmp_path_factory.mktemp("last-release"))
 
 
 def python(manual, *arguments):

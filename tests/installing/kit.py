@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.support import ROOT
+from tests.support import ROOT, unpack_last_release
 
 TOOLS = ROOT / ".venv/installers/bin"
 WHEELS = ROOT / ".venv/installers/wheels"
@@ -60,6 +60,15 @@ class Release:
         (self.wheel,) = folder.glob("*.whl")
 
 
+class LastRelease:
+    """The last release, as it was."""
+
+    version = "0.2.0"
+
+    def __init__(self, folder):
+        self.tree = unpack_last_release(folder / "tree")
+
+
 class Installation:
     """What uv or pipx installs into a home: from a wheel, a git URL or a clone."""
 
@@ -94,6 +103,8 @@ class Installation:
         """Returns what the user names in order to install it."""
         if self._origin == "wheel":
             return release.wheel
+        if self._repository.exists():
+            run(self._home, "git", "rm", "-r", "--quiet", ".", cwd=self._repository)
         shutil.copytree(release.tree, self._repository, dirs_exist_ok=True, copy_function=shutil.copy)
         author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for arguments in (["init"], ["add", "--all"], [*author, "commit", "--allow-empty", "-m", release.version]):

@@ -7,13 +7,14 @@ import shutil
 import subprocess
 import zipfile
 
+import psutil
 import pytest
 
 from tests.hosts.agents import driver, kit
 from tests.hosts.agents.driver import AGENTS, Shell
 from tests.hosts.agents.kit import refusal
 from tests.hosts.pi.driver import Bench, bash
-from tests.installing.kit import Installation, run, source_files
+from tests.installing.kit import Installation, LastRelease, run, source_files
 from tests.support import ROOT, alive, hook, until, write_catalog
 
 REASON = "No file may have that name"
@@ -114,6 +115,33 @@ def test_the_agents_stay_guarded(way, releases, user, installation, long):
     assert "blocked" in user.machine.run(agents[0], [Shell("touch unjudged")]).output.lower()
     assert "cannot be loaded" in user.pi.print([bash("touch unjudged")]).stderr
     assert not user.pi.made("unjudged")
+
+
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("way", [("uv", "git")], ids="-".join)
+def test_an_upgrade_from_the_last_release_needs_no_new_setup(releases, user, installation, tmp_path, request):
+    agents = ["claude", "codex", "gemini", "copilot", "opencode"]
+    user.machine.add(*agents)
+    installation.install(LastRelease(tmp_path))
+    user.hookit("init")
+    guard = hook("false", description=REASON, match={"writes": "forbidden"})
+    write_catalog(user.machine.project / ".pi/hookit-drafts/guard.json", guard=guard)
+    user.hookit("adopt", "--yes")
+    user.hookit("setup", *agents, "pi", "--yes")
+    user.assert_guarded(["claude"])
+    until(lambda: user.hookit("log", "--json"))
+    old_server = psutil.Process(user.server()["pid"])  # It gets no more calls, and would end after half an hour.
+    request.addfinalizer(lambda: old_server.is_running() and old_server.terminate())
+
+    installation.upgrade(releases[0])
+    user.assert_guarded(agents)
+    user.assert_pi_guarded(user.pi.rpc())
+    user.hookit("doctor", *agents, "pi")
+    until(lambda: user.hookit("log", "--json").count("local/guard") >= len(agents) + 2)  # with the old release's entry
+
+    user.hookit("update", "--yes")
+    assert "use" in json.loads((user.machine.project / ".pi/hookit.json").read_text())
+    user.assert_guarded(["claude"])
 
 
 @pytest.mark.timeout(600)
