@@ -19,6 +19,8 @@ def is_turn(body):
     """
     if "ultra-short dashboard line" in json.dumps(body.get("messages", [])[-1:]):
         return False
+    if "title" in json.dumps(body.get("text", {})):  # Codex's terminal interface asks for one, and offers a tool.
+        return False
     tools = [tool for part in [body, *body.get("input", [])] for tool in part.get("tools") or []]
     return any(tool.get("name") != "session_title" for tool in tools)
 

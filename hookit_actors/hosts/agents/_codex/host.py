@@ -30,6 +30,7 @@ HOST = Host(
     takes_context_at={"session_start", "user_prompt", "tool_call", "tool_result"},
     can_halt_at={"user_prompt", "agent_end"},
     directory=lambda request: request.cwd,  # The payload's `cwd` is the folder that the model chose for this call.
+    shows_whole_refusal=True,
     read_result=tools.read_result,
     waiting_reason=lambda payload: "permission",
     directory_records=DirectoryRecords(b"runtime_workspace_roots", _workspace_roots),

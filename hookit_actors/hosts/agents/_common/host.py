@@ -119,6 +119,9 @@ class Host:
     can_rewrite: bool = True
     """Whether it runs a call with the input that a hook gives it."""
 
+    shows_whole_refusal: bool = False
+    """Whether a person sees all of the reason for a refused call, and not just its start."""
+
     merges_rewrite: bool = False
     """Whether it lays a rewritten input over the old one, so that no field can be removed."""
 

@@ -43,6 +43,7 @@ HOST = Host(
     is_own_prompt=lambda payload: "-completed-" in payload.get("promptId", ""),
     directory=lambda request: request.payload.get("parent_directory") or request.payload["cwd"],
     find_tool=tools.find_tool,
+    shows_whole_refusal=True,
     read_result=tools.read_result,
     parent_session=lambda payload: payload.get("parent_session_id"),
     blind_spot=tools.blind_spot,

@@ -15,6 +15,7 @@ HOST = Host(
     takes_context_at={"user_prompt", "tool_result"},
     can_halt_at={"tool_call", "tool_result", "agent_end"},
     find_tool=tools.find_tool,
+    shows_whole_refusal=True,
     read_result=tools.read_result,
     parent_session=lambda payload: payload.get("parent_session_id"),
     waiting_reason=lambda payload: payload.get("reason"),

@@ -47,6 +47,7 @@ HOST = Host(
     keys=PayloadKeys(call_id="tool_call_id"),  # The end of a turn lists its calls by this one.
     is_own_prompt=lambda payload: payload["prompt"] == "" and "submitted_prompt" not in payload,
     directory_variable="QWEN_PROJECT_DIR",
+    shows_whole_refusal=True,
     read_result=tools.read_result,
     can_ask=lambda request, tool: True,  # With nobody there, it denies the call by itself.
     can_rewrite=False,

@@ -218,6 +218,8 @@ class _Judging:
     def _settle(self, attempt: Attempt, outcomes: list[Outcome], *, key: str) -> None:
         if self._answer.refusal:
             self._answer.refusal = attempt.is_refused(outcomes, self._answer.refusal)
+            if attempt.id and not self._host.shows_whole_refusal:
+                self._answer.notices.append(f"hookit: to allow it once, send `hookit allow {attempt.id}`.")
         elif self._answer.question:
             self._answer.question = attempt.is_asked(outcomes, self._answer.question)
             with self._session.lock:
