@@ -11,7 +11,7 @@ import shutil
 from hookit_actors import Catalog, Outcome
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
-from hookit_actors._catalog.installing import Plan
+from hookit_actors._catalog.installing import InstallPlan
 from hookit_actors._catalog.remotes import Remote
 from hookit_actors.stock._checkpoints.store import CheckpointStore
 from tests.support import ROOT, hookit
@@ -47,7 +47,7 @@ def test_an_approval():
 def test_receipts_of_installed_entries(tmp_path):
     file = shutil.copytree(FORMATS / "installed", tmp_path / "copy") / "hookit.json"
     file.write_text(file.read_text().replace('"true"', '"false"', 1))
-    plan = Plan(CatalogFile(file))
+    plan = InstallPlan(CatalogFile(file))
     assert plan.remote("acme/policies") == Remote("acme/policies", "https://github.com/acme/mirror.git", "v1")
     assert (plan.edited("acme/policies/a"), plan.edited("acme/policies/b")) == (True, False)
 

@@ -1,6 +1,6 @@
 """The Aggregator stage."""
 
-from hookit_actors._actors.messages import Message
+from hookit_actors._actors.messages import StageMessage
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.session_state import Question
 from hookit_actors._actors.stage import Stage
@@ -17,7 +17,7 @@ class Aggregator(Stage):
 
     step = Step.AGGREGATOR
 
-    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation:
+    def handle(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation:
         evaluation = message.evaluation
         event = evaluation.event
         verdict = verdicts.aggregate(event, evaluation.runs, is_changed=event is not evaluation.request.event)

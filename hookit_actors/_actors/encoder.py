@@ -2,7 +2,7 @@
 
 from hookit_actors._actors.commands import start_encoding
 from hookit_actors._actors.environment_log import EnvironmentLog
-from hookit_actors._actors.messages import Message
+from hookit_actors._actors.messages import StageMessage
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.slices import UnfinishedWork
 from hookit_actors._actors.stage import Pipeline, Stage
@@ -22,7 +22,7 @@ class Encoder(Stage):
         self._log = log
         self._unfinished: UnfinishedWork[CommandInput] = UnfinishedWork()
 
-    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation:
+    def handle(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation:
         evaluation = message.evaluation
         if pending.key in self._unfinished and pending.stopped:
             self.forget(message)
@@ -35,5 +35,5 @@ class Encoder(Stage):
             self._log.append(evaluation.event.name, command_input, invocations=len(evaluation.matched))
         return evaluation._replace(command_input=command_input)
 
-    def forget(self, message: Message) -> None:
+    def forget(self, message: StageMessage) -> None:
         self._unfinished.drop(message.evaluation.request.key)

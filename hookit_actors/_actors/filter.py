@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from hookit_actors._actors.messages import Message, WorkerAnswered, WorkerFailed
+from hookit_actors._actors.messages import StageMessage, WorkerAnswered, WorkerFailed
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.slices import TimeSlice, let_other_threads_run
 from hookit_actors._actors.stage import Stage
@@ -24,7 +24,7 @@ class Filter(Stage):
 
     step = Step.FILTER
 
-    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+    def handle(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation | None:
         evaluation = message.evaluation
         selector = HookSelector(evaluation)
         if isinstance(message, WorkerAnswered | WorkerFailed):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from hookit_actors._actors.messages import Message, WorkerAnswered, WorkerFailed
+from hookit_actors._actors.messages import StageMessage, WorkerAnswered, WorkerFailed
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.slices import UnfinishedWork
 from hookit_actors._actors.stage import Pipeline, Stage
@@ -28,7 +28,7 @@ class Matcher(Stage):
         super().__init__(pipeline)
         self._unfinished: UnfinishedWork[bytes] = UnfinishedWork()
 
-    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+    def handle(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation | None:
         evaluation = message.evaluation
         asked = _next_asked(evaluation)
         if isinstance(message, WorkerAnswered | WorkerFailed):
@@ -47,7 +47,7 @@ class Matcher(Stage):
         self._ask(evaluation._replace(input_json=input_json), pending, asked, input_json)
         return None
 
-    def forget(self, message: Message) -> None:
+    def forget(self, message: StageMessage) -> None:
         self._unfinished.drop(message.evaluation.request.key)
 
     def _ask(

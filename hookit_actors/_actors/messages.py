@@ -14,7 +14,7 @@ from hookit_actors._model.runs import Ending, TimedEnding
 
 
 @attrs.frozen(eq=False, repr=False)
-class Message:
+class StageMessage:
     """An Evaluation is in exactly one message at a time, or with the Runner, which sends it back in one."""
 
     evaluation: Evaluation
@@ -26,26 +26,26 @@ class Message:
 
 
 @attrs.frozen(eq=False, repr=False)
-class Proceed(Message):
+class Proceed(StageMessage):
     """It is this stage's turn."""
 
 
 @attrs.frozen(eq=False, repr=False)
-class CommandsFinished(Message):
+class CommandsFinished(StageMessage):
     """The current Hook's command has ended, and so have those of the next Hooks that ran in its Batch."""
 
     finished: tuple[TimedEnding, ...]
 
 
 @attrs.frozen(eq=False, repr=False)
-class ActorFinished(Message):
+class ActorFinished(StageMessage):
     """The current Hook's HookActor has decided, or has been given up on."""
 
     finished: TimedEnding
 
 
 @attrs.frozen(eq=False, repr=False)
-class WorkerAnswered(Message):
+class WorkerAnswered(StageMessage):
     """A worker process has done this stage's task."""
 
     answer: Any
@@ -53,7 +53,7 @@ class WorkerAnswered(Message):
 
 
 @attrs.frozen(eq=False, repr=False)
-class WorkerFailed(Message):
+class WorkerFailed(StageMessage):
     """This stage's task took too long, was aborted, or lost its worker process."""
 
     ending: Ending

@@ -1,7 +1,7 @@
 """The Precondition stage."""
 
 from hookit_actors._actors import commands
-from hookit_actors._actors.messages import CommandsFinished, Message
+from hookit_actors._actors.messages import CommandsFinished, StageMessage
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.session_state import SessionState
 from hookit_actors._actors.stage import Stage
@@ -19,7 +19,7 @@ class Precondition(Stage):
 
     step = Step.PRECONDITION
 
-    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+    def handle(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation | None:
         evaluation = message.evaluation
         if isinstance(message, CommandsFinished):
             return self._conclude(evaluation, pending, message.finished[0])
@@ -29,7 +29,7 @@ class Precondition(Stage):
             ending = commands.start(self, evaluation, pending, [command])
         return self._conclude(evaluation, pending, TimedEnding(ending)) if ending else None
 
-    def recover(self, message: Message, cause: str) -> Evaluation:
+    def recover(self, message: StageMessage, cause: str) -> Evaluation:
         return message.evaluation.with_result(Ending.unstarted("error", cause))
 
     def _conclude(self, evaluation: Evaluation, pending: PendingEvaluation, finished: TimedEnding) -> Evaluation:

@@ -1,6 +1,6 @@
 """The Reaction stage."""
 
-from hookit_actors._actors.messages import Message
+from hookit_actors._actors.messages import StageMessage
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.stage import Stage
 from hookit_actors._evaluation.flow import Step
@@ -13,7 +13,7 @@ class Reaction(Stage):
 
     step = Step.REACTION
 
-    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation:
+    def handle(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation:
         evaluation = message.evaluation
         assert evaluation.verdict is not None
         if evaluation.is_reacting:

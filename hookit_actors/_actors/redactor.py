@@ -2,7 +2,7 @@
 
 import time
 
-from hookit_actors._actors.messages import Message, WorkerAnswered, WorkerFailed
+from hookit_actors._actors.messages import StageMessage, WorkerAnswered, WorkerFailed
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.slices import TimeSlice
 from hookit_actors._actors.stage import Stage
@@ -20,17 +20,17 @@ class Redactor(Stage):
 
     step = Step.REDACTOR
 
-    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+    def handle(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation | None:
         if message.evaluation.current:
             return self._redact_result(message, pending)
         return self._clean_output(message, pending)
 
-    def recover(self, message: Message, cause: str) -> Evaluation:
+    def recover(self, message: StageMessage, cause: str) -> Evaluation:
         if message.evaluation.current:
             return message.evaluation.with_result(Ending.unstarted("error", cause))
         return message.evaluation.with_cleaned_text(WITHHELD)
 
-    def _redact_result(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+    def _redact_result(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation | None:
         evaluation = message.evaluation
         if isinstance(message, WorkerAnswered):
             return _conclude(evaluation, message.answer, message.seconds)
@@ -49,7 +49,7 @@ class Redactor(Stage):
         self.hand_to_worker(evaluation, pending, task, "its search")
         return None
 
-    def _clean_output(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+    def _clean_output(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation | None:
         """Redact one Hook's shown output or context. What cannot be redacted is withheld."""
         evaluation = message.evaluation
         run = evaluation.runs[evaluation.uncleaned[0]]

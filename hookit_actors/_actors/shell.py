@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import attrs
 
 from hookit_actors._actors import commands
-from hookit_actors._actors.messages import ActorFinished, CommandsFinished, Message
+from hookit_actors._actors.messages import ActorFinished, CommandsFinished, StageMessage
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._actors.stage import Stage
 from hookit_actors._evaluation import changes
@@ -24,7 +24,7 @@ class Shell(Stage):
 
     step = Step.SHELL
 
-    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+    def handle(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation | None:
         evaluation = message.evaluation
         if isinstance(message, CommandsFinished):
             for finished in message.finished:
@@ -40,7 +40,7 @@ class Shell(Stage):
             return None
         return self._run(evaluation, pending)
 
-    def recover(self, message: Message, cause: str) -> Evaluation:
+    def recover(self, message: StageMessage, cause: str) -> Evaluation:
         evaluation = message.evaluation.with_result(Ending.unstarted("error", cause))
         if isinstance(message, CommandsFinished):  # the followers have run, and no command may run twice
             for finished in message.finished[1:]:

@@ -9,7 +9,7 @@ import attrs
 
 from hookit_actors._actors.base import Actor
 from hookit_actors._actors.extensions.hook_actor_host import HookActorHost
-from hookit_actors._actors.messages import Message, Proceed, WorkerAnswered, WorkerFailed
+from hookit_actors._actors.messages import Proceed, StageMessage, WorkerAnswered, WorkerFailed
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._evaluation import outcome as outcomes
 from hookit_actors._evaluation.flow import TOO_MANY_APPLY, Step, next_step
@@ -50,7 +50,7 @@ class Pipeline:
         else:
             self.tell(step, Proceed(evaluation))
 
-    def tell(self, step: Step, message: Message) -> None:
+    def tell(self, step: Step, message: StageMessage) -> None:
         key = message.evaluation.request.key
         try:
             stages = self._by_step[step]
@@ -81,18 +81,18 @@ class Stage(Actor):
         super().__init__(self.step.value)
         self.pipeline = pipeline
 
-    def handle(self, message: Message, pending: PendingEvaluation) -> Evaluation | None:
+    def handle(self, message: StageMessage, pending: PendingEvaluation) -> Evaluation | None:
         """The next Evaluation value. None if it has been handed to the Runner, which sends it back in a message."""
         raise NotImplementedError
 
-    def recover(self, message: Message, cause: str) -> Evaluation | None:
+    def recover(self, message: StageMessage, cause: str) -> Evaluation | None:
         """What comes of a message that raised. None fails the whole Evaluation closed."""
         return None
 
-    def forget(self, message: Message) -> None:
+    def forget(self, message: StageMessage) -> None:
         """Drop what is kept for the message's Evaluation, which has been answered or has met a fault."""
 
-    def on_receive(self, message: Message) -> None:
+    def on_receive(self, message: StageMessage) -> None:
         pending = self.pipeline.pending.get(message.evaluation.request.key)
         if pending is None:
             self.forget(message)
@@ -123,7 +123,7 @@ class Stage(Actor):
 
         self.pipeline.runner.workers.run(pending, task, done)
 
-    def _survive(self, message: Message, pending: PendingEvaluation, error: BaseException) -> None:
+    def _survive(self, message: StageMessage, pending: PendingEvaluation, error: BaseException) -> None:
         try:
             self.forget(message)
             cause = internal_error(error, f"the {self.name} stage")

@@ -26,7 +26,7 @@ class Change:
 
 
 @attrs.frozen
-class Listing:
+class ListChange:
     """One reference is put into a top-level list, or taken out of it."""
 
     key: Literal["use", "exclude"]
@@ -34,7 +34,7 @@ class Listing:
     is_listed: bool
 
 
-Edit = Change | Listing
+Edit = Change | ListChange
 
 
 def same(one: Any, other: Any) -> bool:

@@ -9,7 +9,7 @@ import attrs
 from hookit_actors._catalog.changes import Change, Written
 from hookit_actors._catalog.entries import source_of
 from hookit_actors._catalog.files import is_missing, read_regular_file
-from hookit_actors._catalog.installing import Plan
+from hookit_actors._catalog.installing import InstallPlan
 from hookit_actors._catalog.json_text import comments
 from hookit_actors._catalog.merging import Merger
 from hookit_actors._model.jsonvalue import thaw
@@ -77,8 +77,8 @@ def read_draft(path: Path) -> Draft:
     )
 
 
-def plan_adoption(plan: Plan, draft: Draft) -> None:
-    """Add the draft's entries to the Plan. One that does not say `default` keeps the one that the file has."""
+def plan_adoption(plan: InstallPlan, draft: Draft) -> None:
+    """Add the draft's entries to the plan. One that does not say `default` keeps the one that the file has."""
     if plan.file.is_at(draft.path):
         raise CatalogError(f"{printable(draft.path)}: is the file to edit, not a draft")
     for ref, entry in draft.entries.items():

@@ -14,7 +14,7 @@ import attrs
 from hookit_actors._catalog import json_text, layers, starters
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.catalog import Catalog, merged, with_project_text
-from hookit_actors._catalog.changes import Change, Edit, Listing, Written, same
+from hookit_actors._catalog.changes import Change, Edit, ListChange, Written, same
 from hookit_actors._catalog.differences import describe_replacement
 from hookit_actors._catalog.documents import HEADER
 from hookit_actors._catalog.files import (
@@ -168,7 +168,7 @@ class CatalogFile:
         document = copy.deepcopy(old)
         current = _entries(old)
         for edit in edits:
-            if isinstance(edit, Listing):
+            if isinstance(edit, ListChange):
                 _list(document, edit)
             elif edit.alters and not same(current.get(edit.ref), edit.after):
                 if not same(current.get(edit.ref), edit.before):
@@ -223,7 +223,7 @@ def _put(document: dict[str, Any], change: Change) -> None:
                 del document["repos"]
 
 
-def _list(document: dict[str, Any], listing: Listing) -> None:
+def _list(document: dict[str, Any], listing: ListChange) -> None:
     was_listed = listing.ref in document.get(listing.key, ())
     if listing.is_listed and not was_listed:
         _top_level_list(document, listing.key).append(listing.ref)

@@ -66,18 +66,18 @@ def load_in_force(
     file has lost a Hook is given only once, so a caller that shows no notices passes `remember=False`.
     Raises CatalogError, which is a BrokenManagedFiles if those are at fault.
     """
-    loader = _Loader(cwd, environment)
-    approval = Approval(cwd, loader.agent_dir, stamps=loader.stamps)
-    loader.stamps.add(approval.global_file)
-    layers.add_global_file(loader.merger, approval)
-    enabled_globally = {hook.ref for hook in loader.merger.enabled_hooks()}
+    reader = _LayerReader(cwd, environment)
+    approval = Approval(cwd, reader.agent_dir, stamps=reader.stamps)
+    reader.stamps.add(approval.global_file)
+    layers.add_global_file(reader.merger, approval)
+    enabled_globally = {hook.ref for hook in reader.merger.enabled_hooks()}
     projects = [each for each in (*approval.above(), approval) if each.exists() or each.has_file()]
     counted = projects if project_files else []
-    held_back = layers.add_projects(loader.merger, counted, loader.required.enabled_hooks())
-    in_force = loader.finish()
+    held_back = layers.add_projects(reader.merger, counted, reader.required.enabled_hooks())
+    in_force = reader.finish()
 
     record = GlobalHooksRecord(approval.global_file)
-    loss = record.notice(enabled_globally | loader.merger.reserved.keys())
+    loss = record.notice(enabled_globally | reader.merger.reserved.keys())
     if remember:
         record.save(enabled_globally)
     return attrs.evolve(
@@ -91,9 +91,9 @@ def load_in_force(
 
 def load_named(cwd: StrPath, add_files: Callable[[Merger], object]) -> InForce:
     """The same with files that are named outright, in place of the global and project files."""
-    loader = _Loader(cwd, None)
-    add_files(loader.merger)
-    return loader.finish()
+    reader = _LayerReader(cwd, None)
+    add_files(reader.merger)
+    return reader.finish()
 
 
 def merge_as_saved(merger: Merger, cwd: StrPath) -> None:
@@ -117,7 +117,7 @@ def merger_under(required: Catalog, site: Site) -> Merger:
     return merger
 
 
-class _Loader:
+class _LayerReader:
     """Reads the managed files, and holds the Merger to which the caller adds the user's."""
 
     def __init__(self, cwd: StrPath, environment: Mapping[str, str] | None) -> None:

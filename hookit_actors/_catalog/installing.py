@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 
 from hookit_actors._catalog import starter_copies, starters
-from hookit_actors._catalog.changes import Change, Edit, Listing, Written, default_of
+from hookit_actors._catalog.changes import Change, Edit, ListChange, Written, default_of
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.entries import REPOSITORY, name_of, source_of
 from hookit_actors._catalog.flat import Offer
@@ -24,7 +24,7 @@ def is_repository(source: str) -> bool:
     return bool(REPOSITORY.fullmatch(source)) and ":" not in source
 
 
-class Plan:
+class InstallPlan:
     """The changes to one file. Each Source is fetched once, when it is first needed. Methods raise CatalogError."""
 
     def __init__(self, file: CatalogFile) -> None:
@@ -34,7 +34,7 @@ class Plan:
         self.replaced = file.beneath()
         self.replacements = file.replacements()
         self.changes: dict[str, Change] = {}
-        self.listings: list[Listing] = []
+        self.listings: list[ListChange] = []
         self.superseded: list[str] = []  # unedited copies of starter entries, which `use` takes over from
         self.stale_cases: list[Path] = []  # their unedited files of cases
         self.notes: list[str] = []
@@ -130,7 +130,7 @@ class Plan:
         return source_of(ref) == STARTER and self.remote(STARTER).built_in and ref in starters.written_entries()
 
     def _list(self, key: Literal["use", "exclude"], ref: str, *, is_listed: bool) -> None:
-        listing = Listing(key, ref, is_listed)
+        listing = ListChange(key, ref, is_listed)
         if (ref in getattr(self.content, key)) != is_listed and listing not in self.listings:
             self.listings.append(listing)
 

@@ -59,7 +59,9 @@ def edited(text: str, new: dict[str, Any], *, mark_filled: bool = False) -> str:
     start = _skip_trivia(text, 0)
     end = _end_of_value(text, start)
     indent = _INDENT.search(text)
-    writer = _Writer(step=indent[0] if indent else "  ", newline="\r\n" if "\r\n" in text else "\n", marks=mark_filled)
+    writer = _JsonEditor(
+        step=indent[0] if indent else "  ", newline="\r\n" if "\r\n" in text else "\n", marks=mark_filled
+    )
     body = text[start:end]
     return text[:start] + writer.edit(body, parse(body, ""), new, indent="", is_top=True) + text[end:]
 
@@ -148,7 +150,7 @@ def _is_flat(value: Any) -> bool:
 
 
 @attrs.frozen(kw_only=True)
-class _Writer:
+class _JsonEditor:
     step: str
     newline: str
     marks: bool

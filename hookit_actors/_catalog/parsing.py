@@ -27,7 +27,7 @@ _HINTS = {
 }
 
 
-class _Members(dict[str, Any]):
+class _ParsedObject(dict[str, Any]):
     """An object that remembers which keys came more than once."""
 
     __slots__ = ("duplicates",)
@@ -46,7 +46,7 @@ def parse(text: str, label: str) -> Any:
         plain = _as_plain_json(text)
         if not plain.strip():
             raise ValueError("is empty; a Catalog without Hooks is written {}")
-        return json.loads(plain, object_pairs_hook=_Members, parse_float=_finite)
+        return json.loads(plain, object_pairs_hook=_ParsedObject, parse_float=_finite)
     except RecursionError as error:
         raise CatalogError(f"{label}: is nested more than {MAX_DEPTH} deep") from error
     except json.JSONDecodeError as error:
@@ -112,7 +112,7 @@ def _explain(error: json.JSONDecodeError, text: str) -> str:
 
 def duplicate_keys(value: Any, place: tuple[str, ...] = ()) -> Iterator[str]:
     """A problem for each key that an object in this parsed value has more than once."""
-    if isinstance(value, _Members) and value.duplicates:
+    if isinstance(value, _ParsedObject) and value.duplicates:
         where = _describe_place(place)
         yield from (f"{where}{quoted(key)} is a duplicate key" for key in value.duplicates)
     if isinstance(value, (dict, list)) and len(place) <= MAX_DEPTH:

@@ -13,10 +13,10 @@ import attrs
 
 from hookit_actors._catalog import starters
 from hookit_actors._catalog.catalog import Catalog, default_choice
-from hookit_actors._catalog.changes import Change, Listing
+from hookit_actors._catalog.changes import Change, ListChange
 from hookit_actors._catalog.differences import ADDED, REMOVED, describe_change, describe_used
 from hookit_actors._catalog.entries import name_of, source_of
-from hookit_actors._catalog.installing import Plan
+from hookit_actors._catalog.installing import InstallPlan
 from hookit_actors._catalog.starter_copies import has_unedited_cases
 from hookit_actors._model.entries import Preset
 from hookit_actors._model.text import printable
@@ -26,7 +26,7 @@ from hookit_actors._model.text import printable
 class Proposal:
     """Changes that the files would accept, and that are not yet made."""
 
-    plans: tuple[Plan, ...]
+    plans: tuple[InstallPlan, ...]
 
     review: tuple[str, ...]
     """Lines to show before asking. They are safe for a terminal."""
@@ -41,7 +41,7 @@ class Proposal:
     """New entries that do nothing until they are enabled. A Preset stands for its members."""
 
 
-def propose(plans: Sequence[Plan]) -> Proposal:
+def propose(plans: Sequence[InstallPlan]) -> Proposal:
     """For Plans that install or update."""
     review: list[str] = []
     notices: list[str] = []
@@ -62,7 +62,7 @@ def propose(plans: Sequence[Plan]) -> Proposal:
     )
 
 
-def propose_removal(plans: Sequence[Plan]) -> Proposal:
+def propose_removal(plans: Sequence[InstallPlan]) -> Proposal:
     """For Plans that remove. Only the user's own work needs a yes, since the rest can be installed again."""
     review: list[str] = []
     for plan in plans:
@@ -90,7 +90,7 @@ def apply(proposal: Proposal) -> list[str]:
     return notices
 
 
-def describe_plan(plan: Plan, enabled: set[str] | None = None) -> Iterator[str]:
+def describe_plan(plan: InstallPlan, enabled: set[str] | None = None) -> Iterator[str]:
     """What would be installed or updated, by where it comes from. `enabled` are the entries that would then be."""
     due = [change for change in plan.due if change.after is not None]
     for remote in dict.fromkeys(change.remote for change in due):
@@ -104,7 +104,7 @@ def describe_plan(plan: Plan, enabled: set[str] | None = None) -> Iterator[str]:
         yield from (printable(f"In {plan.file.path}:"), "", *lines, "")
 
 
-def _describe_use(plan: Plan) -> Iterator[str]:
+def _describe_use(plan: InstallPlan) -> Iterator[str]:
     """What changes about the starter Hooks, which are named and not copied."""
     for listing in plan.listings:
         yield f"{ADDED if listing.is_listed else REMOVED} {listing.key}: {printable(listing.ref)}"
@@ -125,23 +125,23 @@ def _wrapped(text: str) -> list[str]:
     return ["", *textwrap.wrap(printable(text), 100, break_on_hyphens=False, break_long_words=False)]
 
 
-def _brings_code(plan: Plan) -> bool:
+def _brings_code(plan: InstallPlan) -> bool:
     used = [listing.ref for listing in plan.listings if listing.key == "use"]
     return any(change.after for change in plan.due) or any(map(starters.runs_a_command, used))
 
 
-def _gives_way_to_use(plan: Plan, change: Change) -> bool:
-    return change.ref in plan.superseded or Listing("use", change.ref, is_listed=True) in plan.listings
+def _gives_way_to_use(plan: InstallPlan, change: Change) -> bool:
+    return change.ref in plan.superseded or ListChange("use", change.ref, is_listed=True) in plan.listings
 
 
-def _delete_stale_cases(plan: Plan) -> None:
+def _delete_stale_cases(plan: InstallPlan) -> None:
     for path in filter(has_unedited_cases, plan.stale_cases):  # One may have been edited since it was shown.
         path.unlink()
         with contextlib.suppress(OSError):
             path.parent.rmdir()  # only once it is empty
 
 
-def _still_in_force(plan: Plan, catalog: Catalog) -> Iterator[str]:
+def _still_in_force(plan: InstallPlan, catalog: Catalog) -> Iterator[str]:
     """A notice for each reference that was taken out of `use`, and that another file brings."""
     for listing in plan.listings:
         is_unused = listing.key == "use" and not listing.is_listed and listing.ref not in plan.changes
@@ -153,7 +153,7 @@ def _enabled(catalog: Catalog) -> set[str]:
     return {hook.ref for hook in catalog.enabled_hooks()} | default_choice(catalog)
 
 
-def _remark(plan: Plan, change: Change, enabled: set[str] | None) -> str:
+def _remark(plan: InstallPlan, change: Change, enabled: set[str] | None) -> str:
     remarks = ["changed" if change.before else "new"]
     if enabled is not None:
         remarks.append("enabled" if change.ref in enabled else "not enabled")
@@ -164,7 +164,7 @@ def _remark(plan: Plan, change: Change, enabled: set[str] | None) -> str:
     return ", ".join(remarks)
 
 
-def _dropped_members(plan: Plan, enabled: set[str]) -> Iterator[str]:
+def _dropped_members(plan: InstallPlan, enabled: set[str]) -> Iterator[str]:
     """A notice for each Hook that stays installed but goes off, because its Preset no longer lists it."""
     enabled_before = _enabled(plan.file.preview([]))
     for change in (change for change in plan.due if change.after is not None):
@@ -175,7 +175,7 @@ def _dropped_members(plan: Plan, enabled: set[str]) -> Iterator[str]:
                 yield f"{change.ref} no longer lists {member}, which stays installed but goes off. `{keep}` keeps it."
 
 
-def _not_enabled(plan: Plan, enabled: set[str]) -> Iterator[str]:
+def _not_enabled(plan: InstallPlan, enabled: set[str]) -> Iterator[str]:
     new = {change.ref: change.after for change in plan.due if change.after and not change.before}
     hooks_off = {ref for ref, entry in new.items() if "preset" not in entry and ref not in enabled}
     members = {member for entry in new.values() for member in entry.get("preset", ())}

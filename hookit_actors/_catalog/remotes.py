@@ -74,7 +74,7 @@ def fetch(remote: Remote) -> Fetched:
 
 
 @attrs.frozen
-class _Blob:
+class _TreeEntry:
     id: str
     size: int
     is_regular: bool
@@ -131,14 +131,14 @@ class _Clone:
     def _fetch(self, depth: str, *refs: str) -> None:
         self._git("fetch", "--quiet", depth, "--no-tags", "--", self.remote.address, *refs)
 
-    def _list_blobs(self, revision: str) -> dict[str, _Blob]:
+    def _list_blobs(self, revision: str) -> dict[str, _TreeEntry]:
         blobs = {}
         listing = self._git("ls-tree", "-rzl", revision, "hooks/", "rules/")
         for row in filter(None, os.fsdecode(listing).split("\0")):
             facts, path = row.split("\t", 1)
             mode, _, object_id, size = facts.split()
             is_regular = mode.startswith("100")
-            blobs[path] = _Blob(object_id, int(size) if is_regular else 0, is_regular)
+            blobs[path] = _TreeEntry(object_id, int(size) if is_regular else 0, is_regular)
         return blobs
 
     def _read(self, path: str) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 import attrs
 
 from hookit_actors._catalog import starters
-from hookit_actors._catalog.changes import Listing, Written
+from hookit_actors._catalog.changes import ListChange, Written
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.entries import name_of
 from hookit_actors._catalog.files import CASES_FOLDER, read_regular_file
@@ -30,7 +30,7 @@ class Conversion:
     superseded: tuple[str, ...] = ()
     """The copies to delete."""
 
-    listings: tuple[Listing, ...] = ()
+    listings: tuple[ListChange, ...] = ()
 
     cases: tuple[Path, ...] = ()
     """Their files of cases to delete."""
@@ -91,9 +91,9 @@ def convert(file: CatalogFile, refs: Collection[str] | None = None) -> Conversio
     return Conversion(
         superseded=(*old_members, *hooks),
         listings=(
-            *(Listing("use", ref, is_listed=True) for ref in use if ref not in content.use),
-            *(Listing("exclude", ref, is_listed=True) for ref in exclude if ref not in content.exclude),
-            *(Listing("exclude", ref, is_listed=False) for ref in content.exclude if ref in (*void, *presets)),
+            *(ListChange("use", ref, is_listed=True) for ref in use if ref not in content.use),
+            *(ListChange("exclude", ref, is_listed=True) for ref in exclude if ref not in content.exclude),
+            *(ListChange("exclude", ref, is_listed=False) for ref in content.exclude if ref in (*void, *presets)),
         ),
         cases=tuple(filter(has_unedited_cases, cases)),
     )

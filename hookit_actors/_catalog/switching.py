@@ -1,7 +1,7 @@
 """Turning an entry of a file on or off by default. The `hookit` command and Pi's panel both come this way."""
 
 from hookit_actors._catalog import starters
-from hookit_actors._catalog.changes import Edit, Listing, set_default
+from hookit_actors._catalog.changes import Edit, ListChange, set_default
 from hookit_actors._catalog.editing import CatalogFile
 
 
@@ -16,14 +16,14 @@ def switch(file: CatalogFile, ref: str, *, on: bool) -> list[Edit]:
         edits.append(change)
     if not on:
         if ref in content.used and ref not in content.exclude:
-            edits.append(Listing("exclude", ref, is_listed=True))
+            edits.append(ListChange("exclude", ref, is_listed=True))
         return edits
     if ref in content.exclude:
-        edits.append(Listing("exclude", ref, is_listed=False))
+        edits.append(ListChange("exclude", ref, is_listed=False))
         if ref not in content.used and ref in file.beneath():
             return edits  # The exclusion was all that this file said of an earlier file's Hook.
     presets = [used for used in content.use if used not in content.exclude]
     is_used = ref in content.use or any(ref in content.members_of(preset) for preset in presets)
     if ref in starters.written_entries() and ref not in content.entries and not is_used:
-        edits.append(Listing("use", ref, is_listed=True))
+        edits.append(ListChange("use", ref, is_listed=True))
     return edits

@@ -12,7 +12,7 @@ from hookit_actors import Catalog, CatalogError
 from hookit_actors._catalog import drafts, proposals
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.files import CASES_FOLDER, is_missing, read_regular_file, write_text
-from hookit_actors._catalog.installing import Plan
+from hookit_actors._catalog.installing import InstallPlan
 from hookit_actors._cli import candidates, edits, options
 from hookit_actors._cli.cases import read_cases
 from hookit_actors._cli.terminal import complain, say
@@ -45,7 +45,7 @@ def _lines(text: str) -> list[str]:
     return re.findall(r"[^\r\n]+", text)
 
 
-def _plan_cases(draft: drafts.Draft, plan: Plan, managed: Catalog) -> _CasesChange | None:
+def _plan_cases(draft: drafts.Draft, plan: InstallPlan, managed: Catalog) -> _CasesChange | None:
     """The cases go beside the Catalog file, under the draft's name. Raises EventError if one is not sound."""
     if draft.cases is None:
         return None
@@ -83,7 +83,7 @@ def adopt(name: str | None, yes: bool, files: Sequence[CatalogFile]) -> None:
     """
     draft = drafts.read_draft(drafts.find_draft(name, click.get_current_context().params["cwd"]))
     managed = Catalog.managed()
-    plan = Plan(files[0])
+    plan = InstallPlan(files[0])
     drafts.plan_adoption(plan, draft)
     cases = _plan_cases(draft, plan, managed)
     proposal = proposals.propose([plan])

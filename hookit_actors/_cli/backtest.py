@@ -20,7 +20,7 @@ from hookit_actors._cli.backtesting.cases import case_of
 from hookit_actors._cli.backtesting.cleaning import CallCleaner
 from hookit_actors._cli.backtesting.findings import Findings
 from hookit_actors._cli.backtesting.judge import IdentifiedCall, Judge, JudgedCall, identify
-from hookit_actors._cli.backtesting.report import SHORT_ID, Report, warn_of_unreadable
+from hookit_actors._cli.backtesting.report import SHORT_ID, BacktestReport, warn_of_unreadable
 from hookit_actors._cli.backtesting.rules import Rules
 from hookit_actors._cli.cases import folder_with_cases
 from hookit_actors._cli.terminal import complain
@@ -38,7 +38,7 @@ _CALL_ID = re.compile(f"[0-9a-f]{{{SHORT_ID},}}")
 
 
 @attrs.frozen(kw_only=True)
-class _Subject:
+class _UnderTest:
     """What is tested, and where."""
 
     rules: Rules
@@ -52,7 +52,7 @@ class _Subject:
     """Where `hookit test` runs the cases."""
 
 
-def _choose_subject(configs: Sequence[str], sources: options.Sources, enable: Sequence[str], cwd: str) -> _Subject:
+def _choose_subject(configs: Sequence[str], sources: options.Sources, enable: Sequence[str], cwd: str) -> _UnderTest:
     if configs or sources:
         tested = options.open_in_force(configs, cwd, sources)
         in_force = _in_force_unless_broken(cwd)
@@ -64,7 +64,7 @@ def _choose_subject(configs: Sequence[str], sources: options.Sources, enable: Se
     rules = Rules(tested, options.choice(tested.catalog, enable, sources, tested.required))
     rules_in_force = Rules(in_force) if in_force else rules
     is_own_choice = bool(configs or sources or enable) or tested is not in_force
-    return _Subject(
+    return _UnderTest(
         rules=rules,
         rules_in_force=rules_in_force if in_force and is_own_choice else None,
         redact_patterns=[*rules.redact_patterns(), *rules_in_force.redact_patterns()],
@@ -242,7 +242,7 @@ def backtest(
         else:
             for judged in _judged(judge, calls, findings):
                 findings.add(judged)
-            report = Report(
+            report = BacktestReport(
                 findings=findings,
                 rules=subject.rules,
                 transcripts=transcripts,

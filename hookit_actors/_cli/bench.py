@@ -14,7 +14,7 @@ from hookit_actors._catalog.catalog import without
 from hookit_actors._cli import candidates, options
 from hookit_actors._cli.benchmarking import report
 from hookit_actors._cli.benchmarking.calls import ordinary_events
-from hookit_actors._cli.benchmarking.measuring import Call, Workload, measure_hooks, measure_load
+from hookit_actors._cli.benchmarking.measuring import SampleCall, Workload, measure_hooks, measure_load
 from hookit_actors._cli.lines import BadLine, open_events, read_lines
 from hookit_actors._cli.terminal import complain, counted, say, say_json
 from hookit_actors._engine.options import session_policy
@@ -50,13 +50,13 @@ def _checked_plot_file(context: click.Context, _option: click.Parameter, path: s
     return path
 
 
-def _read_calls(path: str) -> list[Call]:
+def _read_calls(path: str) -> list[SampleCall]:
     calls = []
     with open_events(path) as stream:
         for line in read_lines(stream):
             if isinstance(line, BadLine):
                 raise EventError(f"{path}: line {line.number}: {line.message}")
-            calls.append(Call(line.event, line.context))
+            calls.append(SampleCall(line.event, line.context))
     if not calls:
         raise EventError(f"{path}: has no Events")
     return calls
@@ -142,7 +142,7 @@ def bench(
         calls = _read_calls(events)
     else:
         judges_results = any(hook.event == ToolResult.name for hook in hooks)
-        calls = [Call(event) for event in ordinary_events(with_results=judges_results)]
+        calls = [SampleCall(event) for event in ordinary_events(with_results=judges_results)]
     event_names = {call.event.name for call in calls}
     workload = Workload(
         catalog=catalog,

@@ -10,7 +10,7 @@ from hookit_actors import Catalog, CatalogError, Engine, Hook
 from hookit_actors._catalog.catalog import sound_part
 from hookit_actors._cli import options
 from hookit_actors._cli.checks.portability import unportable
-from hookit_actors._cli.checks.warnings import Finding, Inspector
+from hookit_actors._cli.checks.warnings import CheckFinding, Inspector
 from hookit_actors._cli.terminal import complain, counted, say, say_json
 
 
@@ -26,7 +26,7 @@ def _is_managed_file(path: str, managed: Catalog) -> bool:
     return os.path.realpath(path) in {os.path.realpath(origin) for origin in managed.origins.values()}
 
 
-def _print(findings: Sequence[Finding], hook_count: int, as_json: bool) -> None:
+def _print(findings: Sequence[CheckFinding], hook_count: int, as_json: bool) -> None:
     if as_json:
         say_json({"findings": [{"level": each.level, "kind": each.kind, "message": each.message} for each in findings]})
         return
@@ -79,8 +79,8 @@ def check(
     catalog = sound_part(merger)
     own_managed = nothing if configs or sources else managed  # who names a file asks about that file
 
-    warnings = [Finding("managed", notice) for notice in own_managed.notices]
-    warnings += (Finding(kind, notice) for notice, kind in merger.notices.items())
+    warnings = [CheckFinding("managed", notice) for notice in own_managed.notices]
+    warnings += (CheckFinding(kind, notice) for notice, kind in merger.notices.items())
     with Engine(actors=actors) as engine:
         problems += _problems(merger.finish)
         problems += _problems(lambda: engine.session(catalog))
@@ -98,11 +98,11 @@ def check(
     if problems:  # an entry that is merely broken would look as if it were missing
         warnings = [warning for warning in warnings if warning.kind not in ("dangling", "exclude", "overrides")]
     elif not entries and not merger.overruled():
-        warnings.append(Finding("empty", "There are no Hooks. `hookit init` writes a few."))
+        warnings.append(CheckFinding("empty", "There are no Hooks. `hookit init` writes a few."))
 
-    errors = [Finding("catalog", problem, "error") for problem in problems]
+    errors = [CheckFinding("catalog", problem, "error") for problem in problems]
     if portable:
-        errors += [Finding("portable", problem, "error") for problem in unportable(merger)]
+        errors += [CheckFinding("portable", problem, "error") for problem in unportable(merger)]
     _print([*errors, *warnings], sum(isinstance(entry, Hook) for entry in entries), as_json)
     if problems:
         raise SystemExit(2)

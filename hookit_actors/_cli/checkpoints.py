@@ -1,7 +1,5 @@
 """`hookit checkpoints`."""
 
-import shutil
-import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -10,7 +8,7 @@ import click
 
 from hookit_actors._cli import options
 from hookit_actors._cli.checkpoint_stores import ProjectCheckpoints, find_store, nothing_here, opened, store_options
-from hookit_actors._cli.terminal import say, say_json
+from hookit_actors._cli.terminal import fitted, line_width, say, say_json
 from hookit_actors._cli.undo_text import next_call, when
 from hookit_actors._model.text import printable, shortened
 from hookit_actors.stock._checkpoints.paths import git_directory_around
@@ -18,7 +16,6 @@ from hookit_actors.stock._checkpoints.records import Checkpoint
 from hookit_actors.stock._checkpoints.store import CheckpointStore
 
 _MOST_SHOWN = 20
-_LEAST_CALL_WIDTH = 30
 
 
 @click.command()
@@ -89,12 +86,9 @@ def _as_json(checkpoint: Checkpoint, project: ProjectCheckpoints) -> dict[str, A
 
 
 def _say_table(listed: Sequence[Checkpoint], project: ProjectCheckpoints) -> None:
-    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     click.secho(f"{'ID':<8}  {'Taken':<15}  {'Agent':<8}  Changed  Missing  Before", bold=True)
     for checkpoint in listed:
         changed, missing = (f"{count:,}" if count else "-" for count in _counts(checkpoint, project))
         agent = shortened(checkpoint.agent or "-", 20)
         start = f"{checkpoint.id}  {when(checkpoint):<15}  {agent:<8}  {changed:>7}  {missing:>7}  "
-        width = max(_LEAST_CALL_WIDTH, columns - len(start))
-        call = printable(next_call(checkpoint))
-        click.echo(start + (call if len(call) <= width else f"{call[: width - 1]}…"))
+        click.echo(start + fitted(next_call(checkpoint), line_width() - len(start)))

@@ -7,7 +7,7 @@ import click
 from hookit_actors._catalog.approvals import Approval
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.files import is_missing
-from hookit_actors._catalog.installing import Plan
+from hookit_actors._catalog.installing import InstallPlan
 from hookit_actors._catalog.layers import in_force_from_elsewhere
 from hookit_actors._cli import options
 from hookit_actors._cli.terminal import complain, say, say_entries
@@ -43,7 +43,7 @@ def init(cwd: str) -> None:
             f"{printable(file.path)}: already exists, and is left as it is. "
             f"`hookit install {STARTER} {' '.join(_PRESETS)}` adds the starter Hooks to it."
         )
-    plan = Plan(file)
+    plan = InstallPlan(file)
     plan.install(STARTER, _PRESETS)
     catalog = file.preview(plan.edits)
     file.apply(plan.edits, create=True)

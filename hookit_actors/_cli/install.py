@@ -9,7 +9,7 @@ import click
 from hookit_actors._catalog import proposals
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.entries import name_of, source_of
-from hookit_actors._catalog.installing import Plan, is_repository
+from hookit_actors._catalog.installing import InstallPlan, is_repository
 from hookit_actors._cli import candidates, edits, options
 from hookit_actors._cli.terminal import EntryRow, complain, counted, say, say_entries, say_json
 from hookit_actors._model.text import printable, quoted
@@ -18,14 +18,14 @@ from hookit_actors.errors import CatalogError
 _ref_option = click.option("--ref", "git_ref", metavar="REF", help="A branch, tag or commit id. It is remembered.")
 
 
-def _carry_out(plans: Sequence[Plan], yes: bool) -> None:
+def _carry_out(plans: Sequence[InstallPlan], yes: bool) -> None:
     proposal = proposals.propose(plans)
     edits.ask(proposal, yes)
     complain("notice", *proposals.apply(proposal))
     edits.report(proposal)
 
 
-def _offered(plan: Plan, ref: str, entry: dict[str, Any]) -> dict[str, Any]:
+def _offered(plan: InstallPlan, ref: str, entry: dict[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {key: entry[key] for key in ("description", "event", "preset") if key in entry}
     if "then" in entry:
         fields.setdefault("event", "tool_call")
@@ -41,7 +41,7 @@ def _offered_row(offered: dict[str, Any]) -> EntryRow:
     return EntryRow(offered["installed"], name_of(offered["ref"]), remark, offered["description"])
 
 
-def _show_offer(plan: Plan, source: str, as_json: bool) -> None:
+def _show_offer(plan: InstallPlan, source: str, as_json: bool) -> None:
     offer = plan.offer(source)
     complain("warning", *offer.problems)
     entries = [_offered(plan, f"{source}/{name}", entry) for name, entry in offer.entries.items()]
@@ -96,7 +96,7 @@ def install(
         raise click.UsageError(f"{quoted(source)} is not of the form OWNER/REPO; a URL or a path goes after --from")
     if names and as_json:
         raise click.UsageError("--json is for the list of what is on offer; leave out the names")
-    plan = Plan(files[0])
+    plan = InstallPlan(files[0])
     for value in urls:
         other_source, _, url = value.partition("=")
         if url and is_repository(other_source) and not os.path.exists(value):
@@ -121,7 +121,7 @@ def _global_hint(files: Sequence[CatalogFile]) -> str | None:
     return f"The global file has {counted(count, 'entry', 'entries')} from repositories: run `hookit update --global`."
 
 
-def _plan_update(words: Sequence[str], git_ref: str | None, files: Sequence[CatalogFile]) -> list[Plan]:
+def _plan_update(words: Sequence[str], git_ref: str | None, files: Sequence[CatalogFile]) -> list[InstallPlan]:
     places = edits.locate(words, edits.holders_in(files), files) if words else {files[0]: files[0].content().refs}
     sources = {source_of(ref) for refs in places.values() for ref in refs} - {"local"}
     hint = None if words else _global_hint(files)
@@ -134,7 +134,7 @@ def _plan_update(words: Sequence[str], git_ref: str | None, files: Sequence[Cata
         complain("notice", hint)
     plans = []
     for file, refs in places.items():
-        plan = Plan(file)
+        plan = InstallPlan(file)
         for source in sources:
             plan.redirect(source, ref=git_ref)
         plan.update(ref for ref in refs if source_of(ref) != "local")
@@ -142,7 +142,7 @@ def _plan_update(words: Sequence[str], git_ref: str | None, files: Sequence[Cata
     return plans
 
 
-def _report_outdated(plans: Sequence[Plan]) -> None:
+def _report_outdated(plans: Sequence[InstallPlan]) -> None:
     for plan in plans:
         edits.show_review(proposals.describe_plan(plan))
         complain("notice", *plan.notes)
@@ -198,7 +198,7 @@ def remove(refs: Sequence[str], yes: bool, files: Sequence[CatalogFile]) -> None
     plans = []
     places = edits.locate(refs, edits.holders_in(files), files)
     for file, found in places.items():
-        plan = Plan(file)
+        plan = InstallPlan(file)
         plan.remove(found)
         plans.append(plan)
     proposal = proposals.propose_removal(plans)

@@ -175,10 +175,10 @@ def _check_names(query: HistoryQuery, reader: Reader) -> None:
 
 def _say_entries(entries: Iterable[Entry], query: HistoryQuery) -> int:
     """Returns how many there were."""
-    listing = log_text.Listing(passes=query.passes)
+    formatter = log_text.EntryFormatter(passes=query.passes)
     count = 0
     for entry in entries:
-        click.echo("\n".join(listing.lines(entry)))
+        click.echo("\n".join(formatter.lines(entry)))
         count += 1
     return count
 

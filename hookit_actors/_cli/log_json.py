@@ -1,15 +1,15 @@
 """The history, for programs."""
 
-from datetime import UTC, datetime
 from typing import Any
 
+from hookit_actors.stock._clock import utc_timestamp
 from hookit_actors.stock._history.entries import Entry, HookEntry
 from hookit_actors.stock._history.reader import HookSummary
 
 
 def entry(entry: Entry) -> dict[str, Any]:
     return {
-        "time": _timestamp(entry.time),
+        "time": utc_timestamp(entry.time),
         "agent": entry.agent,
         "project": entry.project,
         "cwd": entry.cwd,
@@ -60,8 +60,4 @@ def _hook(hook: HookEntry) -> dict[str, Any]:
 def _answer(entry: Entry) -> dict[str, Any] | None:
     if entry.answered_at is None:
         return None
-    return {"approved": entry.approved, "by": entry.answered_by, "time": _timestamp(entry.answered_at)}
-
-
-def _timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return {"approved": entry.approved, "by": entry.answered_by, "time": utc_timestamp(entry.answered_at)}

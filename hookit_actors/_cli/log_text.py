@@ -1,14 +1,13 @@
 """The history, for people."""
 
 import os
-import shutil
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from click import style
 
+from hookit_actors._cli.terminal import fitted, line_width
 from hookit_actors._model.text import printable, shortened
 from hookit_actors.stock._cleaning import main_value
 from hookit_actors.stock._history.entries import Entry, HookEntry
@@ -17,7 +16,6 @@ from hookit_actors.stock._history.reader import HookSummary
 _INDENT = " " * len("00:00:00  ")
 _AGENT_WIDTH = len("opencode")
 _NAME_WIDTH = 30
-_LEAST_CALL_WIDTH = 40
 _CAUSES = {
     "timeout": "timed out",
     "aborted": "was aborted",
@@ -49,13 +47,13 @@ _LOOKS = {
 }
 
 
-class Listing:
+class EntryFormatter:
     """Entries under a heading for each day. In a terminal, a call is cut to fit its line."""
 
     def __init__(self, *, passes: bool) -> None:
         self._passes = passes
         self._day: date | None = None
-        self._columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+        self._columns = line_width()
 
     def lines(self, entry: Entry) -> Iterator[str]:
         moment = datetime.fromtimestamp(entry.time)
@@ -92,9 +90,7 @@ class Listing:
             yield style("→ no answer recorded", dim=True)
 
     def _fitted(self, text: str, *, after: str) -> str:
-        width = max(_LEAST_CALL_WIDTH, self._columns - len(after))
-        shown = printable(text)
-        return shown if len(shown) <= width else f"{shown[: width - 1]}…"
+        return fitted(text, self._columns - len(after))
 
 
 def _look(outcome: str) -> _Look:

@@ -21,17 +21,13 @@ from hookit_actors import (
 from hookit_actors._cli.lines import BadLine, EventLine
 from hookit_actors._model.jsonvalue import thaw
 from hookit_actors._model.outcomes import Effect, Row
-from hookit_actors._model.text import printable
+from hookit_actors._model.text import cut, printable
 
 _INDENT = " " * 8
 _SUBJECT_WIDTH = 60
 _SESSION_WIDTH = 40
 _RESULT_WIDTH = 2000
 _COLOURS = {"pass": "green", "ask": "yellow", "change": "cyan"}  # the failures are red
-
-
-def _cut(text: str, width: int) -> str:
-    return f"{text[:width]}…" if len(text) > width else text
 
 
 def subject(event: Event) -> str:
@@ -42,7 +38,7 @@ def subject(event: Event) -> str:
         name += f" {event.tool_name[:_SUBJECT_WIDTH]}"
         values = (event.input.get("command"), event.input.get("path"), *event.input.values())
         about = next((value for value in values if isinstance(value, str)), "")
-    return printable(f"{name}: {_cut(about, _SUBJECT_WIDTH)}" if about else name)
+    return printable(f"{name}: {cut(about, _SUBJECT_WIDTH)}" if about else name)
 
 
 def changed_text(outcome: Outcome) -> str | None:
@@ -107,7 +103,7 @@ def feedback(outcome: Outcome) -> Iterator[str]:
     if native.input is not None:
         yield from block("input: ", json.dumps(thaw(native.input), ensure_ascii=False))
     if (text := changed_text(outcome)) is not None:
-        yield from block("result: ", _cut(text, _RESULT_WIDTH))
+        yield from block("result: ", cut(text, _RESULT_WIDTH))
     for effect in outcome.effects:
         if not _is_a_warning_again(effect, outcome):
             yield from _effect(effect)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ import click
 from hookit_actors._model.text import printable
 
 _MAX_NAME_WIDTH = 40
+_LEAST_FITTED_WIDTH = 30
 
 
 class EntryRow(NamedTuple):
@@ -32,7 +35,19 @@ def complain(level: str, *lines: str, err: bool = True) -> None:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     if number == 1:
         return f"1 {noun}"
-    return f"{number} {plural or noun + 's'}"
+    return f"{number:,} {plural or noun + 's'}"
+
+
+def line_width() -> int:
+    """The terminal's width. In a pipe or a file, a line may be of any length."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+
+
+def fitted(text: str, room: int) -> str:
+    """Other people's text, cut to the room that is left on its line. Some of it is shown however little that is."""
+    width = max(room, _LEAST_FITTED_WIDTH)
+    shown = printable(text[: width + 1])
+    return shown if len(shown) <= width else f"{shown[: width - 1]}…"
 
 
 def say(text: str = "") -> None:

@@ -46,7 +46,7 @@ class Stats:
 
 def snapshot(sessions: int, table: PendingTable, pipeline: Pipeline, observers: Sequence[ObserverHost]) -> Stats:
     commands = pipeline.runner.commands
-    lanes = pipeline.runner.workers.lanes
+    pools = pipeline.runner.workers.pools
     inboxes: dict[str, int] = {}
     for stage in pipeline.stages:
         inboxes[stage.name] = inboxes.get(stage.name, 0) + len(stage.actor_inbox)
@@ -60,14 +60,14 @@ def snapshot(sessions: int, table: PendingTable, pipeline: Pipeline, observers: 
             pending=len(table.by_key),
             running_commands=commands.slots.shares.held,
             queued_commands=len(commands.slots.waiting),
-            running_searches=sum(lane.slots.shares.held for lane in lanes),
-            queued_searches=sum(len(lane.slots.waiting) for lane in lanes),
+            running_searches=sum(pool.slots.shares.held for pool in pools),
+            queued_searches=sum(len(pool.slots.waiting) for pool in pools),
             inboxes=immutabledict(inboxes),
             outcomes=immutabledict(table.outcomes),
             timeouts=table.timeouts,
             refused=table.refused,
             faults=table.faults,
-            restarts=commands.backoff.restarts + sum(lane.backoff.restarts for lane in lanes),
+            restarts=commands.backoff.restarts + sum(pool.backoff.restarts for pool in pools),
             dropped=sum(observer.dropped for observer in observers),
             observer_errors=sum(observer.errors for observer in observers),
         )

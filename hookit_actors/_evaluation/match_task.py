@@ -70,7 +70,7 @@ class MatchTask(NamedTuple):
                         pattern.prepare()
 
     def run(self) -> tuple[QueryAnswer | None, ...]:
-        call = _Call(self)
+        call = _CallReadings(self)
         answers = [call.answer(self.queries[0])]
         deadline = time.process_time() + _SHARED_CPU_SECONDS
         for query in self.queries[1:]:
@@ -90,7 +90,7 @@ def quick_search(pattern: Pattern, text: str) -> bool:
     return found
 
 
-class _Call:
+class _CallReadings:
     """One task's call, read at most once with the disk and once without."""
 
     def __init__(self, task: MatchTask) -> None:

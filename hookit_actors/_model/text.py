@@ -19,9 +19,14 @@ def printable(text: object) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
+def cut(text: str, limit: int) -> str:
+    """The first `limit` characters, and then `…` if there were more."""
+    return f"{text[:limit]}…" if len(text) > limit else text
+
+
 def shortened(text: str, limit: int = 200) -> str:
     """For a name that many messages repeat, so that they do not grow with its length."""
-    return printable(text[:limit]) + ("…" if len(text) > limit else "")
+    return printable(cut(text, limit))
 
 
 def quoted(text: str, limit: int = 80) -> str:

@@ -8,7 +8,7 @@ from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.operation import UNKNOWN
 from hookit_actors._operations.paths import absolute, normal
-from hookit_actors._operations.shell import Shell, Value, joined, literal
+from hookit_actors._operations.shell import ShellState, Value, joined, literal
 
 DECLARATIONS = frozenset({"export", "declare", "typeset", "local", "readonly"})
 
@@ -22,14 +22,14 @@ def _operands(words: list[Value]) -> list[Value]:
     return [word for word in words if word.text == "-" or not word.text.startswith("-")]
 
 
-def _go_to(folder: str, shell: Shell) -> None:
+def _go_to(folder: str, shell: ShellState) -> None:
     shell.assign("OLDPWD", (literal(shell.cwd),))
     shell.cwd = normal(absolute(folder, shell.cwd))
     if len(shell.cwd) > _LONGEST_FOLDER:
         raise ScriptTooComplex(f"a `cd` leads to a folder of more than {_LONGEST_FOLDER:,} characters")
 
 
-def _cd(words: list[Value], shell: Shell) -> None:
+def _cd(words: list[Value], shell: ShellState) -> None:
     operands = _operands(words)
     if not operands:
         _go_to(shell.text_of("HOME"), shell)
@@ -39,18 +39,18 @@ def _cd(words: list[Value], shell: Shell) -> None:
         _go_to(operands[0].marked, shell)
 
 
-def _pushd(words: list[Value], shell: Shell) -> None:
+def _pushd(words: list[Value], shell: ShellState) -> None:
     operands = _operands(words)
     shell.folder_stack += (shell.cwd,)
     _go_to(operands[0].marked if operands else UNKNOWN, shell)
 
 
-def _popd(words: list[Value], shell: Shell) -> None:
+def _popd(words: list[Value], shell: ShellState) -> None:
     _go_to(shell.folder_stack[-1] if shell.folder_stack and not words else UNKNOWN, shell)
     shell.folder_stack = shell.folder_stack[:-1]
 
 
-def _declare(words: list[Value], shell: Shell) -> None:
+def _declare(words: list[Value], shell: ShellState) -> None:
     for word in _operands(words):
         name, equals, _ = word.text.partition("=")
         if name.endswith(("+", "]")):
@@ -59,32 +59,32 @@ def _declare(words: list[Value], shell: Shell) -> None:
             shell.assign(name, (word.after("="),))
 
 
-def _export(words: list[Value], shell: Shell) -> None:
+def _export(words: list[Value], shell: ShellState) -> None:
     _declare(words, shell)
     for word in _operands(words):
         shell.export(word.text.partition("=")[0])
 
 
-def _unset(words: list[Value], shell: Shell) -> None:
+def _unset(words: list[Value], shell: ShellState) -> None:
     for word in _operands(words):
         shell.assign(word.text, (literal(""),))
 
 
-def _read(words: list[Value], shell: Shell) -> None:
+def _read(words: list[Value], shell: ShellState) -> None:
     for word in _operands(words):
         shell.forget(word.text)
 
 
-def _printf(words: list[Value], shell: Shell) -> None:
+def _printf(words: list[Value], shell: ShellState) -> None:
     if words and words[0].text == "-v":
         _read(words[1:2], shell)
 
 
-def _shift(words: list[Value], shell: Shell) -> None:
+def _shift(words: list[Value], shell: ShellState) -> None:
     shell.arguments = None
 
 
-def _set(words: list[Value], shell: Shell) -> None:
+def _set(words: list[Value], shell: ShellState) -> None:
     remaining = (word.text for word in words)
     for word in remaining:
         if word in ("-", "--") or not word.startswith(("-", "+")):
@@ -95,7 +95,7 @@ def _set(words: list[Value], shell: Shell) -> None:
             shell.exits_on_error = word.startswith("-")
 
 
-STATE_CHANGES: dict[str, Callable[[list[Value], Shell], None]] = {
+STATE_CHANGES: dict[str, Callable[[list[Value], ShellState], None]] = {
     **dict.fromkeys(DECLARATIONS, _declare),
     **dict.fromkeys(("read", "mapfile", "readarray", "getopts"), _read),
     "cd": _cd,

@@ -20,7 +20,7 @@ from hookit_actors._operations.patches import patch_accesses
 from hookit_actors._operations.paths import absolute, accesses_of, normal, working_folder
 from hookit_actors._operations.programs import usual_name
 from hookit_actors._operations.programs.description import RUNNING_ROLES
-from hookit_actors._operations.shell import Shell, Value, joined, literal
+from hookit_actors._operations.shell import ShellState, Value, joined, literal
 
 # What these run can change the shell's own folder and variables.
 _SAME_SHELL = ("builtin", "command", "eval", "time")
@@ -56,8 +56,8 @@ class _Trap(NamedTuple):
     """A script that runs later in the shell that set it."""
 
     script: str
-    shell: Shell
-    when_set: Shell  # a copy of that shell as it was then
+    shell: ShellState
+    when_set: ShellState  # a copy of that shell as it was then
     position: Position
 
 
@@ -65,7 +65,7 @@ class CommandReader:
     """Collects the Operations of one script."""
 
     def __init__(
-        self, folders: KnownFolders, budget: ReadingBudget, read_script: Callable[[str, Shell, Position], None]
+        self, folders: KnownFolders, budget: ReadingBudget, read_script: Callable[[str, ShellState, Position], None]
     ) -> None:
         self.operations: list[Operation] = []
         self._budget = budget
@@ -73,7 +73,7 @@ class CommandReader:
         self._folders = folders
         self._traps: list[_Trap] = []
 
-    def read(self, command: ExpandedCommand, shell: Shell, position: Position) -> None:
+    def read(self, command: ExpandedCommand, shell: ShellState, position: Position) -> None:
         self._budget.spend_command()
         spelled = _program_name(command.words[0]) if command.words else ""
         program = usual_name(program_as_found(spelled))
@@ -108,7 +108,7 @@ class CommandReader:
                 self._read_script(trap.script, trap.shell.subshell(), trap.position)
 
     def _read_arguments(
-        self, program: str, command: ExpandedCommand, shell: Shell, position: Position
+        self, program: str, command: ExpandedCommand, shell: ShellState, position: Position
     ) -> tuple[Arguments, list[list[Value]]]:
         """Return a command's arguments, and the commands that it runs on the files that it finds."""
         words = command.words[1:]
@@ -125,7 +125,7 @@ class CommandReader:
             arguments = arguments._replace(uses=arguments.uses + uses)
         return arguments, []
 
-    def _change_state(self, builtin: str, words: list[Value], shell: Shell) -> None:
+    def _change_state(self, builtin: str, words: list[Value], shell: ShellState) -> None:
         start = shell.cwd
         STATE_CHANGES[builtin](words, shell)
         self._budget.spend(characters=len(shell.cwd))
@@ -135,7 +135,7 @@ class CommandReader:
         if not self._folders.can_enter(shell.cwd, start):
             shell.folders_if_failed += (start,)
 
-    def _note_folders(self, operation: Operation, arguments: Arguments, words: list[Value], shell: Shell) -> None:
+    def _note_folders(self, operation: Operation, arguments: Arguments, words: list[Value], shell: ShellState) -> None:
         for access in operation._details.accesses:
             if access.kind == "deletes":
                 self._folders.note_deleted(access.path)
@@ -146,13 +146,19 @@ class CommandReader:
             for folder in made:
                 self._folders.note_made(normal(absolute(folder, working_folder(arguments, shell.cwd))))
 
-    def _set_trap(self, arguments: Arguments, shell: Shell, position: Position) -> None:
+    def _set_trap(self, arguments: Arguments, shell: ShellState, position: Position) -> None:
         for script in _scripts(arguments):
             self._traps.append(_Trap(script.marked, shell, shell.subshell(), position))
             self._read_script(script.marked, shell.subshell(), position)
 
     def _operation(
-        self, program: str, command: ExpandedCommand, arguments: Arguments, cwd: str, shell: Shell, position: Position
+        self,
+        program: str,
+        command: ExpandedCommand,
+        arguments: Arguments,
+        cwd: str,
+        shell: ShellState,
+        position: Position,
     ) -> Operation:
         accesses = [] if shell.is_remote else accesses_of(arguments, cwd, self._folders.is_made)
         texts = [f"{name}={value.text}" for name, value in command.assignments]
@@ -191,10 +197,10 @@ class CommandReader:
         )
 
     def _inner_shell(
-        self, program: str, command: ExpandedCommand, arguments: Arguments, cwd: str, shell: Shell
-    ) -> Shell:
+        self, program: str, command: ExpandedCommand, arguments: Arguments, cwd: str, shell: ShellState
+    ) -> ShellState:
         if arguments.program.remote:
-            return Shell.remote()
+            return ShellState.remote()
         inner = shell if program in _SAME_SHELL else shell.child()
         inner.cwd = cwd
         for name, value in command.assignments:
@@ -202,7 +208,7 @@ class CommandReader:
         return inner
 
     def _read_wrapped(
-        self, program: str, command: ExpandedCommand, arguments: Arguments, shell: Shell, position: Position
+        self, program: str, command: ExpandedCommand, arguments: Arguments, shell: ShellState, position: Position
     ) -> None:
         if program == "parallel":
             for script in parallel_scripts(arguments, self._budget):
@@ -227,7 +233,9 @@ class CommandReader:
             self._read_script(position.stdin.marked, shell, position._replace(stdin=None))
 
 
-def _changes(command: ExpandedCommand, arguments: Arguments, accesses: tuple[Access, ...], shell: Shell) -> Changes:
+def _changes(
+    command: ExpandedCommand, arguments: Arguments, accesses: tuple[Access, ...], shell: ShellState
+) -> Changes:
     is_function = bool(command.words) and command.words[0].text in shell.functions
     if command.broken or shell.is_remote or is_function or not command.has_literal_targets:
         return "anything"

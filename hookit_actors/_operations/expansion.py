@@ -16,7 +16,7 @@ from hookit_actors._operations.bash.tree import (
 from hookit_actors._operations.budget import ReadingBudget
 from hookit_actors._operations.globs import escaped
 from hookit_actors._operations.operation import UNKNOWN
-from hookit_actors._operations.shell import Shell, Value, joined, literal, unknown
+from hookit_actors._operations.shell import ShellState, Value, joined, literal, unknown
 
 _SPECIAL = re.compile(r"[*?[{~(]")
 _WILDCARD = re.compile(r"[*?[]|[@+!]\(")
@@ -37,7 +37,7 @@ def plain_text(word: Word) -> str | None:
     return None
 
 
-def expand(word: Word, shell: Shell, budget: ReadingBudget) -> list[Value]:
+def expand(word: Word, shell: ShellState, budget: ReadingBudget) -> list[Value]:
     """The words that a command gets for this one."""
     alternatives = expand_braces(word, max_words=budget.words_left, max_characters=budget.characters_left)
     if alternatives is None:
@@ -50,7 +50,7 @@ def expand(word: Word, shell: Shell, budget: ReadingBudget) -> list[Value]:
     return values
 
 
-def expand_whole(word: Word, shell: Shell, budget: ReadingBudget) -> Value:
+def expand_whole(word: Word, shell: ShellState, budget: ReadingBudget) -> Value:
     """The value of an assignment or a heredoc, where braces, blanks and wildcards mean nothing."""
     pieces = _Expansion(shell, budget, splits=False).pieces(word)
     return _concatenated([piece or literal(" ") for piece in pieces])
@@ -80,7 +80,7 @@ def _unquoted(text: str, feeders: tuple[range, ...] = ()) -> Value:
 
 
 class _Expansion:
-    def __init__(self, shell: Shell, budget: ReadingBudget, *, splits: bool) -> None:
+    def __init__(self, shell: ShellState, budget: ReadingBudget, *, splits: bool) -> None:
         self._shell = shell
         self._budget = budget
         self._splits = splits
@@ -175,7 +175,7 @@ class _Expansion:
         return temporary_path(words, self._shell)
 
 
-def temporary_path(words: list[Value], shell: Shell) -> str:
+def temporary_path(words: list[Value], shell: ShellState) -> str:
     """Return what `mktemp` prints for these arguments, with its `X`s left as they are."""
     tmpdir = shell.text_of("TMPDIR")
     folder = None

@@ -1,7 +1,7 @@
 """`git config`, whose file no word need name, and whose number of operands says whether it writes."""
 
 from hookit_actors._operations.arguments import Arguments, Use
-from hookit_actors._operations.shell import Shell, literal
+from hookit_actors._operations.shell import ShellState, literal
 
 _WRITING_OPTIONS = (
     "--add",
@@ -17,7 +17,7 @@ _WRITING_SUBCOMMANDS = ("set", "unset", "rename-section", "remove-section", "edi
 _READING_SUBCOMMANDS = ("get", "list")
 
 
-def with_config_file(arguments: Arguments, environment: Shell) -> Arguments:
+def with_config_file(arguments: Arguments, environment: ShellState) -> Arguments:
     """Add the write of the file that a command changes. The repository's own file stays unnamed, like all of `.git`."""
     if not _writes(arguments):
         return arguments
@@ -39,5 +39,5 @@ def _writes(arguments: Arguments) -> bool:
     return len(operands) > 1
 
 
-def _file(variable: str, default: str, environment: Shell) -> str:
+def _file(variable: str, default: str, environment: ShellState) -> str:
     return environment.text_of(variable) if environment.values_of(variable) else default

@@ -15,7 +15,7 @@ TMPDIR = "$TMPDIR"
 _FOLDERS = (".", "..", "~", TMPDIR)
 
 
-class _Entry(NamedTuple):
+class _ListEntry(NamedTuple):
     """An entry of a list, or a run of entries with no slash that all select or all take out."""
 
     selects: bool
@@ -60,11 +60,11 @@ class PathList:
     """Globs for paths. What a list that `exempts` selects is let through, as under `except`."""
 
     def __init__(self, entries: Sequence[str], *, exempts: bool = False) -> None:
-        self.entries: list[_Entry] = []
+        self.entries: list[_ListEntry] = []
         for (selects, is_name), group in itertools.groupby(entries, key=_sort_of):
             globs = [entry.removeprefix("!") for entry in group]
             if is_name:
-                self.entries.append(_Entry(selects, None, TextGlobs(globs), TextGlobs(map(folded, globs))))
+                self.entries.append(_ListEntry(selects, None, TextGlobs(globs), TextGlobs(map(folded, globs))))
             else:
                 self.entries += [_anchored(glob, selects, lets_through=selects == exempts) for glob in globs]
 
@@ -102,7 +102,9 @@ class PathSelector:
         if targets == written.starts:
             return written.places
         linked = {start: target for start, target in zip(written.starts, targets, strict=True) if start != target}
-        links = tuple(_Link(start, target, self._disk.resolve_folders(start)) for start, target in linked.items())
+        links = tuple(
+            _LinkedStart(start, target, self._disk.resolve_folders(start)) for start, target in linked.items()
+        )
         return _through_links(paths, self._surroundings, links)
 
 
@@ -129,14 +131,14 @@ def _selects(entries: _Entries, path: str, *, is_recursive: bool) -> bool:
 class _Written(NamedTuple):
     """A list's entries at the places that they name, before the disk is asked."""
 
-    last_first: tuple[tuple[str | None, _Entry], ...]  # each with the absolute path where it starts
+    last_first: tuple[tuple[str | None, _ListEntry], ...]  # each with the absolute path where it starts
     starts: tuple[str, ...]  # each once
     places: _Places
 
 
 @functools.lru_cache(maxsize=4096)
 def _as_written(paths: PathList, surroundings: Surroundings) -> _Written:
-    placed: list[tuple[str | None, _Entry]] = []
+    placed: list[tuple[str | None, _ListEntry]] = []
     for entry in reversed(paths.entries):
         if entry.start is None:
             placed.append((None, entry))
@@ -146,7 +148,7 @@ def _as_written(paths: PathList, surroundings: Surroundings) -> _Written:
     return _Written(tuple(placed), tuple(starts), _places(placed))
 
 
-class _Link(NamedTuple):
+class _LinkedStart(NamedTuple):
     """An entry's start that is a symlink, or lies behind one."""
 
     start: str
@@ -155,7 +157,7 @@ class _Link(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4096)
-def _through_links(paths: PathList, surroundings: Surroundings, links: tuple[_Link, ...]) -> _Places:
+def _through_links(paths: PathList, surroundings: Surroundings, links: tuple[_LinkedStart, ...]) -> _Places:
     by_start = {link.start: link for link in links}
     placed = []
     for start, entry in _as_written(paths, surroundings).last_first:
@@ -166,7 +168,7 @@ def _through_links(paths: PathList, surroundings: Surroundings, links: tuple[_Li
     return _places(placed)
 
 
-def _places(last_first: list[tuple[str | None, _Entry]]) -> _Places:
+def _places(last_first: list[tuple[str | None, _ListEntry]]) -> _Places:
     exact = []
     caseless = []
     for start, entry in last_first:
@@ -198,7 +200,7 @@ def _sort_of(entry: str) -> tuple[bool, bool]:
     return glob == entry, "/" not in glob and glob not in _FOLDERS
 
 
-def _anchored(glob: str, selects: bool, *, lets_through: bool) -> _Entry:
+def _anchored(glob: str, selects: bool, *, lets_through: bool) -> _ListEntry:
     names = glob.split("/")
     fixed = list(itertools.takewhile(lambda name: not has_wildcard(name), names))
     rest = "/".join(name for name in names[len(fixed) :] if name not in ("", "."))
@@ -206,5 +208,5 @@ def _anchored(glob: str, selects: bool, *, lets_through: bool) -> _Entry:
     if not rest:
         # Anyone can put a link to `.env` in the place of a project's file that is let through.
         is_below_project = names[0] not in ("", "~", TMPDIR) and any(name not in ("", ".", "..") for name in names)
-        return _Entry(selects, start, None, None, follows_last_link=not (lets_through and is_below_project))
-    return _Entry(selects, start, PathGlob(rest), PathGlob(folded(rest)), is_anywhere=glob.startswith("/**/"))
+        return _ListEntry(selects, start, None, None, follows_last_link=not (lets_through and is_below_project))
+    return _ListEntry(selects, start, PathGlob(rest), PathGlob(folded(rest)), is_anywhere=glob.startswith("/**/"))

@@ -18,7 +18,7 @@ from hookit_actors._operations.paths import access_to, included, meant_by_file_t
 from hookit_actors._operations.script import read_scripts
 from hookit_actors._operations.shell import literal
 
-_SCRIPT_KEYS = ("command", "cmd")
+SCRIPT_KEYS = ("command", "cmd")
 _PATH_KEYS = ("path", "file_path")
 _NOT_TEXT = (*_PATH_KEYS, "type", "moveTo")
 _LISTING_TOOLS = ("ls", "find")
@@ -46,7 +46,7 @@ def read_operations(
     """
     budget = ReadingBudget(brief=brief)
     tool = tool_name.lower()
-    scripts = list({script: None for key in _SCRIPT_KEYS if (script := _script(tool, tool_input.get(key)))})
+    scripts = list({script: None for key in SCRIPT_KEYS if (script := _script(tool, tool_input.get(key)))})
     try:
         operations = read_scripts(scripts, surroundings, budget, disk) if scripts else []
     except RecursionError:

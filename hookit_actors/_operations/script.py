@@ -14,7 +14,7 @@ from hookit_actors._operations.expansion import expand, expand_whole, plain_text
 from hookit_actors._operations.folders import KnownFolders
 from hookit_actors._operations.operation import Access, Operation, Surroundings
 from hookit_actors._operations.redirections import has_literal_targets, redirected_accesses, zsh_targets
-from hookit_actors._operations.shell import Shell, Value, joined, literal, unknown
+from hookit_actors._operations.shell import ShellState, Value, joined, literal, unknown
 
 _Node = TypeVar("_Node")
 
@@ -32,7 +32,7 @@ def read_scripts(
     """The Operations of some scripts, each of which has a shell of its own."""
     reader = _ScriptReader(KnownFolders(surroundings, disk), budget)
     for script in scripts:
-        reader.read_text(script, Shell.started_in(surroundings), Position())
+        reader.read_text(script, ShellState.started_in(surroundings), Position())
         reader.commands.read_traps_at_exit()
     return with_order_considered(reader.commands.operations)
 
@@ -53,7 +53,7 @@ def _ends_with_exit(command: tree.Command) -> bool:
 
 
 @contextlib.contextmanager
-def _as_condition(shell: Shell) -> Iterator[None]:
+def _as_condition(shell: ShellState) -> Iterator[None]:
     """`set -e` does not end the script when a condition fails."""
     was_set = shell.exits_on_error
     shell.exits_on_error = False
@@ -68,12 +68,12 @@ class _ScriptReader:
         self._calls: list[list[str]] = []  # the words of the function calls whose bodies are being read
         self._consumers: list[tree.Script] = []  # the bodies of `>(…)`, which are read after their command
 
-    def read_text(self, script: str, shell: Shell, position: Position) -> None:
+    def read_text(self, script: str, shell: ShellState, position: Position) -> None:
         self._budget.spend(characters=len(script))
         for command in parse(script, depth=position.depth):
             self._command(command, shell, position)
 
-    def _nested(self, script: tree.Script, shell: Shell, position: Position) -> None:
+    def _nested(self, script: tree.Script, shell: ShellState, position: Position) -> None:
         position = position.deeper()
         for command in script:
             self._command(command, shell, position)
@@ -83,7 +83,7 @@ class _ScriptReader:
         end = len(self.commands.operations)
         return (range(start, end),) if end > start else ()
 
-    def _command(self, command: tree.Command, shell: Shell, position: Position) -> None:
+    def _command(self, command: tree.Command, shell: ShellState, position: Position) -> None:
         self._budget.spend(words=1)
         shell.go_on_regardless()
         start = len(self.commands.operations)
@@ -125,7 +125,11 @@ class _ScriptReader:
             self._nested(self._consumers.pop(), shell.subshell(), fed)
 
     def _in_each_folder(
-        self, read: Callable[[_Node, Shell, Position], Position], command: _Node, shell: Shell, position: Position
+        self,
+        read: Callable[[_Node, ShellState, Position], Position],
+        command: _Node,
+        shell: ShellState,
+        position: Position,
     ) -> Position:
         """Read a command in the shell's folder, and again in each folder where a failed `cd` may have left it."""
         if not shell.other_folders:
@@ -143,14 +147,14 @@ class _ScriptReader:
             shell.folders_if_failed += stray.folders_if_failed
         return result
 
-    def _redirect(self, command: tree.Redirected, shell: Shell, position: Position) -> Position:
+    def _redirect(self, command: tree.Redirected, shell: ShellState, position: Position) -> Position:
         accesses, position = self._redirections(command.redirections, (), shell, position)
         if accesses:
             is_literal = has_literal_targets(command.redirections)
             self.commands.read(ExpandedCommand([], accesses, has_literal_targets=is_literal), shell, position)
         return position
 
-    def _pipeline(self, pipeline: tree.Pipeline, shell: Shell, position: Position) -> None:
+    def _pipeline(self, pipeline: tree.Pipeline, shell: ShellState, position: Position) -> None:
         start = len(self.commands.operations)
         stdin = position.stdin
         for command in pipeline.commands:
@@ -159,7 +163,7 @@ class _ScriptReader:
             self._command(command, shell.subshell(), Position(stdin, feeders, output, position.depth))
             stdin = joined(output, "") if output and output is not position.output else None
 
-    def _and_or(self, chain: tree.AndOr, shell: Shell, position: Position) -> None:
+    def _and_or(self, chain: tree.AndOr, shell: ShellState, position: Position) -> None:
         with _as_condition(shell):
             self._command(chain.commands[0], shell, position)
         before = shell.subshell()
@@ -180,7 +184,7 @@ class _ScriptReader:
         # `mkdir a && cd a` is taken to succeed, but `[ -n "$1" ] && target=$1` may well not.
         shell.merge_variables(before)
 
-    def _if(self, command: tree.If, shell: Shell, position: Position) -> None:
+    def _if(self, command: tree.If, shell: ShellState, position: Position) -> None:
         outcomes = []
         for branch in command.branches:
             with _as_condition(shell):
@@ -192,7 +196,7 @@ class _ScriptReader:
         for outcome in outcomes:
             shell.merge(outcome)
 
-    def _while(self, loop: tree.While, shell: Shell, position: Position) -> None:
+    def _while(self, loop: tree.While, shell: ShellState, position: Position) -> None:
         start = shell.cwd
         with _as_condition(shell):
             self._nested(loop.condition, shell, position)
@@ -201,7 +205,7 @@ class _ScriptReader:
         if has_moved:  # as in `while cd ..`, whose next round goes further
             self._nested(loop.condition, shell.subshell(), position)
 
-    def _branches(self, bodies: list[tree.Script], shell: Shell, position: Position) -> None:
+    def _branches(self, bodies: list[tree.Script], shell: ShellState, position: Position) -> None:
         """Read bodies of which any one, or none, may run."""
         before = shell.subshell()
         for body in bodies:
@@ -209,20 +213,20 @@ class _ScriptReader:
             self._nested(body, branch, position)
             shell.merge(branch)
 
-    def _for(self, loop: tree.For, shell: Shell, position: Position) -> None:
+    def _for(self, loop: tree.For, shell: ShellState, position: Position) -> None:
         items = self._values(loop.words, shell, position) if loop.words else shell.arguments
         for item in items or [unknown(f"${loop.name}")]:
             shell.assign(loop.name, (item,))
             self._nested(loop.body, shell, position)
 
-    def _define(self, function: tree.Function, shell: Shell, position: Position) -> None:
+    def _define(self, function: tree.Function, shell: ShellState, position: Position) -> None:
         # The body counts even if no call is seen, since a later command in the same shell may make one.
         inner = shell.subshell()
         inner.arguments = None
         self._command(function.body, inner, position)
         shell.functions[function.name] = function.body
 
-    def _call(self, body: tree.Command, command: ExpandedCommand, shell: Shell, position: Position) -> None:
+    def _call(self, body: tree.Command, command: ExpandedCommand, shell: ShellState, position: Position) -> None:
         words = [word.text for word in command.words]
         is_recursive = any(call[0] == words[0] for call in self._calls)
         # How far computed arguments recur cannot be known. The definition was read with unknown ones, for that case.
@@ -236,7 +240,7 @@ class _ScriptReader:
         inner.arguments = shell.arguments
         shell.merge(inner)
 
-    def _simple(self, command: tree.SimpleCommand, shell: Shell, position: Position) -> Position:
+    def _simple(self, command: tree.SimpleCommand, shell: ShellState, position: Position) -> Position:
         is_declaration = bool(command.words) and command.words[0].source in DECLARATIONS
         words = self._values(command.words, shell, position, whole=is_declaration)
         assignments = []
@@ -267,7 +271,7 @@ class _ScriptReader:
             self._call(body, expanded, shell, position)
         return position
 
-    def _assigned(self, assignment: tree.Assignment, shell: Shell, position: Position) -> tuple[Value, ...]:
+    def _assigned(self, assignment: tree.Assignment, shell: ShellState, position: Position) -> tuple[Value, ...]:
         first = assignment.value.parts[0] if assignment.value.parts else None
         is_array = isinstance(first, tree.Array)
         words = first.elements if isinstance(first, tree.Array) else [assignment.value]
@@ -277,7 +281,9 @@ class _ScriptReader:
             return (unknown(assignment.value.source),)
         return values
 
-    def _appended(self, name: str, values: tuple[Value, ...], shell: Shell, *, is_array: bool) -> tuple[Value, ...]:
+    def _appended(
+        self, name: str, values: tuple[Value, ...], shell: ShellState, *, is_array: bool
+    ) -> tuple[Value, ...]:
         earlier = shell.values_of(name)
         if earlier is None:
             earlier = (unknown(f"${name}"),)
@@ -286,7 +292,11 @@ class _ScriptReader:
         return appended
 
     def _redirections(
-        self, redirections: tuple[tree.Redirection, ...], words: tuple[tree.Word, ...], shell: Shell, position: Position
+        self,
+        redirections: tuple[tree.Redirection, ...],
+        words: tuple[tree.Word, ...],
+        shell: ShellState,
+        position: Position,
     ) -> _Redirections:
         accesses: list[Access] = []
         for redirection in redirections:
@@ -304,7 +314,7 @@ class _ScriptReader:
         return _Redirections(tuple(accesses), position)
 
     def _values(
-        self, words: Iterable[tree.Word], shell: Shell, position: Position, *, whole: bool = False
+        self, words: Iterable[tree.Word], shell: ShellState, position: Position, *, whole: bool = False
     ) -> list[Value]:
         """Read the commands inside some words, and then expand the words."""
         values = []
@@ -324,7 +334,7 @@ class _ScriptReader:
         return values
 
     def _substitute(
-        self, words: Iterable[tree.Word], shell: Shell, position: Position, output: list[Value] | None = None
+        self, words: Iterable[tree.Word], shell: ShellState, position: Position, output: list[Value] | None = None
     ) -> tuple[range, ...]:
         """Read the commands inside some words, and give the indexes of their Operations."""
         start = len(self.commands.operations)

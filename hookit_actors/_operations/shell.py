@@ -45,7 +45,7 @@ def joined(values: list[Value] | tuple[Value, ...], separator: str) -> Value:
     return Value(text, marked, None, tuple(feeders))
 
 
-class Shell:
+class ShellState:
     """The state of one shell. Each variable is a list, as an array is.
 
     `cwd` is its folder if every `cd` has succeeded. It may also be in one of `other_folders`, where a failed `cd` has
@@ -65,29 +65,29 @@ class Shell:
         self._exported: SharedMap[tuple[Value, ...] | None] = SharedMap()
 
     @classmethod
-    def started_in(cls, surroundings: Surroundings) -> Shell:
+    def started_in(cls, surroundings: Surroundings) -> ShellState:
         shell = cls(surroundings.cwd)
         shell.export("HOME", literal(surroundings.home or UNKNOWN))
         shell.export("TMPDIR", literal(surroundings.tmpdir))
         return shell
 
     @classmethod
-    def remote(cls) -> Shell:
+    def remote(cls) -> ShellState:
         """Return a shell on another machine or in a container."""
         return cls(UNKNOWN, is_remote=True)
 
-    def subshell(self) -> Shell:
+    def subshell(self) -> ShellState:
         """Return a copy, whose changes this shell does not see."""
-        subshell = Shell.__new__(Shell)  # `copy.copy` takes several times as long
+        subshell = ShellState.__new__(ShellState)  # `copy.copy` takes several times as long
         subshell.__dict__.update(self.__dict__)
         subshell.functions = self.functions.copy()
         subshell._variables = self._variables.copy()
         subshell._exported = self._exported.copy()
         return subshell
 
-    def child(self) -> Shell:
+    def child(self) -> ShellState:
         """Return what a program that this shell starts inherits."""
-        child = Shell(self.cwd, is_remote=self.is_remote)
+        child = ShellState(self.cwd, is_remote=self.is_remote)
         child._variables = self._exported.copy()
         child._exported = self._exported.copy()
         return child
@@ -132,13 +132,13 @@ class Shell:
         if self.folders_if_failed:
             self.may_also_be_in(*self.take_folders_if_failed())
 
-    def differs_from(self, other: Shell) -> bool:
+    def differs_from(self, other: ShellState) -> bool:
         folders = (self.cwd, self.other_folders, self.folders_if_failed)
         if folders != (other.cwd, other.other_folders, other.folders_if_failed):
             return True
         return self.arguments != other.arguments or bool(self._variables.differences(other._variables))
 
-    def merge(self, other: Shell) -> None:
+    def merge(self, other: ShellState) -> None:
         """Keep what holds whether the script went this shell's way or the other's."""
         if other.cwd != self.cwd:
             self.cwd = UNKNOWN
@@ -151,7 +151,7 @@ class Shell:
             if body := other.functions.get(name):
                 self.functions[name] = body
 
-    def merge_variables(self, other: Shell) -> None:
+    def merge_variables(self, other: ShellState) -> None:
         if self.arguments != other.arguments:
             self.arguments = None
         for name in self._variables.differences(other._variables):

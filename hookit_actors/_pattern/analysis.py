@@ -5,7 +5,7 @@ import math
 from itertools import groupby
 from typing import NamedTuple
 
-from hookit_actors._pattern.syntax import Anchor, Backreference, Chars, Choice, Group, Node, Repeat, Sequence
+from hookit_actors._pattern.syntax import Anchor, Backreference, Chars, Choice, Node, Parenthesized, Repeat, Sequence
 
 Needle = tuple[str, ...]  # One of these occurs in every text that matches.
 _MAX_NEEDLES = 3
@@ -34,7 +34,7 @@ def needles(node: Node, lower_case: bool = False) -> list[Needle]:
     match node:
         case Repeat(body, least) if least:
             return needles(body, lower_case)
-        case Group("(" | "(?=" | "(?<=", body):
+        case Parenthesized("(" | "(?=" | "(?<=", body):
             return needles(body, lower_case)
         case Choice(options) if len(options) <= _MAX_ALTERNATIVES:
             of_options = [needles(option, lower_case) for option in options]
@@ -57,7 +57,7 @@ def _may_be_empty(node: Node) -> bool:
             return all(map(_may_be_empty, items))
         case Choice(options):
             return any(map(_may_be_empty, options))
-        case Group("(", body):
+        case Parenthesized("(", body):
             return _may_be_empty(body)
         case Repeat(body, least):
             return least == 0 or _may_be_empty(body)
@@ -72,7 +72,7 @@ def has_empty_round(node: Node) -> bool:
     match node:
         case Sequence(nodes) | Choice(nodes):
             return any(map(has_empty_round, nodes))
-        case Group("(", body):
+        case Parenthesized("(", body):
             return has_empty_round(body)
         case Repeat(body, least, most):
             return (most > least and _may_be_empty(body)) or has_empty_round(body)
@@ -83,31 +83,31 @@ def _is_anchored(node: Node) -> bool:
     match node:
         case Anchor("^"):
             return True
-        case Sequence((first, *_)) | Group("(", first):
+        case Sequence((first, *_)) | Parenthesized("(", first):
             return _is_anchored(first)
         case Choice(options):
             return all(map(_is_anchored, options))
     return False
 
 
-class _Cost(NamedTuple):
+class _Bounds(NamedTuple):
     """Upper bounds for a node at one place in the text."""
 
     steps: float  # to try it exhaustively
     ways: float  # in which it can match
 
 
-_ONE_STEP = _Cost(steps=1, ways=1)
+_ONE_STEP = _Bounds(steps=1, ways=1)
 
 
-def _cost(node: Node, length: int) -> _Cost:
+def _cost(node: Node, length: int) -> _Bounds:
     steps = ways = 1.0
     match node:
         case Chars() | Anchor():
             return _ONE_STEP
         case Backreference():
             steps += length
-        case Group(opening, body):
+        case Parenthesized(opening, body):
             inner = _cost(body, length)
             steps = inner.steps + inner.ways
             ways = inner.ways if opening == "(" else 1
@@ -126,7 +126,7 @@ def _cost(node: Node, length: int) -> _Cost:
             branching = math.exp(min(rounds * math.log(inner.ways), 100))
             steps = (rounds + 1) * branching * inner.steps
             ways = (rounds - least + 1) * branching
-    return _Cost(min(steps, _HOPELESS), min(ways, _HOPELESS))
+    return _Bounds(min(steps, _HOPELESS), min(ways, _HOPELESS))
 
 
 def worst_steps(node: Node, length: int) -> float:

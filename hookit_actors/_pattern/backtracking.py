@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from hookit_actors._pattern.characters import canonical_case
-from hookit_actors._pattern.syntax import Anchor, Backreference, Chars, Choice, Group, Node, Repeat, Sequence
+from hookit_actors._pattern.syntax import Anchor, Backreference, Chars, Choice, Node, Parenthesized, Repeat, Sequence
 
 Captures = dict[int, str]  # never changed in place, so backtracking needs no undo
 _Todo = tuple[Any, "_Todo"] | None  # the steps that are left, as a linked list
@@ -13,7 +13,7 @@ _State = tuple[_Todo, int, Captures]  # with the place in the text; a plain tupl
 _BOUNDARY = re.compile(r"\b", re.ASCII)
 
 
-class Match(NamedTuple):
+class MatchState(NamedTuple):
     """Where a match ends, and what its groups captured."""
 
     end: int
@@ -36,7 +36,7 @@ def _group_numbers(node: Node) -> Iterator[int]:
         case Sequence(nodes) | Choice(nodes):
             for each in nodes:
                 yield from _group_numbers(each)
-        case Group(_, body, number):
+        case Parenthesized(_, body, number):
             yield number
             yield from _group_numbers(body)
         case Repeat(body):
@@ -95,11 +95,11 @@ def _step(node: Any, todo: _Todo, text: str, at: int, captures: Captures, backwa
             if not _occurs_at(captured, text, start, ignores_case):
                 return []
             at = start if backward else start + len(captured)
-        case Group("(", body, number):
+        case Parenthesized("(", body, number):
             todo = (body, (_GroupEnd(number, at), todo))
         case _GroupEnd(number, start):
             captures = {**captures, number: text[min(start, at) : max(start, at)]}
-        case Group(opening, body):
+        case Parenthesized(opening, body):
             found = match_at(body, text, at, captures, backward="<" in opening)
             is_negative = "!" in opening
             if bool(found) == is_negative:
@@ -109,12 +109,12 @@ def _step(node: Any, todo: _Todo, text: str, at: int, captures: Captures, backwa
     return [(todo, at, captures)]
 
 
-def match_at(node: Node, text: str, at: int, captures: Captures, *, backward: bool = False) -> Match | None:
+def match_at(node: Node, text: str, at: int, captures: Captures, *, backward: bool = False) -> MatchState | None:
     states: list[_State] = [((node, None), at, captures)]
     while states:
         todo, at, captures = states.pop()
         if todo is None:
-            return Match(at, captures)
+            return MatchState(at, captures)
         step, rest = todo
         states += _step(step, rest, text, at, captures, backward)
     return None

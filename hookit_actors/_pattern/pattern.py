@@ -7,7 +7,7 @@ from hookit_actors._pattern import analysis
 from hookit_actors._pattern.regex import Regex, character_spans
 from hookit_actors._pattern.regex import Span as Span
 from hookit_actors._pattern.rewriting import trimmed
-from hookit_actors._pattern.syntax import Node, Parser
+from hookit_actors._pattern.syntax import Node, PatternParser
 
 MAX_CHARACTERS = 500_000
 
@@ -39,7 +39,7 @@ class Pattern:
     def __init__(self, source: str) -> None:
         if len(source) > MAX_CHARACTERS:
             raise ValueError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
-        parsed = Parser(source)
+        parsed = PatternParser(source)
         self.source = source
         set_cost = _WIDE_SET_COST * parsed.wide_sets + parsed.wide_set_members // _MEMBERS_PER_COST
         self.compile_cost = len(source) + set_cost
@@ -125,13 +125,13 @@ class Pattern:
         return False
 
     def _search_tree(self) -> Node:
-        parsed = Parser(self.source)
+        parsed = PatternParser(self.source)
         return parsed.tree if parsed.has_backreference else trimmed(parsed.tree)
 
     def _make_needles(self) -> list[_Needle]:
         needles = []
         comparisons = _LOWERING_WEIGHT if self._ignores_case else 0  # for each character of the text
-        for texts in analysis.needles(Parser(self.source).tree, lower_case=self._ignores_case):
+        for texts in analysis.needles(PatternParser(self.source).tree, lower_case=self._ignores_case):
             # `in` compares a character once for each place at which the needle could have begun.
             comparisons += sum(text.count(text[0]) for text in texts)
             needles.append(_Needle(texts, _QUICK_COMPARISONS // comparisons))
@@ -143,7 +143,7 @@ class Pattern:
         return self._search_regex
 
     def _make_span_regex(self) -> Regex:
-        self._span_regex = Regex(Parser(self.source).tree, needs_ends=True, may_be_quick=self._compiles_in_host)
+        self._span_regex = Regex(PatternParser(self.source).tree, needs_ends=True, may_be_quick=self._compiles_in_host)
         return self._span_regex
 
 

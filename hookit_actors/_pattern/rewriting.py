@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from hookit_actors._pattern.characters import member_count, merge
-from hookit_actors._pattern.syntax import Anchor, Chars, Choice, Group, Node, Repeat, Sequence
+from hookit_actors._pattern.syntax import Anchor, Chars, Choice, Node, Parenthesized, Repeat, Sequence
 
 _Items = tuple[Node, ...]
 _FEW_OPTIONS = 16
@@ -24,7 +24,7 @@ def _trim(node: Node, *, at_start: bool) -> Node:
     match node:
         case Repeat(body, least):
             return Repeat(body, least, least, lazy=False) if least else Sequence(())
-        case Group("(", body):
+        case Parenthesized("(", body):
             return _trim(body, at_start=at_start)
         case Choice(options):
             return Choice(tuple(_trim(option, at_start=at_start) for option in options))
@@ -51,7 +51,7 @@ def factored(node: Node) -> Node:
             return Choice(tuple(map(factored, options)))
         case Sequence(items):
             return Sequence(tuple(map(factored, items)))
-        case Repeat(body) | Group("(" | "(?=" | "(?!", body):
+        case Repeat(body) | Parenthesized("(" | "(?=" | "(?!", body):
             return node._replace(body=factored(body))
     return node
 

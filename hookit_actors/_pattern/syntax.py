@@ -61,7 +61,7 @@ class Choice(NamedTuple):
     options: tuple[Node, ...]
 
 
-class Group(NamedTuple):
+class Parenthesized(NamedTuple):
     """A capturing group or a lookaround. A plain `(?:…)` leaves no node."""
 
     opening: str  # "(", "(?=", "(?!", "(?<=" or "(?<!"
@@ -78,12 +78,12 @@ class Repeat(NamedTuple):
     lazy: bool
 
 
-Node = Chars | Anchor | Backreference | Sequence | Choice | Group | Repeat
+Node = Chars | Anchor | Backreference | Sequence | Choice | Parenthesized | Repeat
 
 _CONTROLS = {"b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13}
 _ANYTHING = Chars(invert(()))
 _NOT_LINE_END = Chars(invert(LINE_ENDS))
-_MULTILINE_ANCHORS = {"^": Group("(?<!", _NOT_LINE_END, 0), "$": Group("(?!", _NOT_LINE_END, 0)}
+_MULTILINE_ANCHORS = {"^": Parenthesized("(?<!", _NOT_LINE_END, 0), "$": Parenthesized("(?!", _NOT_LINE_END, 0)}
 _SIGNS = {"*": (0, math.inf), "+": (1, math.inf), "?": (0, 1)}
 
 # The closing `]` and `>` are optional, or each unclosed opening would scan the rest of the pattern again.
@@ -119,7 +119,7 @@ def _group_name(written: str) -> str:
     return name.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-class Parser:
+class PatternParser:
     """Reads a pattern into `tree`, in linear time. Raises ValueError with the cause and the place."""
 
     def __init__(self, source: str) -> None:
@@ -265,7 +265,7 @@ class Parser:
         self._modifiers = outer_modifiers
         if not self._skip(")"):
             self._refuse("missing ')'")
-        return body if opening.endswith(":") else Group(opening, body, number)
+        return body if opening.endswith(":") else Parenthesized(opening, body, number)
 
     def _change_modifiers(self, on: str, off: str) -> None:
         letters = on + off

@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from hookit_actors._pattern.characters import UNIT_COUNT, Ranges, invert, member_count
-from hookit_actors._pattern.syntax import Anchor, Backreference, Chars, Choice, Group, Node, Repeat, Sequence
+from hookit_actors._pattern.syntax import Anchor, Backreference, Chars, Choice, Node, Parenthesized, Repeat, Sequence
 
 _ANCHORS = {"^": r"\A", "$": r"\Z", r"\b": r"\b", r"\B": r"(?!\b)"}  # `re`'s own \B fails on an empty text.
 
@@ -51,14 +51,14 @@ class _Translator:
         for item in tree.items if isinstance(tree, Sequence) else [tree]:
             try:
                 # The two differ on unset and repeated groups, so only one that is always passed once is referred to.
-                if isinstance(item, Group) and item.number:
+                if isinstance(item, Parenthesized) and item.number:
                     parts.append(f"(?P<g{item.number}>{self._write(item.body)})")
                     self._written_groups.add(item.number)
                 else:
                     parts.append(self._write(item))
             except _Inexpressible:
                 is_exact = False
-                is_lookaround = isinstance(item, Group) and not item.number
+                is_lookaround = isinstance(item, Parenthesized) and not item.number
                 if not is_lookaround:  # A lookaround takes no text, so what follows it still holds.
                     break
         return Translation(re.compile("".join(parts), re.ASCII), is_exact)
@@ -78,9 +78,9 @@ class _Translator:
             case Repeat(body, least, most, lazy):
                 counts = f"{{{least},}}" if most == math.inf else f"{{{least},{most}}}"
                 return f"(?:{self._write(body)}){counts}{'?' if lazy else ''}"
-            case Group("(", body):
+            case Parenthesized("(", body):
                 return self._write(body)
-            case Group(opening, body) if self._writes_lookbehinds or "<" not in opening:
+            case Parenthesized(opening, body) if self._writes_lookbehinds or "<" not in opening:
                 return self._write_lookaround(opening, body)
         raise _Inexpressible
 

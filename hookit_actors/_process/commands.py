@@ -44,7 +44,7 @@ def _kill_group_if_ours(row: messages.SlotRow) -> None:
             os.killpg(row.process_group, signal.SIGKILL)
 
 
-class _Spawner:
+class _SpawnerHandle:
     """One spawner process, and the Jobs that it holds. Raises OSError if it cannot be started."""
 
     def __init__(self, loop: Loop, ambient: Mapping[bytes, bytes], pool: "Commands") -> None:
@@ -135,7 +135,7 @@ class Commands:
         self._ambient = ambient
         self.slots: Slots[BatchJob] = Slots(loop, capacity, self._start)
         self.backoff = Backoff()
-        self.spawners: list[_Spawner] = []
+        self.spawners: list[_SpawnerHandle] = []
         self._is_adding_spawner = False
 
     def run(self, owner: JobOwner, batch: Batch, done: Callable[[Endings], object]) -> None:
@@ -152,7 +152,7 @@ class Commands:
             if delay := self.backoff.remaining():
                 self.slots.postpone(job, delay)
                 return
-            self.spawners.append(_Spawner(self._loop, self._ambient, self))
+            self.spawners.append(_SpawnerHandle(self._loop, self._ambient, self))
         spawner = self.spawners[0]
         if spawner.running:
             spawner = min(self.spawners, key=lambda each: (not each.is_ready, len(each.running)))
@@ -166,7 +166,7 @@ class Commands:
         self._is_adding_spawner = False
         if self.spawners and self.spawners[-1].is_ready and not self.backoff.remaining():
             with contextlib.suppress(OSError):  # Those that we have will do.
-                self.spawners.append(_Spawner(self._loop, self._ambient, self))
+                self.spawners.append(_SpawnerHandle(self._loop, self._ambient, self))
                 self._loop.call_later(_IDLE_SECONDS, self._end_an_extra_spawner)
 
     def _end_an_extra_spawner(self) -> None:

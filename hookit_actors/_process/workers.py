@@ -1,7 +1,7 @@
 """The host's side of tasks that could run away, such as a search or the parsing of a script.
 
-A task first gets a moment in the quick lane. If that is not enough it starts over in the slow lane, where it has a
-second of CPU time and holds up no quick one. That costs a quick worker, so for a while its group skips the quick lane.
+A task first gets a moment in the quick pool. If that is not enough it starts over in the slow pool, where it has a
+second of CPU time and holds up no quick one. That costs a quick worker, so for a while its group skips the quick pool.
 """
 
 import pickle
@@ -47,7 +47,7 @@ class TaskResult(Generic[T]):
     value: T
 
 
-class _LaneSettings(NamedTuple):
+class _PoolSettings(NamedTuple):
     workers: int
     worker: WorkerSettings
     reply_timeout: float  # how long the host waits for the worker's first word on a task
@@ -70,19 +70,19 @@ class _TaskJob(Job):
 class _Worker:
     """One worker process, and the Job that it is on. Raises OSError if it cannot be started."""
 
-    def __init__(self, loop: Loop, lane: "_Lane") -> None:
+    def __init__(self, loop: Loop, pool: "_WorkerPool") -> None:
         self.job: _TaskJob | None = None
         self.prepared_at: float | None = None
         self.idle_since = time.monotonic()
         self.idle_timer = Timer()
-        self.child = Child(loop, "worker_process", lambda data: lane.receive(self, data), lambda: lane.lose(self))
+        self.child = Child(loop, "worker_process", lambda data: pool.receive(self, data), lambda: pool.lose(self))
 
 
-class _Lane:
+class _WorkerPool:
     """Workers with the same limits. `on_unanswered` gets each Job whose worker ran out of time or was lost."""
 
     def __init__(
-        self, loop: Loop, settings: _LaneSettings, on_unanswered: Callable[[_TaskJob, Ending], object]
+        self, loop: Loop, settings: _PoolSettings, on_unanswered: Callable[[_TaskJob, Ending], object]
     ) -> None:
         self._loop = loop
         self._settings = settings
@@ -207,12 +207,12 @@ class Workers:
             niceness=-20,  # which keeps the host's
             reports_prepared=False,
         )
-        slow_settings = _LaneSettings(workers=4, worker=slow_worker, reply_timeout=_PREPARE_SECONDS + _TRANSFER_SECONDS)
-        quick_settings = _LaneSettings(workers=2, worker=quick_worker, reply_timeout=2.0)
-        self._slow = _Lane(loop, slow_settings, _TaskJob.finish)
-        self._quick = _Lane(loop, quick_settings, self._start_over)
+        slow_settings = _PoolSettings(workers=4, worker=slow_worker, reply_timeout=_PREPARE_SECONDS + _TRANSFER_SECONDS)
+        quick_settings = _PoolSettings(workers=2, worker=quick_worker, reply_timeout=2.0)
+        self._slow = _WorkerPool(loop, slow_settings, _TaskJob.finish)
+        self._quick = _WorkerPool(loop, quick_settings, self._start_over)
         self._slowed_groups: set[Hashable] = set()
-        self.lanes = (self._quick, self._slow)
+        self.pools = (self._quick, self._slow)
 
     def run(self, owner: JobOwner, task: Task[T], done: Callable[[TaskResult[T] | Ending], object]) -> None:
         """Any thread may call this. `done` is called once, on the Loop, with an Ending if the task gave no result."""
@@ -220,14 +220,14 @@ class Workers:
         self._loop.call_soon(lambda: self._add(job))
 
     def close(self) -> None:
-        for lane in self.lanes:
-            lane.close()
+        for pool in self.pools:
+            pool.close()
 
     def _add(self, job: _TaskJob) -> None:
         group, _ = job.owner.lane
         is_slow = job.task.size > _MAX_QUICK_SIZE or group in self._slowed_groups
-        lane = self._slow if is_slow else self._quick
-        lane.slots.add(job)
+        pool = self._slow if is_slow else self._quick
+        pool.slots.add(job)
 
     def _start_over(self, job: _TaskJob, ending: Ending) -> None:
         """A timer of CPU time counts in ticks and can look early, so a task starts over whatever ended it."""

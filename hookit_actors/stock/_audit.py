@@ -6,10 +6,10 @@ import logging
 import os
 import stat
 import time
-from datetime import UTC, datetime
 from typing import Any
 
 from hookit_actors import Answer, EventError, Observer, Record, RequestAction, ToolCall, ToolResult
+from hookit_actors.stock._clock import utc_timestamp
 
 _FORMAT = 1
 _RETRY_SECONDS = 0.5
@@ -38,7 +38,7 @@ class AuditLog(Observer):
     def answered(self, answer: Answer) -> None:
         entry = {
             "version": _FORMAT,
-            "ts": _timestamp(answer.given_at),
+            "ts": utc_timestamp(answer.given_at),
             "session": answer.session_id,
             "group": answer.group,
             "event": "answer",
@@ -77,7 +77,7 @@ class AuditLog(Observer):
         written = outcome.to_dict()
         entry = {
             "version": _FORMAT,
-            "ts": _timestamp(record.started_at),
+            "ts": utc_timestamp(record.started_at),
             "session": record.session_id,
             "group": record.group,
             "event": event.name,
@@ -134,10 +134,6 @@ class AuditLog(Observer):
                 os.ftruncate(self._fd, end - len(tail))
                 return b""
         return b"\n"
-
-
-def _timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def _strict_json(value: Any) -> Any:

@@ -1,6 +1,7 @@
-"""Dropping what is old, on a machine whose clock may be wrong."""
+"""The times of records: how they are written, and when a record is old."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 _GRACE_SHARE = 1 / 30  # A day, for what is kept for 30.
 
@@ -14,3 +15,8 @@ def expiry_time(now: float, max_age: float, latest_before: Callable[[float], flo
     grace = max_age * _GRACE_SHARE
     settled = latest_before(now - grace)
     return float("-inf") if settled is None else settled + grace - max_age
+
+
+def utc_timestamp(seconds: float) -> str:
+    """Such as `2026-03-01T14:00:00.000Z`, for seconds since the epoch."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

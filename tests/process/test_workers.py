@@ -52,7 +52,7 @@ def impatient(monkeypatch):
 def test_a_task_that_runs_away_times_out(runner, perform):
     ending = perform(task(partial(sum, range(10**12))))
     assert (ending.cause, ending.detail) == ("timeout", "timed out after 1 s")
-    assert [lane.backoff.restarts for lane in runner.workers.lanes] == [0, 0]
+    assert [pool.backoff.restarts for pool in runner.workers.pools] == [0, 0]
 
 
 @pytest.mark.slow
@@ -64,7 +64,7 @@ def test_time_without_the_processor_is_not_charged(perform):
 def test_a_task_that_hangs_times_out(impatient, runner, perform):
     ending = perform(task(partial(time.sleep, 100)))
     assert (ending.cause, "for the disk or the processor" in ending.detail) == ("timeout", True)
-    assert [lane.backoff.restarts for lane in runner.workers.lanes] == [0, 0]
+    assert [pool.backoff.restarts for pool in runner.workers.pools] == [0, 0]
 
 
 @pytest.mark.slow
@@ -115,7 +115,7 @@ def test_a_task_that_a_quick_worker_drops_starts_over(runner, perform):
     os.kill(worker, signal.SIGSTOP)
     results = SimpleQueue()
     runner.workers.run(JobOwner((0, 0), math.inf), task(os.getpid), results.put)
-    until(lambda: runner.workers.lanes[0].slots.shares.held)
+    until(lambda: runner.workers.pools[0].slots.shares.held)
     os.kill(worker, signal.SIGKILL)
     assert results.get().value != worker
 
@@ -133,7 +133,7 @@ def test_a_worker_whose_first_message_cannot_be_sent_still_ends(runner, perform,
 
 
 @pytest.mark.slow
-def test_a_group_that_used_up_a_quick_worker_skips_the_quick_lane_for_a_while(perform, monkeypatch):
+def test_a_group_that_used_up_a_quick_worker_skips_the_quick_pool_for_a_while(perform, monkeypatch):
     monkeypatch.setattr(workers, "_SLOWED_SECONDS", 3)
     if (own := os.nice(0)) >= 5:
         pytest.skip("the lanes are told apart by their priority")
@@ -150,7 +150,7 @@ def test_an_idle_worker_ends_and_a_busy_one_does_not(runner, perform, monkeypatc
     pid = perform(task(os.getpid, size=LARGE)).value
     until(lambda: not alive(pid))
     assert perform(task(int, size=LARGE)) == TaskResult(0)
-    assert [lane.backoff.restarts for lane in runner.workers.lanes] == [0, 0]
+    assert [pool.backoff.restarts for pool in runner.workers.pools] == [0, 0]
 
 
 def test_a_runner_that_cannot_be_built_keeps_no_descriptors(monkeypatch):

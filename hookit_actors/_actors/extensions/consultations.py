@@ -10,7 +10,7 @@ from typing import Any
 
 import attrs
 
-from hookit_actors._actors.extensions.raised import Raised, result_of
+from hookit_actors._actors.extensions.raised import UserCodeRaised, result_of
 from hookit_actors._actors.pending import PendingEvaluation
 from hookit_actors._evaluation.decisions import ending_of
 from hookit_actors._model.extensions import Decision, Invocation
@@ -164,7 +164,7 @@ class Consultations:
             return ABORTED
         if isinstance(answer, Decision):
             return ending_of(answer, consultation.invocation.hook, self._actor_name)
-        if isinstance(answer, Raised):
+        if isinstance(answer, UserCodeRaised):
             log_fault(answer.error, self._actor_name)
             detail = f"{self._actor_name} raised {type(answer.error).__name__}"
             if isinstance(answer.error, HookitError):  # another error's message may quote a payload

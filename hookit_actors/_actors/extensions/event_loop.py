@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from hookit_actors._actors.extensions.raised import Raised
+from hookit_actors._actors.extensions.raised import UserCodeRaised
 from hookit_actors._model.faults import log_fault
 from hookit_actors._process.threads import start_thread
 
@@ -23,7 +23,7 @@ class EventLoopThread:
         self._loop = self._started.result()
 
     def submit(self, call: Callable[[], Any]) -> Future[Any]:
-        """A Future of the call's result, awaited if need be, or of `Raised`."""
+        """A Future of the call's result, awaited if need be, or of `UserCodeRaised`."""
         return asyncio.run_coroutine_threadsafe(_awaited(call), self._loop)
 
     def close(self, timeout: float) -> None:
@@ -54,4 +54,4 @@ async def _awaited(call: Callable[[], Any]) -> Any:
         result = call()
         return await result if inspect.isawaitable(result) else result
     except BaseException as error:
-        return Raised(error)
+        return UserCodeRaised(error)

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from hookit_actors._actors.base import Actor
-from hookit_actors._actors.extensions.raised import Raised, result_of
+from hookit_actors._actors.extensions.raised import UserCodeRaised, result_of
 from hookit_actors._model.faults import log_fault
 from hookit_actors._process.threads import NoThreadError
 from hookit_actors.errors import EngineError
@@ -56,7 +56,7 @@ class ExtensionHost(Actor, Generic[T]):
         try:
             self._note_async(self._factory.func if isinstance(self._factory, functools.partial) else self._factory)
             extension = result_of(self.call(self._factory))
-            if isinstance(extension, Raised):
+            if isinstance(extension, UserCodeRaised):
                 raise extension.error
             if not isinstance(extension, self._base):
                 raise TypeError(f"its factory made {type(extension).__name__}, which is no {self._base.__name__}")
@@ -68,14 +68,14 @@ class ExtensionHost(Actor, Generic[T]):
             self._built.set_exception(error)
 
     def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """The result, `Raised`, or a Future of either."""
+        """The result, `UserCodeRaised`, or a Future of either."""
         try:
             if self._is_async:
                 return self._event_loop().submit(lambda: function(*arguments))
             result = function(*arguments)
             return self._event_loop().submit(lambda: result) if inspect.isawaitable(result) else result
         except BaseException as error:
-            return Raised(error)
+            return UserCodeRaised(error)
 
     def notify(self, method: str, *arguments: object, timeout: float | None = None) -> bool:
         """Call a method whose result does not matter, and wait for it. False if it failed."""
@@ -84,7 +84,7 @@ class ExtensionHost(Actor, Generic[T]):
     def wait_for(self, method: str, called: Any, timeout: float | None) -> bool:
         """Wait for what `call` gave, and log it if the method raised. False if it did."""
         result = result_of(called, timeout)
-        if isinstance(result, Raised):
+        if isinstance(result, UserCodeRaised):
             log_fault(result.error, f"{method} of {self.name}")
             return False
         return True

@@ -12,7 +12,7 @@ import attrs
 
 from hookit_actors import Context, Engine, EventError, Pending, Session, ToolCall
 from hookit_actors._catalog.in_force import project_of
-from hookit_actors._cli.backtesting.rules import Catalogs, Judgement, Rules
+from hookit_actors._cli.backtesting.rules import Judgement, Rules, SessionCatalogs
 from hookit_actors._engine.inspection import may_apply
 from hookit_actors._evaluation.outcome import UNJUDGED
 from hookit_actors._model.events import over_limit
@@ -55,16 +55,16 @@ class JudgedCall(NamedTuple):
 
 
 @attrs.define
-class _Question:
+class _SharedEvaluations:
     """A call's Evaluations, which later calls like it share."""
 
     pending: Sequence[Pending | None]  # None where no Hook applies
     judgements: Sequence[Judgement] | None = None
 
 
-class _Waiting(NamedTuple):
+class _UnjudgedCall(NamedTuple):
     call: IdentifiedCall
-    question: _Question
+    shared: _SharedEvaluations
 
 
 class Judge:
@@ -76,16 +76,16 @@ class Judge:
         self._all_rules = all_rules
         self._disk = Disk()
         self._calls_seen = itertools.count(1)
-        self._questions: OrderedDict[tuple[bytes, str], _Question] = OrderedDict()
+        self._remembered: OrderedDict[tuple[bytes, str], _SharedEvaluations] = OrderedDict()
         self._sessions_of = functools.lru_cache(_MOST_FOLDERS)(self._find_sessions)
         self._sessions_with = functools.cache(self._open_session)
 
     def judge(self, calls: Iterable[IdentifiedCall]) -> Iterator[JudgedCall | Unreadable]:
-        waiting: deque[_Waiting] = deque()
+        waiting: deque[_UnjudgedCall] = deque()
         size = 0
         for call in calls:
             try:
-                waiting.append(_Waiting(call, self._question(call)))
+                waiting.append(_UnjudgedCall(call, self._evaluations_of(call)))
             except EventError as error:
                 yield Unreadable(call.recorded.file, call.recorded.line, str(error))
                 continue
@@ -99,22 +99,22 @@ class Judge:
             yield from map(self._answer, older)
         yield from map(self._answer, waiting)
 
-    def _question(self, call: IdentifiedCall) -> _Question:
+    def _evaluations_of(self, call: IdentifiedCall) -> _SharedEvaluations:
         recorded = call.recorded
         key = (call.likeness, recorded.agent)  # A Hook's `where` can tell the agents apart.
-        if question := self._questions.get(key):
-            self._questions.move_to_end(key)
-            return question
+        if shared := self._remembered.get(key):
+            self._remembered.move_to_end(key)
+            return shared
         event = ToolCall(recorded.tool_name, recorded.input)
         if limit := over_limit(event):
             raise EventError(limit)
         sessions = self._sessions_of(recorded.directory)
         context = _context(recorded.cwd, recorded.agent)
-        question = _Question([self._submit(session, event, context) for session in sessions])
-        self._questions[key] = question
-        if len(self._questions) > _MOST_REMEMBERED:
-            self._questions.popitem(last=False)
-        return question
+        shared = _SharedEvaluations([self._submit(session, event, context) for session in sessions])
+        self._remembered[key] = shared
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered.popitem(last=False)
+        return shared
 
     def _submit(self, session: Session, event: ToolCall, context: Context) -> Pending | None:
         """Most calls concern no Hook. Telling that here, where waiting for the disk harms nobody, is far quicker."""
@@ -124,21 +124,21 @@ class Judge:
             return None
         return session.submit(event, context=context)
 
-    def _answer(self, waiting: _Waiting) -> JudgedCall:
-        question = waiting.question
-        if question.judgements is None:
-            outcomes = [pending.result() if pending else UNJUDGED[ToolCall.name] for pending in question.pending]
+    def _answer(self, waiting: _UnjudgedCall) -> JudgedCall:
+        shared = waiting.shared
+        if shared.judgements is None:
+            outcomes = [pending.result() if pending else UNJUDGED[ToolCall.name] for pending in shared.pending]
             pairs = zip(self._all_rules, outcomes, strict=True)
-            question.judgements = tuple(rules.read(outcome) for rules, outcome in pairs)
-            question.pending = ()  # They hold the Event.
-        return JudgedCall(waiting.call, question.judgements)
+            shared.judgements = tuple(rules.read(outcome) for rules, outcome in pairs)
+            shared.pending = ()  # They hold the Event.
+        return JudgedCall(waiting.call, shared.judgements)
 
     def _find_sessions(self, directory: str) -> list[Session]:
         is_here = is_inside(directory, self._project)
         project = project_of(directory)
         return [self._sessions_with(rules.here if is_here else rules.elsewhere, project) for rules in self._all_rules]
 
-    def _open_session(self, catalogs: Catalogs, project: str) -> Session:
+    def _open_session(self, catalogs: SessionCatalogs, project: str) -> Session:
         return self._engine.session(catalogs.own, required=catalogs.required, cwd=project, project=project)
 
 

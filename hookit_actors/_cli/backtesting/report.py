@@ -14,7 +14,7 @@ from hookit_actors._cli.backtesting.cleaning import CallCleaner
 from hookit_actors._cli.backtesting.findings import ByHook, Difference, Findings, subject_of
 from hookit_actors._cli.backtesting.rules import VERDICTS, HookVerdict, Rules
 from hookit_actors._cli.render import block
-from hookit_actors._cli.terminal import complain, say
+from hookit_actors._cli.terminal import complain, counted, fitted, say
 from hookit_actors._model.text import printable, shortened
 from hookit_actors.hosts.agents._transcripts.records import Transcript
 from hookit_actors.stock._file_text import without_file_text
@@ -22,29 +22,28 @@ from hookit_actors.stock._file_text import without_file_text
 SHORT_ID = 8
 _INDENT = " " * 4
 _MOST_SHOWN = 5
-_LEAST_SUBJECT_WIDTH = 40
 
 
 @attrs.frozen
-class _Wording:
+class _VerdictWording:
     of_hook: str
     in_total: str
     colour: str
 
 
-_WORDINGS: dict[HookVerdict, _Wording] = {
-    "block": _Wording("would block", "blocked", "red"),
-    "unfinished": _Wording("could not finish, and so fails, for", "", "red"),
-    "ask": _Wording("would ask about", "asked about", "yellow"),
-    "warn": _Wording("would warn of", "warned of", "yellow"),
-    "log": _Wording("would log", "logged", "yellow"),
-    "consult": _Wording("would be consulted for", "left to a Hook that was not run", "cyan"),
-    "pass": _Wording("", "passed", "green"),
+_WORDINGS: dict[HookVerdict, _VerdictWording] = {
+    "block": _VerdictWording("would block", "blocked", "red"),
+    "unfinished": _VerdictWording("could not finish, and so fails, for", "", "red"),
+    "ask": _VerdictWording("would ask about", "asked about", "yellow"),
+    "warn": _VerdictWording("would warn of", "warned of", "yellow"),
+    "log": _VerdictWording("would log", "logged", "yellow"),
+    "consult": _VerdictWording("would be consulted for", "left to a Hook that was not run", "cyan"),
+    "pass": _VerdictWording("", "passed", "green"),
 }
 
 
 @attrs.frozen(kw_only=True)
-class Report:
+class BacktestReport:
     findings: Findings
     rules: Rules
     transcripts: Sequence[Transcript]
@@ -77,13 +76,13 @@ class Report:
         for name in self._lists_by_hook():
             wording = _WORDINGS[name.verdict]
             count = self.findings.by_hook[name]
-            summary = click.style(f"{wording.of_hook} {_counted(count, 'call')}", fg=wording.colour)
+            summary = click.style(f"{wording.of_hook} {counted(count, 'call')}", fg=wording.colour)
             click.echo(f"{click.style(printable(name.hook_ref), bold=True)} {summary}")
             self._print_calls(name, count, show_all=show_all)
         for difference in self._differences():
             count = self.findings.differences[difference]
             change = f"{difference.in_force} → {difference.verdict}"
-            heading = f"Differs from the Catalog in force: {change} for {_counted(count, 'call')}"
+            heading = f"Differs from the Catalog in force: {change} for {counted(count, 'call')}"
             click.echo(click.style(heading, bold=True) + printable(f", by {', '.join(difference.hook_refs)}"))
             self._print_calls(difference, count, show_all=show_all)
         self._print_totals()
@@ -116,7 +115,7 @@ class Report:
             "calls": self._calls_as_json(difference),
         }
 
-    def _calls_as_json(self, name: ByHook | Difference) -> Iterator["_Line"]:
+    def _calls_as_json(self, name: ByHook | Difference) -> Iterator["_RawJson"]:
         return (_one_line({"verdict": name.verdict, **self._cleaned(call)}) for call in self.findings.calls(name))
 
     def _print_calls(self, name: ByHook | Difference, count: int, *, show_all: bool) -> None:
@@ -134,21 +133,21 @@ class Report:
     def _print_totals(self) -> None:
         findings = self.findings
         agents = Counter(transcript.agent for transcript in self.transcripts)
-        sources = _counted(len(self.transcripts), "transcript")
+        sources = counted(len(self.transcripts), "transcript")
         if agents:
             sources += f" ({', '.join(f'{agent} {count:,}' for agent, count in agents.items())})"
         counts = [f"{count:,} {_WORDINGS[each].in_total}" for each in VERDICTS if (count := findings.verdicts[each])]
-        total = f"{_counted(findings.verdicts.total(), 'call')} in {sources}"
+        total = f"{counted(findings.verdicts.total(), 'call')} in {sources}"
         say(f"{total}: {', '.join(counts)}." if counts else f"{total}.")
         if self.is_compared and not findings.differences:
             say("No call's verdict differs from that of the Catalog in force.")
         if findings.copies:
-            say(f"Left out {_counted(findings.copies, 'call')} that another transcript has too.")
+            say(f"Left out {counted(findings.copies, 'call')} that another transcript has too.")
         fired = {name.hook_ref for name in findings.by_hook}
         if quiet := len(self.rules.hooks.keys() - fired):
-            say(f"{_counted(quiet, 'Hook')} had nothing against any call.")
+            say(f"{counted(quiet, 'Hook')} had nothing against any call.")
         if others := len(self.rules.other_hooks):
-            say(f"Did not try {_counted(others, 'Hook')} of other Events than tool_call.")
+            say(f"Did not try {counted(others, 'Hook')} of other Events than tool_call.")
 
 
 def warn_of_unreadable(findings: Findings, cleaner: CallCleaner) -> None:
@@ -158,24 +157,24 @@ def warn_of_unreadable(findings: Findings, cleaner: CallCleaner) -> None:
         place = each.file if each.line is None else f"{each.file}: line {each.line}"
         complain("warning", f"{place}: {shortened(cleaner.clean(each.reason))}")
     whole_files = any(each.line is None for each in findings.unreadable)
-    what = _counted(findings.unreadable_count, "line")
+    what = counted(findings.unreadable_count, "line")
     if whole_files:
         what += " or file" if findings.unreadable_count == 1 else " or files"
     complain("warning", f"Left out {what} that could not be read.")
 
 
-class _Line(str):
+class _RawJson(str):
     """A value's JSON, to be written as it is."""
 
 
-def _one_line(value: object) -> _Line:
-    return _Line(json.dumps(value))
+def _one_line(value: object) -> _RawJson:
+    return _RawJson(json.dumps(value))
 
 
 def _json_pieces(value: object, indent: str = "") -> Iterator[str]:
     """Indented JSON. Unlike `json.dump`, it writes an iterator's items as they come, and so holds none of them."""
     if not isinstance(value, dict | list | Iterator):
-        yield value if isinstance(value, _Line) else json.dumps(value)
+        yield value if isinstance(value, _RawJson) else json.dumps(value)
         return
     is_object = isinstance(value, dict)
     items = value.items() if isinstance(value, dict) else enumerate(value)
@@ -188,10 +187,6 @@ def _json_pieces(value: object, indent: str = "") -> Iterator[str]:
     yield (f"\n{indent}" if separator else "") + ("}" if is_object else "]")
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
 def _lead(call: dict[str, Any]) -> str:
     day = printable(call["time"] or "")[:10]
     return f"{_INDENT}{call['id'][:SHORT_ID]}  {day:<10}  {call['agent']:<8}  "
@@ -200,10 +195,8 @@ def _lead(call: dict[str, Any]) -> str:
 def _print_brief(call: dict[str, Any], times: int) -> None:
     lead = _lead(call)
     repeats = f"  ({times:,} times)" if times > 1 else ""
-    width = max(shutil.get_terminal_size((120, 24)).columns - len(lead) - len(repeats), _LEAST_SUBJECT_WIDTH)
-    text = printable(f"{call['toolName']}: {subject_of(call['input'])}"[: width + 1])
-    if len(text) > width:
-        text = f"{text[: width - 1]}…"
+    room = shutil.get_terminal_size((120, 24)).columns - len(lead) - len(repeats)
+    text = fitted(f"{call['toolName']}: {subject_of(call['input'])}", room)
     click.echo(click.style(lead, dim=True) + text + click.style(repeats, dim=True))
 
 

@@ -27,7 +27,7 @@ class Judgement(NamedTuple):
 PASSED = Judgement("pass", {})
 
 
-class Catalogs(NamedTuple):
+class SessionCatalogs(NamedTuple):
     """What a session is opened with."""
 
     own: Catalog
@@ -43,9 +43,9 @@ class Rules:
         self.hooks = {hook.ref: hook for hook in (*required, *own) if hook.event == "tool_call"}
         self.other_hooks = [hook for hook in (*required, *own) if hook.event != "tool_call"]
         required_catalog = in_force.required and _without_commands(in_force.required, required)
-        self.here = Catalogs(_without_commands(in_force.catalog, own), required_catalog)
+        self.here = SessionCatalogs(_without_commands(in_force.catalog, own), required_catalog)
         untied = [with_placement(hook, project=None) for hook in own]
-        self.elsewhere = Catalogs(_without_commands(in_force.catalog, untied), required_catalog)
+        self.elsewhere = SessionCatalogs(_without_commands(in_force.catalog, untied), required_catalog)
         """For a session in another checkout, which then is the project for the Hooks of project files too."""
 
     def redact_patterns(self) -> list[str]:

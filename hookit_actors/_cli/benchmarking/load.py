@@ -26,7 +26,7 @@ class Sample(NamedTuple):
     fault: str | None
 
 
-class Step(NamedTuple):
+class LoadStep(NamedTuple):
     """What came of offering one rate. Rates are in Events a second, and latencies in seconds."""
 
     offered: float
@@ -79,7 +79,7 @@ def offer(
     return [finished.get() for _ in range(sent)]
 
 
-def summarize(samples: Sequence[Sample], rate: float) -> Step:
+def summarize(samples: Sequence[Sample], rate: float) -> LoadStep:
     """It needs two samples or more."""
     latencies = [sample.latency for sample in samples]
     faults = Counter(sample.fault for sample in samples if sample.fault)
@@ -89,4 +89,4 @@ def summarize(samples: Sequence[Sample], rate: float) -> Step:
     judged_share = 1 - faults.total() / len(samples)
     percentiles = statistics.quantiles(latencies, n=100, method="inclusive")
     achieved = rate * judged_share / (1 + max(growth, 0))
-    return Step(offered=rate, achieved=achieved, p50=percentiles[49], p99=percentiles[98], faults=faults)
+    return LoadStep(offered=rate, achieved=achieved, p50=percentiles[49], p99=percentiles[98], faults=faults)

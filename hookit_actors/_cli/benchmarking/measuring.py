@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from hookit_actors import Catalog, Context, Engine, Event, Hook, Observer, Pending, Record, Session
-from hookit_actors._cli.benchmarking.load import Step, offer, summarize
+from hookit_actors._cli.benchmarking.load import LoadStep, offer, summarize
 
 _FIRST_RATE = 50.0
 _BISECTIONS = 3
@@ -22,7 +22,7 @@ Progress = Callable[[str], AbstractContextManager[Callable[[float], object]]]
 """Takes the label of a piece of work, and gives a function that takes the share of it that is done."""
 
 
-class Call(NamedTuple):
+class SampleCall(NamedTuple):
     event: Event
     context: Context | None = None
 
@@ -36,7 +36,7 @@ class Workload:
     hooks: Sequence[Hook]
     session_options: Mapping[str, Any]
     actors: Mapping[str, Callable[[], Any]]
-    calls: Sequence[Call]
+    calls: Sequence[SampleCall]
     sessions: int
     seconds: float  # for each step
 
@@ -75,8 +75,8 @@ def measure_hooks(workload: Workload, progress: Progress) -> list[HookCost]:
     return sorted(costs, key=lambda cost: cost.seconds, reverse=True)
 
 
-def measure_load(workload: Workload, rates: Sequence[float], progress: Progress) -> list[Step]:
-    """A Step for each rate, the lowest first. With no rates it climbs until the Engine falls behind."""
+def measure_load(workload: Workload, rates: Sequence[float], progress: Progress) -> list[LoadStep]:
+    """A LoadStep for each rate, the lowest first. With no rates it climbs until the Engine falls behind."""
     with Engine(actors=workload.actors) as engine:
         _warm_up(engine, workload, progress)
         sessions = itertools.cycle([workload.open_session(engine) for _ in range(workload.sessions)])
@@ -86,7 +86,7 @@ def measure_load(workload: Workload, rates: Sequence[float], progress: Progress)
             call = next(calls)
             return next(sessions).submit(call.event, context=call.context)
 
-        def run_step(rate: float) -> Step:
+        def run_step(rate: float) -> LoadStep:
             count = max(2, round(rate * workload.seconds))
             with progress(f"Offering {rate:,g} Events a second") as advance:
                 return summarize(offer(submit, rate=rate, count=count, on_progress=advance), rate)
@@ -95,7 +95,7 @@ def measure_load(workload: Workload, rates: Sequence[float], progress: Progress)
         return sorted(steps, key=lambda step: step.offered)
 
 
-def climb(run_step: Callable[[float], Step]) -> Iterator[Step]:
+def climb(run_step: Callable[[float], LoadStep]) -> Iterator[LoadStep]:
     """Double the rate until it is not held, and then close in on the highest one that is."""
     held = 0.0
     too_high = _FIRST_RATE
@@ -120,7 +120,7 @@ def _warm_up(engine: Engine, workload: Workload, progress: Progress) -> None:
 
 
 def _try_one_by_one(
-    session: Session, calls: Sequence[Call], seconds: float, advance: Callable[[float], object]
+    session: Session, calls: Sequence[SampleCall], seconds: float, advance: Callable[[float], object]
 ) -> None:
     """A fair sample of the calls, or as much of it as fits in the time."""
     sample = random.Random(0).sample(calls, min(len(calls), _MOST_TRIED_ALONE))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hookit_actors._cli.benchmarking.load import Step
+from hookit_actors._cli.benchmarking.load import LoadStep
 from hookit_actors._cli.benchmarking.measuring import HookCost
 
 _MOST_HOOKS_NAMED = 3
@@ -12,7 +12,7 @@ _HEADINGS = ("Offered/s", "Achieved/s", "p50 ms", "p99 ms", "Faults")
 
 
 class Benchmark(NamedTuple):
-    steps: Sequence[Step]  # the lowest rate first
+    steps: Sequence[LoadStep]  # the lowest rate first
     hooks: Sequence[HookCost]  # the dearest first
 
     @property
@@ -20,7 +20,7 @@ class Benchmark(NamedTuple):
         return max((step.offered for step in self.steps if step.is_held), default=0)
 
     @property
-    def first_too_high(self) -> Step | None:
+    def first_too_high(self) -> LoadStep | None:
         return next((step for step in self.steps if step.offered > self.highest_held), None)
 
     @property

@@ -24,7 +24,7 @@ _OPERATORS = {"|", "||", "&&", ";"}
 
 
 @attrs.frozen
-class Value:
+class MatchString:
     """One string of a `match`."""
 
     place: str
@@ -34,14 +34,16 @@ class Value:
     text: str
 
 
-def values(match: Any, place: str = "match") -> Iterator[Value]:
+def values(match: Any, place: str = "match") -> Iterator[MatchString]:
     for clause in members(match):
         for key, given in clause.items():
             syntax = KEYS[key].syntax
             if syntax is Syntax.CLAUSES:
                 yield from values(given, f"{place}.{key}")
             else:
-                yield from (Value(f"{place}.{key}", syntax, text) for text in members(given) if isinstance(text, str))
+                yield from (
+                    MatchString(f"{place}.{key}", syntax, text) for text in members(given) if isinstance(text, str)
+                )
 
 
 def dead_match(hook: Hook, written: JsonObject, *, has_other_tools: bool) -> Iterator[str]:
@@ -59,7 +61,7 @@ def dead_match(hook: Hook, written: JsonObject, *, has_other_tools: bool) -> Ite
             yield f"match.{keys[0]}: is for commands, but the filter lets only {' and '.join(tools)} through"
 
 
-def _value_problem(value: Value) -> str | None:
+def _value_problem(value: MatchString) -> str | None:
     if value.syntax is Syntax.PATTERNS:
         return None
     if value.syntax is Syntax.OPTIONS:

@@ -12,7 +12,7 @@ _ALIKE = 0.93
 _ALIKE_WITH_NAME = 0.8
 
 
-class Members:
+class PresetMembers:
     """Looks up the members of a Catalog's Presets. `published` are the Sources that were given as repositories."""
 
     def __init__(self, catalog: Catalog, published: Collection[str], required: Collection[str]) -> None:

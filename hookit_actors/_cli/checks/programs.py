@@ -32,7 +32,7 @@ _BYTES_READ = 64 * 1024
 
 
 @attrs.frozen
-class _Use:
+class _NamedProgram:
     """A name that a command runs."""
 
     name: str
@@ -108,13 +108,13 @@ class Programs:
         """`command -v x` looks for it, but `command x` runs it."""
         return any(use.name == name for use in _uses([self._text(word) for word in command.words]))
 
-    def _carried_problem(self, use: _Use) -> str | None:
+    def _carried_problem(self, use: _NamedProgram) -> str | None:
         path = os.path.normpath(use.name.removeprefix(_CARRIED))
         if path not in self._carried:
             return f'{quoted(path)} is not among the Hook\'s "scripts"{suggestion(path, self._carried)}'
         return _content_problem(use, "\n".join(self._carried[path]))
 
-    def _file_problem(self, use: _Use) -> str | None:
+    def _file_problem(self, use: _NamedProgram) -> str | None:
         path = os.path.normpath(os.path.join(self._folder, use.name))
         name = quoted(use.name)
         if not os.path.exists(path):
@@ -136,13 +136,13 @@ def _sets_path(command: tree.SimpleCommand) -> bool:
     return assigns or any(word.source.startswith("PATH=") for word in command.words)
 
 
-def _uses(words: Sequence[str | None]) -> Iterator[_Use]:
+def _uses(words: Sequence[str | None]) -> Iterator[_NamedProgram]:
     """What a simple command runs: its program, and the script or the command that it is plainly given."""
     name = words[0] if words else None
     if not name or name.startswith("-") or "=" in name:
         return
     if name not in _BUILTINS:
-        yield _Use(name)
+        yield _NamedProgram(name)
     program = os.path.basename(name)
     operand = words[1] if len(words) > 1 else None
     if not operand or operand.startswith(("-", "+")):
@@ -150,7 +150,7 @@ def _uses(words: Sequence[str | None]) -> Iterator[_Use]:
     if program in _OPERANDS_BY_WRAPPER:
         yield from _uses(words[1 + _OPERANDS_BY_WRAPPER[program] :])
     elif _INTERPRETERS.fullmatch(program) and ("/" in operand or "." in operand) and not operand.startswith("/dev/"):
-        yield _Use(operand, interpreter=program)
+        yield _NamedProgram(operand, interpreter=program)
 
 
 def _program_problem(name: str) -> str | None:
@@ -159,7 +159,7 @@ def _program_problem(name: str) -> str | None:
     return f"{quoted(name)} is not on PATH; install it, or look for it first with `command -v`"
 
 
-def _content_problem(use: _Use, text: str) -> str | None:
+def _content_problem(use: _NamedProgram, text: str) -> str | None:
     """What is wrong with a script that is there."""
     name = quoted(use.name)
     if "\0" in text:  # a compiled program

@@ -13,7 +13,7 @@ from hookit_actors._cli.trial import search
 from hookit_actors._pattern.analysis import needles
 from hookit_actors._pattern.pattern import Pattern
 from hookit_actors._pattern.searching import Search
-from hookit_actors._pattern.syntax import Chars, Choice, Group, Node, Parser, Repeat, Sequence
+from hookit_actors._pattern.syntax import Chars, Choice, Node, Parenthesized, PatternParser, Repeat, Sequence
 
 LENGTH = 1000  # of an ordinary long command
 _SUSPECT_STEPS = 1e8
@@ -37,7 +37,7 @@ def _sample(node: Node, *, full: bool = False) -> str:
             return "".join(_sample(item, full=full) for item in items)
         case Choice(options):
             return _sample(options[0], full=full)
-        case Group("(", body):
+        case Parenthesized("(", body):
             return _sample(body, full=full)
         case Repeat(body, least):
             times = max(least, 1) if full else least
@@ -55,7 +55,7 @@ def _pumps(node: Node, lead: str) -> Iterator[_Pump]:
         case Choice(options):
             for option in options:
                 yield from _pumps(option, lead)
-        case Group(_, body):
+        case Parenthesized(_, body):
             yield from _pumps(body, lead)
         case Repeat(body, _, most):
             if most > 1:
@@ -69,7 +69,7 @@ def witness(engine: Engine, pattern: Pattern) -> str | None:
     """A text on which the search really runs out of time, if one is found."""
     if pattern.worst_steps(LENGTH) < _SUSPECT_STEPS:
         return None
-    parsed = Parser(pattern.source)
+    parsed = PatternParser(pattern.source)
     # An ending that spoils the match, with the literals whose absence would settle the search at once.
     literals = [needle[0] for needle in needles(parsed.tree, lower_case=parsed.ignores_case)]
     ending = "\n".join(["!\0", *literals, "\0"])

@@ -10,7 +10,7 @@ from hookit_actors._catalog.catalog import exclusions, written_entries
 from hookit_actors._catalog.enabling import expand
 from hookit_actors._catalog.entries import source_of
 from hookit_actors._cli.checks import bashisms, clauses, filters, protocol, runaway
-from hookit_actors._cli.checks.presets import Members
+from hookit_actors._cli.checks.presets import PresetMembers
 from hookit_actors._cli.checks.programs import Programs
 from hookit_actors._model.entries import BUILT_IN, conditions, own_project, where_conditions
 from hookit_actors._model.jsonvalue import JsonObject
@@ -21,7 +21,7 @@ from hookit_actors._pattern.pattern import Pattern, compile_pattern
 
 
 @attrs.frozen
-class Finding:
+class CheckFinding:
     kind: str
     message: str
     level: Literal["error", "warning"] = "warning"
@@ -43,47 +43,47 @@ class Inspector:
     used: Collection[str]
     """The entries that come from the package, and so need no check."""
 
-    def warnings(self, catalog: Catalog, beside: Catalog) -> Iterator[Finding]:
+    def warnings(self, catalog: Catalog, beside: Catalog) -> Iterator[CheckFinding]:
         """`beside` is the other Catalog that is in force: the managed files beside the user's, or the reverse."""
         entries = {**beside.entries, **catalog.entries}
         native_refs = [ref for ref, each in entries.items() if isinstance(each, Hook) and each.event != "hook_result"]
         wanted = {hook.ref for hook in expand(catalog.entries, None, {})}  # an exclusion is no oversight
-        preset_members = Members(catalog, self.published, [hook.ref for hook in beside.enabled_hooks()])
+        preset_members = PresetMembers(catalog, self.published, [hook.ref for hook in beside.enabled_hooks()])
         for ref, entry in catalog.entries.items():
             if ref in exclusions(catalog) or ref in self.used:
                 continue
             if isinstance(entry, Preset):
-                found = [Finding("dangling", problem) for problem in preset_members.problems(entry)]
+                found = [CheckFinding("dangling", problem) for problem in preset_members.problems(entry)]
             else:
                 found = list(self._about_hook(entry, written_entries(catalog)[ref], native_refs, ref in wanted))
-            yield from (Finding(each.kind, f"{catalog.origins[ref]}: {ref}: {each.message}") for each in found)
+            yield from (CheckFinding(each.kind, f"{catalog.origins[ref]}: {ref}: {each.message}") for each in found)
 
     def _about_hook(
         self, hook: Hook, written: JsonObject, native_refs: Sequence[str], is_enabled: bool
-    ) -> Iterator[Finding]:
+    ) -> Iterator[CheckFinding]:
         if not is_enabled and source_of(hook.ref) not in self.published:
-            yield Finding("not-enabled", 'nothing enables it: give it, or a Preset that lists it, "default": true')
+            yield CheckFinding("not-enabled", 'nothing enables it: give it, or a Preset that lists it, "default": true')
         for problem in filters.dead_filter(hook, native_refs, self.other_tools):
-            yield Finding("dead-filter", problem)
+            yield CheckFinding("dead-filter", problem)
         for problem in filters.dead_where(hook):
-            yield Finding("dead-filter", problem)
+            yield CheckFinding("dead-filter", problem)
         has_other_tools = filters.lets_other_tools_through(hook, self.other_tools)
         for problem in clauses.dead_match(hook, written, has_other_tools=has_other_tools):
-            yield Finding("dead-match", problem)
+            yield CheckFinding("dead-match", problem)
         for place, patterns in _patterns(hook, written).items():
             for pattern in patterns:
                 yield from self._about_pattern(place, pattern)
         yield from self._about_commands(hook, written)
 
-    def _about_pattern(self, place: str, pattern: Pattern) -> Iterator[Finding]:
+    def _about_pattern(self, place: str, pattern: Pattern) -> Iterator[CheckFinding]:
         if "\b" in pattern.source:
             kind = "dead-filter" if place.startswith(("filter", "where")) else "dead-match"
-            yield Finding(kind, f'{place}: holds a backspace; in JSON a word boundary is written "\\\\b"')
+            yield CheckFinding(kind, f'{place}: holds a backspace; in JSON a word boundary is written "\\\\b"')
         if text := runaway.witness(self.engine, pattern):
             cost = f"takes over 1 s on {len(text):,} characters like {quoted(text, 20)}, and the Hook then fails"
-            yield Finding("runaway", f"{place}: {quoted(pattern.source)} can run away: it {cost}")
+            yield CheckFinding("runaway", f"{place}: {quoted(pattern.source)} can run away: it {cost}")
 
-    def _about_commands(self, hook: Hook, written: JsonObject) -> Iterator[Finding]:
+    def _about_commands(self, hook: Hook, written: JsonObject) -> Iterator[CheckFinding]:
         scripts: dict[str, tree.Script] = {}
         for field, command in {"when": hook.when, "shell": hook.shell}.items():
             if not command or command in BUILT_IN:
@@ -91,18 +91,18 @@ class Inspector:
             script = _parsed(command)
             error = bashisms.syntax_error(command)
             problems = bashisms.bashisms(script) or filter(None, [error])  # the former say more of the cause
-            yield from (Finding("shell-syntax", f"{field}: {problem}") for problem in problems)
+            yield from (CheckFinding("shell-syntax", f"{field}: {problem}") for problem in problems)
             if error is None:
                 scripts[field] = script
         folder = own_project(hook) or self.cwd
-        yield from (Finding("protocol", problem) for problem in protocol.missing_protocol(hook, folder))
+        yield from (CheckFinding("protocol", problem) for problem in protocol.missing_protocol(hook, folder))
         is_published = source_of(hook.ref) in self.published
         programs = Programs(list(scripts.values()), written.get("scripts", {}), folder, published=is_published)
         for field, script in scripts.items():
-            yield from (Finding("cannot-run", f"{field}: {problem}") for problem in programs.problems(script))
+            yield from (CheckFinding("cannot-run", f"{field}: {problem}") for problem in programs.problems(script))
             if clauses.lacks_arguments(script, written):
                 problem = 'has no arguments: they are the paths that "reads", "writes" or "deletes" match'
-                yield Finding("dead-match", f"{field}: {problem}")
+                yield CheckFinding("dead-match", f"{field}: {problem}")
 
 
 def _parsed(command: str) -> tree.Script:

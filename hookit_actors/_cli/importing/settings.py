@@ -18,7 +18,7 @@ from hookit_actors._cli.importing.rules import CannotImport, Fields, rule_fields
 from hookit_actors._model import claude_names as names
 from hookit_actors._model.codec import kind_of
 from hookit_actors._model.jsonvalue import freeze
-from hookit_actors._model.text import printable
+from hookit_actors._model.text import cut, printable
 from hookit_actors.hosts.agents._setup.command import event_of
 
 _ELSEWHERE = {"host": "^(?!claude$)"}  # Claude Code goes on running its own hooks.
@@ -181,5 +181,4 @@ def _matcher_filter(event: str, matcher: str) -> Fields:
 
 
 def _short(command: str) -> str:
-    line = " ".join(command.split())
-    return line if len(line) <= _SHOWN_CHARACTERS else f"{line[:_SHOWN_CHARACTERS]}…"
+    return cut(" ".join(command.split()), _SHOWN_CHARACTERS)

@@ -10,13 +10,12 @@ from hookit_actors._operations.bash.limits import ScriptTooComplex
 from hookit_actors._operations.call_view import CallView
 from hookit_actors._operations.match import compile_match
 from hookit_actors._operations.operation import Surroundings
-from hookit_actors._operations.reading import read_operations
+from hookit_actors._operations.reading import SCRIPT_KEYS, read_operations
 from hookit_actors.hosts._core.allowing import ALLOW_PROMPT
 from hookit_actors.hosts.agents._table import AGENTS
 
 SELF_APPROVAL = "Blocked by hookit: only a person can use `hookit allow`. Tell the user what was stopped, and why."
 
-_SCRIPT_KEYS = ("command", "cmd")
 _FILE_TOOLS = ("read", "write", "edit", "apply_patch", "delete", "grep", "find", "ls")
 _SEARCH_KEYS = ("pattern", "query")
 _ONLY_LOOKS = ("--list", "--help", "-h")
@@ -35,7 +34,7 @@ def approves_itself(call: ToolCall) -> bool:
         return False
     if any(ALLOW_PROMPT.fullmatch(text) for text in _texts(call.input)):  # as to a subagent, or on a schedule
         return True
-    script = " ".join(_texts([call.input.get(key) for key in _SCRIPT_KEYS]))
+    script = " ".join(_texts([call.input.get(key) for key in SCRIPT_KEYS]))
     if not _MENTION.search(script):  # Most scripts need not be read.
         return False
     try:

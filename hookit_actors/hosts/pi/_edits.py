@@ -13,7 +13,7 @@ from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.entries import source_of
 from hookit_actors._catalog.files import is_missing, read_text
 from hookit_actors._catalog.in_force import load_in_force
-from hookit_actors._catalog.installing import Plan, is_repository
+from hookit_actors._catalog.installing import InstallPlan, is_repository
 from hookit_actors._catalog.parsing import parse
 from hookit_actors._catalog.proposals import Proposal
 from hookit_actors._catalog.remotes import Remote
@@ -32,7 +32,7 @@ class Edits:
     """
 
     def __init__(self) -> None:
-        self._browsed: Plan | None = None
+        self._browsed: InstallPlan | None = None
         self._proposal: Proposal | None = None
 
     def files(self, *, cwd: str, trusted: bool) -> list[dict[str, str]]:
@@ -52,7 +52,7 @@ class Edits:
         remotes: dict[str, Remote] = {}
         for file in files:
             with contextlib.suppress(CatalogError):  # If that is the file to install into, `browse` says so.
-                plan = Plan(_open(file))
+                plan = InstallPlan(_open(file))
                 for source in [*map(source_of, plan.from_repositories), *_listed_repositories(plan.file)]:
                     remotes.setdefault(source, plan.remote(source))
         remotes.setdefault(STARTER, Remote(STARTER))
@@ -62,7 +62,7 @@ class Edits:
         """Fetch a repository's entries."""
         if not is_repository(source):
             raise CatalogError(f"{quoted(source)} is not of the form OWNER/REPO")
-        plan = Plan(_open(file))
+        plan = InstallPlan(_open(file))
         plan.redirect(source, url=url, ref=ref)
         offer = plan.offer(source)
         self._browsed = plan
@@ -89,7 +89,7 @@ class Edits:
 
     def propose_update(self, *, files: Sequence[str], ref: str | None = None) -> dict[str, Any]:
         """For one entry, or for all that came from repositories."""
-        plans = [Plan(_open(file)) for file in files]
+        plans = [InstallPlan(_open(file)) for file in files]
         for plan in plans:
             if ref is not None:
                 _check_present(plan.file, ref)
@@ -98,7 +98,7 @@ class Edits:
         return self._keep(proposals.propose(plans)) | {"vanished": vanished}
 
     def propose_removal(self, *, file: str, ref: str) -> dict[str, Any]:
-        plan = Plan(_open(file))
+        plan = InstallPlan(_open(file))
         _check_present(plan.file, ref)
         plan.remove([ref])
         return self._keep(proposals.propose_removal([plan]))

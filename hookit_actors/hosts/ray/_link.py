@@ -1,7 +1,6 @@
 """One node, as the driver sees it. All of this runs on the background loop."""
 
 import asyncio
-import logging
 import time
 from collections import Counter
 from collections.abc import Coroutine
@@ -10,11 +9,11 @@ from typing import Any, NamedTuple
 import attrs
 
 from hookit_actors import EngineError, Outcome, Stats
+from hookit_actors._model.faults import logger
 from hookit_actors.hosts.ray._background import CLOSED, first_of, spawn
 from hookit_actors.hosts.ray._process import PATIENCE, Lost, Process
 
 _SHUNNED_SECONDS = 60
-_logger = logging.getLogger("hookit_actors")
 
 
 class Load(NamedTuple):
@@ -114,4 +113,4 @@ class Link:
         self._shunned_until = time.monotonic() + _SHUNNED_SECONDS
         if self._running:
             self._restarts += 1
-            _logger.warning("Actors have lost their state, such as budgets: %s", cause)
+            logger.warning("Actors have lost their state, such as budgets: %s", cause)

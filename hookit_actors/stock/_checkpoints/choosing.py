@@ -23,7 +23,7 @@ class UndoChoice(NamedTuple):
     further_back: Checkpoint | None = None
 
 
-class _Step(NamedTuple):
+class _DoneUndo(NamedTuple):
     """An undo that has been done."""
 
     own: Checkpoint
@@ -75,21 +75,21 @@ def still_missing(checkpoints: list[Checkpoint], comparer: Comparer, plan: UndoP
     return [Deletion(paths[each.number], each) for each in earlier if each.number in paths]
 
 
-def _steps(checkpoints: list[Checkpoint]) -> list[_Step]:
+def _steps(checkpoints: list[Checkpoint]) -> list[_DoneUndo]:
     """Less those that were themselves undone."""
     by_number = {each.number: each for each in checkpoints}
-    steps: list[_Step] = []
+    steps: list[_DoneUndo] = []
     undone = set()
     for own in checkpoints:
         if own.undo and own.number not in undone:
             undone.add(own.undo.target)
             target = by_number.get(own.undo.target)
             if target is None or target.undo is None:
-                steps.append(_Step(own, target, own.undo.target, own.undo.is_whole))
+                steps.append(_DoneUndo(own, target, own.undo.target, own.undo.is_whole))
     return steps
 
 
-def _is_passed(checkpoint: Checkpoint, steps: list[_Step], request: UndoRequest, path: str) -> bool:
+def _is_passed(checkpoint: Checkpoint, steps: list[_DoneUndo], request: UndoRequest, path: str) -> bool:
     """Whether an undo has already taken this path further back than the checkpoint."""
     for step in steps:
         was_considered = step.is_whole and not request.paths and step.target is not None and step.target.covers(path)

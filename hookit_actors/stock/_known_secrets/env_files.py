@@ -31,7 +31,7 @@ class EnvFile(NamedTuple):
     variables: tuple[tuple[str, str], ...]
 
 
-class _Listing(NamedTuple):
+class _FolderEntries(NamedTuple):
     """What matters of one folder's entries."""
 
     files: list[str]
@@ -48,7 +48,7 @@ class EnvFileFinder:
         self._top = top
         self._paths: list[str] = []
         self._rests_until = 0.0
-        self._listings: dict[str, tuple[object, _Listing]] = {}
+        self._listings: dict[str, tuple[object, _FolderEntries]] = {}
         self._files: dict[str, tuple[object, EnvFile]] = {}
 
     def files(self) -> list[EnvFile]:
@@ -70,7 +70,7 @@ class EnvFileFinder:
             now = time.monotonic()
             self._rests_until = now + (now - started_at) * _REST_PER_SECOND_OF_WORK
 
-    def _list(self, folder: str) -> tuple[object, _Listing]:
+    def _list(self, folder: str) -> tuple[object, _FolderEntries]:
         stamp = _stamp(folder)
         known = self._listings.get(folder)
         return known if known and known[0] == stamp else (stamp, _listing_of(folder))
@@ -113,8 +113,8 @@ def _variables_in(text: str) -> tuple[tuple[str, str], ...]:
     return tuple({(binding.key, binding.value) for binding in bindings if binding.key and binding.value})
 
 
-def _listing_of(folder: str) -> _Listing:
-    listing = _Listing([], [])
+def _listing_of(folder: str) -> _FolderEntries:
+    listing = _FolderEntries([], [])
     skipped = Settings.of({}).skip
     is_env_file = _names().env_file.match
     try:

@@ -1,12 +1,12 @@
 import pytest
 
 from hookit_actors._cli.benchmarking import report
-from hookit_actors._cli.benchmarking.load import Step
+from hookit_actors._cli.benchmarking.load import LoadStep
 from hookit_actors._cli.benchmarking.measuring import climb
 
 
 def machine_of(capacity):
-    return lambda rate: Step(offered=rate, achieved=min(rate, capacity), p50=0.001, p99=0.002, faults={})
+    return lambda rate: LoadStep(offered=rate, achieved=min(rate, capacity), p50=0.001, p99=0.002, faults={})
 
 
 @pytest.mark.parametrize(

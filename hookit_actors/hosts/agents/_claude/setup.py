@@ -8,11 +8,11 @@ from hookit_actors import HookitError
 from hookit_actors.hosts.agents._claude.host import HOST, project_settings
 from hookit_actors.hosts.agents._claude.loading import why_not_loaded
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.settings_files import deciding_file, mdm_profile, setting
+from hookit_actors.hosts.agents._common.settings_files import deciding_file, folder_in, mdm_profile, setting
 from hookit_actors.hosts.agents._common.variables import is_on
 from hookit_actors.hosts.agents._setup.changes import FileChange
 from hookit_actors.hosts.agents._setup.doctor import restrictions_to_managed_hooks
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
+from hookit_actors.hosts.agents._setup.registration import Finding, StartingPlace, system_path
 from hookit_actors.hosts.agents._setup.settings import JsonSettings, is_strict_json, strict_handler, switched_off
 
 _VARIABLES_WITHOUT_HOOKS = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
@@ -58,7 +58,7 @@ class Claude(JsonSettings):
             raise HookitError(finding.message)
         return remarks
 
-    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+    def obstacles(self, place: StartingPlace, *, managed: bool) -> Iterator[Finding]:
         source = self.source(managed=True)
         drop_ins = sorted(self.file(managed=True).with_suffix(".d").glob("*.json"))
         managed_files = [source, *drop_ins] if source == self.file(managed=True) else [source]

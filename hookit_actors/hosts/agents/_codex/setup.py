@@ -12,11 +12,11 @@ from hookit_actors.hosts.agents._codex.app_server import CodexServer, codex_serv
 from hookit_actors.hosts.agents._codex.host import HOST
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.host import OPTIONAL_EVENTS
-from hookit_actors.hosts.agents._common.settings_files import mdm_profile, member, setting
+from hookit_actors.hosts.agents._common.settings_files import folder_in, mdm_profile, member, setting
 from hookit_actors.hosts.agents._setup.changes import FileChange, keeping_owner
 from hookit_actors.hosts.agents._setup.command import event_of
 from hookit_actors.hosts.agents._setup.doctor import only_managed_hooks
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
+from hookit_actors.hosts.agents._setup.registration import Finding, StartingPlace, system_path
 from hookit_actors.hosts.agents._setup.settings import JsonSettings, strict_handler, switched_off
 
 _BY_HAND = "Start Codex, open /hooks and trust the hookit entries."
@@ -81,7 +81,7 @@ class Codex(JsonSettings):
             raise HookitError(problems[0].message)
         return ["Codex trusts the hooks."] if states and not remove else []
 
-    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+    def obstacles(self, place: StartingPlace, *, managed: bool) -> Iterator[Finding]:
         try:
             with codex_server() as server:
                 findings = list(self._trust(server, place.cwd))

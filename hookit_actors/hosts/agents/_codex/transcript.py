@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._setup.registration import folder_in
+from hookit_actors.hosts.agents._common.settings_files import folder_in
 from hookit_actors.hosts.agents._transcripts.lines import LineReader, RecentIds
 from hookit_actors.hosts.agents._transcripts.records import AgentCall
 
@@ -26,7 +26,7 @@ _PATCH_COMMAND = re.compile(
 )
 
 
-class _Use(NamedTuple):
+class _ToolUse(NamedTuple):
     """A tool's use, as Codex tells its hooks of it."""
 
     name: str
@@ -85,7 +85,7 @@ def _new_directory(record: Json) -> str | None:
     return None
 
 
-def _uses_in_call(call: Json) -> Iterator[_Use]:
+def _uses_in_call(call: Json) -> Iterator[_ToolUse]:
     namespace = call.get("namespace") or ""
     if namespace.startswith("mcp__"):
         namespace = namespace.removesuffix("__") + "__"
@@ -98,27 +98,27 @@ def _uses_in_call(call: Json) -> Iterator[_Use]:
     elif name in ("shell", "shell_command"):
         yield from _command(arguments["command"], arguments.get("workdir"))
     else:
-        yield _Use(name, arguments)
+        yield _ToolUse(name, arguments)
 
 
-def _uses_in_item(item: Json) -> Iterator[_Use]:
+def _uses_in_item(item: Json) -> Iterator[_ToolUse]:
     match item["type"]:
         case "CommandExecution" if item.get("source") not in _NOT_THE_MODELS_COMMANDS:
             yield from _command(item["command"], _path(item.get("cwd") or ""))
         case "FileChange":
-            yield _Use("apply_patch", "".join(_section(path, change) for path, change in item["changes"].items()))
+            yield _ToolUse("apply_patch", "".join(_section(path, change) for path, change in item["changes"].items()))
         case "McpToolCall":
-            yield _Use(f"mcp__{item['server']}__{item['tool']}", item.get("arguments") or {})
+            yield _ToolUse(f"mcp__{item['server']}__{item['tool']}", item.get("arguments") or {})
         case "ImageView":
-            yield _Use("view_image", {"path": _path(item["path"])})
+            yield _ToolUse("view_image", {"path": _path(item["path"])})
 
 
-def _command(command: str | list[str], folder: str | None) -> Iterator[_Use]:
+def _command(command: str | list[str], folder: str | None) -> Iterator[_ToolUse]:
     """Codex carries out a command that only applies a patch by itself, and tells its hooks of both."""
     script = command if isinstance(command, str) else _script_in(command)
-    yield _Use("Bash", {"command": script}, folder)
+    yield _ToolUse("Bash", {"command": script}, folder)
     if found := _PATCH_COMMAND.match(script):
-        yield _Use("apply_patch", found["patch"], os.path.join(folder or "", (found["folder"] or "").strip("'\"")))
+        yield _ToolUse("apply_patch", found["patch"], os.path.join(folder or "", (found["folder"] or "").strip("'\"")))
 
 
 def _script_in(words: list[str]) -> str:

@@ -13,6 +13,11 @@ from hookit_actors.hosts.agents._common.answer import Json
 MANAGED_PREFERENCES = Path("/Library/Managed Preferences")
 
 
+def folder_in(variable: str, default: str) -> Path:
+    """The folder that this environment variable names, or else the default."""
+    return Path(os.environ.get(variable) or default).expanduser().absolute()
+
+
 def member(value: Any, *keys: str) -> Any:
     """What lies at these keys of someone else's JSON, or None."""
     for key in keys:

@@ -14,7 +14,7 @@ from hookit_actors.hosts._core.renaming import to_hook_names, to_own_names
 from hookit_actors.hosts.agents._common.answer import Json
 
 _SUBJECTS = {"bash": "command", "read": "path", "write": "path", "edit": "path", "delete": "path"}
-_EDIT_FIELDS = ("oldText", "newText")
+EDIT_FIELDS = ("oldText", "newText")
 _NOT_IN_A_NAME = re.compile(r"\W", re.ASCII)
 
 
@@ -87,7 +87,7 @@ class Tool:
     def _in_pis_terms(self, arguments: Json) -> Json:
         fields = to_hook_names(arguments, self.fields)
         if self._is_one_edit:
-            fields["edits"] = [{name: fields.pop(name) for name in _EDIT_FIELDS if name in fields}]
+            fields["edits"] = [{name: fields.pop(name) for name in EDIT_FIELDS if name in fields}]
         return fields
 
 

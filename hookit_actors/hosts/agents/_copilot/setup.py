@@ -6,13 +6,13 @@ from pathlib import Path
 
 from hookit_actors import HookitError
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.settings_files import deciding_file, mdm_profile, setting
+from hookit_actors.hosts.agents._common.settings_files import deciding_file, folder_in, mdm_profile, setting
 from hookit_actors.hosts.agents._copilot.discovery import discover_hooks
 from hookit_actors.hosts.agents._copilot.host import HOST
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
 from hookit_actors.hosts.agents._setup.doctor import restrictions_to_managed_hooks
 from hookit_actors.hosts.agents._setup.flat_settings import FORMAT, FlatSettings
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
+from hookit_actors.hosts.agents._setup.registration import Finding, StartingPlace, system_path
 from hookit_actors.hosts.agents._setup.settings import is_strict_json, switched_off
 
 _IN_PROJECT = (
@@ -52,7 +52,7 @@ class Copilot(FlatSettings):
             return "has a wrong version, or a value of the wrong type, for which Copilot CLI skips the whole file"
         return None
 
-    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+    def obstacles(self, place: StartingPlace, *, managed: bool) -> Iterator[Finding]:
         files = [self.file(managed=managed)]
         if not managed:
             files += [self.folder() / "settings.json", self.folder() / "config.json"]

@@ -7,7 +7,7 @@ from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._cursor.host import HOST
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
 from hookit_actors.hosts.agents._setup.flat_settings import FlatSettings
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, system_path
+from hookit_actors.hosts.agents._setup.registration import Finding, StartingPlace, system_path
 
 
 class Cursor(FlatSettings):
@@ -31,7 +31,7 @@ class Cursor(FlatSettings):
         """With `failClosed`, Cursor would take the silence of a pass for a failure. The command fails closed itself."""
         return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
 
-    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+    def obstacles(self, place: StartingPlace, *, managed: bool) -> Iterator[Finding]:
         yield Finding("catalog", "note", "Cursor lets no hook redact or withhold a result, except an MCP tool's.")
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.settings_files import deciding_file, member, setting
+from hookit_actors.hosts.agents._common.settings_files import deciding_file, folder_in, member, setting
 from hookit_actors.hosts.agents._gemini.host import HOST
 from hookit_actors.hosts.agents._gemini.variables import project_variables
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
 from hookit_actors.hosts.agents._setup.pinning import PinningSettings
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
+from hookit_actors.hosts.agents._setup.registration import Finding, StartingPlace, system_path
 from hookit_actors.hosts.agents._setup.settings import switched_off
 
 _HOOK_NAME = "hookit"
@@ -50,7 +50,7 @@ class Gemini(PinningSettings):
             "env": {name: f"${{{name}:-}}" for name in _NEEDED_VARIABLES},
         }
 
-    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+    def obstacles(self, place: StartingPlace, *, managed: bool) -> Iterator[Finding]:
         files = [self.file(managed=False), place.cwd / ".gemini/settings.json", self.file(managed=True)]
         if (path := deciding_file(files, "hooksConfig", "enabled")) and not setting(path, "hooksConfig", "enabled"):
             yield switched_off(path, '"hooksConfig": {"enabled": false}')

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._setup.registration import folder_in
+from hookit_actors.hosts.agents._common.settings_files import folder_in
 from hookit_actors.hosts.agents._transcripts.lines import LineReader, RecentIds
 from hookit_actors.hosts.agents._transcripts.records import AgentCall
 

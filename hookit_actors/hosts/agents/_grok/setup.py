@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.settings_files import folder_in
 from hookit_actors.hosts.agents._grok.host import HOST
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
+from hookit_actors.hosts.agents._setup.registration import Finding, StartingPlace, system_path
 from hookit_actors.hosts.agents._setup.settings import JsonSettings, is_strict_json, switched_off
 
 _POLICY_FILES = ("requirements.toml", "managed_config.toml")
@@ -45,7 +46,7 @@ class Grok(JsonSettings):
             return None
         return "has comments, trailing commas or a byte-order mark, for which Grok CLI skips the whole file"
 
-    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+    def obstacles(self, place: StartingPlace, *, managed: bool) -> Iterator[Finding]:
         disabled = self.folder() / "disabled-hooks"
         if _OUR_HOOK.search(_text(disabled)):
             yield switched_off(disabled, "entries of ours")

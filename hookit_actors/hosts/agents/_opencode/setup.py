@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hookit_actors import HookitError
+from hookit_actors.hosts.agents._common.settings_files import folder_in
 from hookit_actors.hosts.agents._opencode.host import HOST
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange, own_file, read_file
 from hookit_actors.hosts.agents._setup.command import client_command, hook_command
 from hookit_actors.hosts.agents._setup.probe import probe
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration, folder_in
+from hookit_actors.hosts.agents._setup.registration import Finding, Registration, StartingPlace
 
 _TEMPLATE = Path(__file__).with_name("plugin.js")
 _MARK = "// Written by `hookit setup`"
@@ -46,7 +47,7 @@ class OpenCode(Registration):
     def describe(self, *, managed: bool) -> list[str]:
         return [f"a plugin that runs: {client_command(self.name, 'EVENT')}"]
 
-    def examine(self, place: Place) -> Iterator[Finding]:
+    def examine(self, place: StartingPlace) -> Iterator[Finding]:
         path = self._file()
         try:
             text = read_file(path)

@@ -11,7 +11,7 @@ from pathlib import Path
 from hookit_actors import CatalogError
 from hookit_actors._catalog.files import read_regular_file
 from hookit_actors._catalog.parsing import parse
-from hookit_actors.hosts.agents._setup.registration import folder_in
+from hookit_actors.hosts.agents._common.settings_files import folder_in
 from hookit_actors.hosts.agents._transcripts.database import DatabaseTranscript
 from hookit_actors.hosts.agents._transcripts.records import (
     BAD_RECORD,

@@ -14,7 +14,7 @@ from hookit_actors._catalog.in_force import load_in_force
 from hookit_actors._model.text import quoted
 from hookit_actors.hosts.agents._pi import settings as pi_settings
 from hookit_actors.hosts.agents._setup.changes import FileChange, read_file
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
+from hookit_actors.hosts.agents._setup.registration import Finding, Registration, StartingPlace
 from hookit_actors.hosts.agents._setup.settings import switched_off
 from hookit_actors.hosts.pi import _launcher
 
@@ -54,7 +54,7 @@ class Pi(Registration):
     def skill(self, *, remove: bool) -> None:
         """The extension offers it by itself."""
 
-    def examine(self, place: Place) -> Iterator[Finding]:
+    def examine(self, place: StartingPlace) -> Iterator[Finding]:
         try:
             change = self.change(managed=False, remove=False)
             launcher = self.launcher_change(change.path, remove=False)

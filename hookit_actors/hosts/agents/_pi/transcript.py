@@ -10,10 +10,9 @@ from typing import Any
 from hookit_actors import EventError
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors.hosts.agents._common.answer import Json
+from hookit_actors.hosts.agents._common.tools import EDIT_FIELDS
 from hookit_actors.hosts.agents._transcripts.lines import LineReader
 from hookit_actors.hosts.agents._transcripts.records import AgentCall
-
-_EDIT_FIELDS = ("oldText", "newText")
 
 
 class PiReader(LineReader):
@@ -69,8 +68,8 @@ def _with_list_of_edits(arguments: Json) -> Json:
     if not isinstance(edits, list):
         edits = [edits]
     fields = dict(arguments)
-    if all(isinstance(fields.get(name), str) for name in _EDIT_FIELDS):
-        edits = [*edits, {name: fields.pop(name) for name in _EDIT_FIELDS}]
+    if all(isinstance(fields.get(name), str) for name in EDIT_FIELDS):
+        edits = [*edits, {name: fields.pop(name) for name in EDIT_FIELDS}]
     return {**fields, "edits": edits}
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.settings_files import deciding_file, setting
+from hookit_actors.hosts.agents._common.settings_files import deciding_file, folder_in, setting
 from hookit_actors.hosts.agents._common.variables import is_on
 from hookit_actors.hosts.agents._qwen.host import HOST
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
 from hookit_actors.hosts.agents._setup.pinning import PinningSettings
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in, system_path
+from hookit_actors.hosts.agents._setup.registration import Finding, StartingPlace, system_path
 from hookit_actors.hosts.agents._setup.settings import switched_off
 
 _VARIABLES_WITHOUT_HOOKS = ("QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE")
@@ -41,7 +41,7 @@ class Qwen(PinningSettings):
         """A timeout of 1000 or more is in milliseconds."""
         return {"name": "hookit", "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000}
 
-    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+    def obstacles(self, place: StartingPlace, *, managed: bool) -> Iterator[Finding]:
         files = [self.file(managed=False), place.cwd / ".qwen/settings.json", self.file(managed=True)]
         if (path := deciding_file(files, "disableAllHooks")) and setting(path, "disableAllHooks"):
             yield switched_off(path, '"disableAllHooks": true')

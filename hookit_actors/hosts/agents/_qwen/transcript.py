@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.settings_files import member
-from hookit_actors.hosts.agents._setup.registration import folder_in
+from hookit_actors.hosts.agents._common.settings_files import folder_in, member
 from hookit_actors.hosts.agents._transcripts.lines import LineReader
 from hookit_actors.hosts.agents._transcripts.records import AgentCall
 

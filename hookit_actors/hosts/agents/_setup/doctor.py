@@ -19,7 +19,7 @@ from hookit_actors.hosts._core.engine import STATE_FILE
 from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._common.settings_files import deciding_file, setting
 from hookit_actors.hosts.agents._common.variables import moved_folder
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
+from hookit_actors.hosts.agents._setup.registration import Finding, Registration, StartingPlace
 from hookit_actors.stock._git.program import find_git
 
 _ALWAYS_MADE = {"turn_end", "agent_settled", "hook_result"}  # By the server or the Engine, if not by the agent.
@@ -27,7 +27,7 @@ _ALWAYS_MADE = {"turn_end", "agent_settled", "hook_result"}  # By the server or 
 
 def examine(registration: Registration, cwd: str) -> list[Finding]:
     folder = Path(os.path.realpath(cwd))
-    place = Place(cwd=folder, project=Path(work_tree_top(folder, Stamps()) or folder))
+    place = StartingPlace(cwd=folder, project=Path(work_tree_top(folder, Stamps()) or folder))
     findings = list(registration.examine(place))
     host = _table.hosts().get(registration.name)
     if host and (why := moved_folder(host.project_variables(folder, os.environ))):

@@ -1,7 +1,6 @@
 """How `hookit setup` and `hookit doctor` deal with one agent."""
 
 import abc
-import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -31,7 +30,7 @@ class Finding:
 
 
 @attrs.frozen(kw_only=True)
-class Place:
+class StartingPlace:
     """Where an agent would be started."""
 
     cwd: Path
@@ -69,7 +68,7 @@ class Registration(abc.ABC):
         """What is registered, a line for each thing."""
 
     @abc.abstractmethod
-    def examine(self, place: Place) -> Iterator[Finding]:
+    def examine(self, place: StartingPlace) -> Iterator[Finding]:
         """Whether the agent would call us there, and get an answer."""
 
     def is_installed(self) -> bool:
@@ -101,10 +100,6 @@ class Registration(abc.ABC):
 
     def unregistered(self, what: str) -> Finding:
         return Finding("registered", "problem", f"{what} Run `hookit setup {self.name}`.")
-
-
-def folder_in(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
 
 
 def system_path(in_etc: str, *, on_macos: str | None = None) -> Path:

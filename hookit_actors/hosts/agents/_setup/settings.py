@@ -16,7 +16,7 @@ from hookit_actors.hosts.agents._common.settings_files import member, read_setti
 from hookit_actors.hosts.agents._setup.changes import CannotEdit, FileChange, read_file
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS, client_command, event_of, hook_command
 from hookit_actors.hosts.agents._setup.probe import probe
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, Registration
+from hookit_actors.hosts.agents._setup.registration import Finding, Registration, StartingPlace
 
 _BYTE_ORDER_MARK = "\ufeff"
 _NO_FILE = "{}\n\n"  # By the blank line, `--remove` tells a file that we made from an empty one of the user's.
@@ -37,7 +37,7 @@ class JsonSettings(Registration):
         """The agent's description of a command that it is to run."""
 
     @abc.abstractmethod
-    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+    def obstacles(self, place: StartingPlace, *, managed: bool) -> Iterator[Finding]:
         """What would keep the agent from running the registered commands there."""
 
     def source(self, *, managed: bool) -> Path:
@@ -96,7 +96,7 @@ class JsonSettings(Registration):
     def describe(self, *, managed: bool) -> list[str]:
         return [f"a hook at {', '.join(self.host.events)}", f"each of which runs: {client_command(self.name, 'EVENT')}"]
 
-    def examine(self, place: Place) -> Iterator[Finding]:
+    def examine(self, place: StartingPlace) -> Iterator[Finding]:
         for managed in (True, False) if self.has_managed_settings else (False,):
             path = self.source(managed=managed)
             try:

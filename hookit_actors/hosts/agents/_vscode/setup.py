@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.settings_files import deciding_file, member, setting
+from hookit_actors.hosts.agents._common.settings_files import deciding_file, folder_in, member, setting
 from hookit_actors.hosts.agents._setup.changes import FileChange
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
 from hookit_actors.hosts.agents._setup.flat_settings import FlatSettings
-from hookit_actors.hosts.agents._setup.registration import Finding, Place, folder_in
+from hookit_actors.hosts.agents._setup.registration import Finding, StartingPlace
 from hookit_actors.hosts.agents._setup.settings import switched_off
 from hookit_actors.hosts.agents._vscode.host import HOST
 
@@ -42,7 +42,7 @@ class VsCode(FlatSettings):
     def handler(self, command: str, event: str) -> Json:
         return {"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS}
 
-    def obstacles(self, place: Place, *, managed: bool) -> Iterator[Finding]:
+    def obstacles(self, place: StartingPlace, *, managed: bool) -> Iterator[Finding]:
         files = [self.folder() / "settings.json", place.cwd / ".vscode/settings.json"]
         if (path := deciding_file(files, "chat.useHooks")) and not setting(path, "chat.useHooks"):
             yield switched_off(path, '"chat.useHooks": false')
