@@ -57,7 +57,8 @@ def terminal_lines(home):
 
 
 def agent_lines():
-    for line in (HERE / "stopped.txt").read_text().splitlines():
+    screen = (HERE / "stopped.txt").read_text().replace("⎿", "└")  # Many fonts lack the first.
+    for line in screen.splitlines():
         is_reason = "Reason:" in line
         yield f"\x1b[31m{line}\x1b[0m" if is_reason else line
 

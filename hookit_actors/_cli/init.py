@@ -17,9 +17,8 @@ from hookit_actors.errors import CatalogError
 
 _PRESETS = ("essentials", "careful", "secrets", "operations")
 _HOME_AS_PROJECT = (
-    "These Hooks take your whole home for one project, so they let an agent write anywhere in it and wipe a project "
-    "below it. To guard each project by itself, run `hookit trust --revoke`, delete that file, and run "
-    f"`hookit install {STARTER} {' '.join(_PRESETS)} --global`."
+    "Hooks here would take your whole home for one project, and let an agent write anywhere in it. Run `hookit init` "
+    f"in a project, or guard every project with `hookit install {STARTER} {' '.join(_PRESETS)} --global`."
 )
 
 
@@ -36,6 +35,8 @@ def init(cwd: str) -> None:
       hookit init --cwd ~/src/shop
     """
     approval = Approval(cwd, None)
+    if Path.home().resolve().is_relative_to(approval.project):
+        raise CatalogError(_HOME_AS_PROJECT)
     complain("notice", *in_force_from_elsewhere(approval))
     file = CatalogFile(approval.project_file, approval)
     if not is_missing(file.path):
@@ -52,5 +53,3 @@ def init(cwd: str) -> None:
     say_entries([(True, name, catalog.entries[f"{STARTER}/{name}"].description, "") for name in _PRESETS])
     say()
     say('Commit that file. `hookit list` shows each Hook, and your own go under "local".')
-    if Path.home().resolve().is_relative_to(approval.project):
-        complain("notice", _HOME_AS_PROJECT)

@@ -231,11 +231,12 @@ def test_the_cases_hold_from_a_folder_below_the_project(project):
     assert (results["passed"] > 0, results["failed"]) == (True, 0)
 
 
-def test_init_says_when_it_takes_the_home_for_a_project(project, monkeypatch):
+def test_init_refuses_to_take_the_home_for_a_project(project, monkeypatch):
     assert "whole home" not in said("init")
     (project / "home").mkdir()
     monkeypatch.setenv("HOME", str(project / "home"))
-    assert "operations --global" in said("init", cwd="home")
+    assert "operations --global" in said("init", cwd="home", status=2)
+    assert not (project / "home/.pi/hookit.json").exists()
 
 
 def test_an_install_below_a_project_names_the_file_whose_entry_it_replaces(project):
