@@ -67,6 +67,7 @@ class HistoryFiles:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield
         finally:
+            fcntl.flock(descriptor, fcntl.LOCK_UN)  # A fork of the host may have the descriptor too.
             os.close(descriptor)
 
     @contextlib.contextmanager
