@@ -1,9 +1,11 @@
+import json
 import signal
 
 import pytest
 
-from hookit_actors import Engine
+from hookit_actors import Engine, Outcome
 from hookit_actors._catalog import managed
+from tests.changing import Gives, NamesEarlier
 from tests.support import ROOT, catalog
 
 # What --quick leaves out, beside the tests marked slow: those that start a real agent, and these files and folders.
@@ -77,3 +79,23 @@ def engine(agent_dir):
 def session_of(engine, tmp_path):
     """Opens a session in the test's directory, with the given local entries."""
     return lambda **entries: engine.session(catalog(**entries), cwd=tmp_path)
+
+
+@pytest.fixture(scope="module")
+def judging_engine():
+    with Engine(actors={"gives": Gives, "names-earlier": NamesEarlier}) as engine:
+        yield engine
+
+
+@pytest.fixture
+def judge(judging_engine, tmp_path):
+    """Evaluates one Event under the Hooks that it is given. Every Outcome must survive being written as JSON."""
+
+    def judge(event, required=None, context=None, **entries):
+        house = catalog(**required) if required else None
+        with judging_engine.session(catalog(**entries), cwd=tmp_path, required=house) as session:
+            outcome = session.evaluate(event, context=context)
+        assert Outcome.from_dict(json.loads(json.dumps(outcome.to_dict()))) == outcome
+        return outcome
+
+    return judge

@@ -53,15 +53,15 @@ def test_it_finds_every_agents_calls_and_tells_each_hooks(record):
     for agent in AGENTS:
         record("git push", "rm a", "cat a", "ls", "pwd", agent=agent)
     report = reported("backtest")
-    assert report["verdicts"] == {"block": 6, "ask": 6, "warn": 6, "log": 6, "consult": 0, "pass": 6}
+    assert report["verdicts"] == {"block": 8, "ask": 8, "warn": 8, "log": 8, "consult": 0, "pass": 8}
     counts = [each["counts"] for each in report["hooks"]]
-    assert counts == [{"block": 6}, {"ask": 6}, {"warn": 12}, {"log": 6}, {}]
+    assert counts == [{"block": 8}, {"ask": 8}, {"warn": 16}, {"log": 8}, {}]
     assert sorted(call["agent"] for call in report["hooks"][0]["calls"]) == sorted(AGENTS)
     assert (report["notReplayed"], report["differences"]) == (["local/end"], None)
     text = said("backtest")
-    assert "local/push would block 6 calls\n" in text
-    assert "bash: git push  (6 times)\n" in text
-    assert "6 blocked, 6 asked about, 6 warned of, 6 logged, 6 passed." in text
+    assert "local/push would block 8 calls\n" in text
+    assert "bash: git push  (8 times)\n" in text
+    assert "8 blocked, 8 asked about, 8 warned of, 8 logged, 8 passed." in text
 
 
 def test_it_runs_nothing(record, project, agent_dir, monkeypatch):

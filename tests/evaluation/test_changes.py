@@ -1,81 +1,17 @@
 """Examples of `onFail`, `output` and `redact`, and of the Events around a session and a prompt."""
 
 import json
-import shlex
 
 import pytest
 
 from hookit_actors import (
-    AddContext,
-    Decision,
-    Engine,
-    HookActor,
-    Outcome,
     ToolCall,
-    ToolResult,
 )
-from tests.support import CALL, catalog, codes, hook, rows
+from tests.changing import contexts, gives, new_text, prints, redacts, result, rewrites
+from tests.support import CALL, codes, hook, rows
 
 MIB = 2**20
 IMAGE = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
-
-
-def prints(text, event="tool_call", **more):
-    return hook(f"printf %s {shlex.quote(text)}", event, **more)
-
-
-def rewrites(keys, **more):
-    return prints(json.dumps(keys), output="input", **more)
-
-
-def redacts(*patterns, **more):
-    return hook(None, "tool_result", redact=list(patterns), **more)
-
-
-def gives(event="tool_call", output=None, **given):
-    entry = hook(None, event, actor="gives", **{"with": given})
-    return {**entry, "output": output} if output else entry
-
-
-def result(content, **more):
-    return ToolResult("read", {}, content, **more)
-
-
-def new_text(outcome):
-    assert outcome.native.changed
-    return outcome.native.patch.content[0]["text"]
-
-
-def contexts(outcome):
-    return [effect.text for effect in outcome.effects if isinstance(effect, AddContext)]
-
-
-class Gives(HookActor):
-    def decide(self, invocation):
-        return Decision.ok(**invocation.options)
-
-
-class NamesEarlier(HookActor):
-    def decide(self, invocation):
-        return Decision.ok(context=" ".join(each.hook_ref for each in invocation.earlier))
-
-
-@pytest.fixture(scope="module")
-def shared_engine():
-    with Engine(actors={"gives": Gives, "names-earlier": NamesEarlier}) as engine:
-        yield engine
-
-
-@pytest.fixture
-def judge(shared_engine, tmp_path):
-    def judge(event, required=None, context=None, **entries):
-        house = catalog(**required) if required else None
-        with shared_engine.session(catalog(**entries), cwd=tmp_path, required=house) as session:
-            outcome = session.evaluate(event, context=context)
-        assert Outcome.from_dict(json.loads(json.dumps(outcome.to_dict()))) == outcome
-        return outcome
-
-    return judge
 
 
 class TestInput:

@@ -28,23 +28,33 @@ every_registration = pytest.mark.parametrize(
 )
 
 
-# Claude Code's hook protocol and its SDK are features of their own, and no part of guarding that agent.
-OTHER_FEATURES = re.compile(r"claude_agent_sdk|claude_names|claude_protocol|_cli/importing|checks/protocol")
+# Running and importing Claude Code's hook scripts, and the Claude Agent SDK, are no part of guarding Claude Code.
+CLAUDE_FEATURES = (
+    "_cli/checks/protocol.py",
+    "_cli/importing",
+    "_evaluation/claude_protocol",
+    "_model/claude_names.py",
+    "hosts/claude_agent_sdk",
+)
+# Their modules' names, and the lines that declare a Hook's `protocol` field.
+USE_OF_A_CLAUDE_FEATURE = re.compile(r'\bclaude_(?:names|protocol|payload)\b|^ +"?protocol"?: .*', re.MULTILINE)
+SPELLINGS = {"cursor": r'Cursor|CURSOR_|[."_]cursor\b', "vscode": "(?i)vs ?code"}
 
 
-def names_as_a_host(path, agent):
-    if OTHER_FEATURES.search(str(path.relative_to(PACKAGE))):
-        return False
-    lines = [line for line in path.read_text().split("\n") if not (OTHER_FEATURES.search(line) or "protocol" in line)]
-    return bool(re.search(agent, "\n".join(lines), re.IGNORECASE))
+def names(path, agent):
+    text = path.read_text()
+    if agent == "claude":
+        if any(path.is_relative_to(PACKAGE / feature) for feature in CLAUDE_FEATURES):
+            return False
+        text = USE_OF_A_CLAUDE_FEATURE.sub("", text)
+    return bool(re.search(SPELLINGS.get(agent, f"(?i){agent}"), text))
 
 
-# Pi is left out: its names for tools and folders are the product's own.
-# So are two names that are also ordinary words.
-@pytest.mark.parametrize("agent", sorted(_table.hosts().keys() - {"cursor", "unknown"}))
+# Pi is left out, since its names for tools and folders are the product's own. `unknown` is no agent's name.
+@pytest.mark.parametrize("agent", sorted(_table.hosts().keys() - {"unknown"}))
 def test_at_most_three_python_files_outside_its_folder_name_an_agent(agent):
     outside = [path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(FOLDER / f"_{agent}")]
-    naming = [path.relative_to(PACKAGE) for path in outside if names_as_a_host(path, agent)]
+    naming = [path.relative_to(PACKAGE) for path in outside if names(path, agent)]
     assert len(naming) <= 3, naming
     assert not [path for path in naming if {"_client", "_server", "_setup", "_common"} & set(path.parts)]
 

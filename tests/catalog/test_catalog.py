@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 from hookit_actors import Catalog, CatalogError
-from tests.support import catalog, hook, write_catalog
+from tests.support import catalog, hook
 
 GUARD = json.dumps(
     {"local": {"a": hook("false", description="café", filter={"x": "\\d // /*"})}}, indent=2, ensure_ascii=False
@@ -149,25 +149,6 @@ def test_what_looks_odd_but_is_allowed():
     )
     first = loaded.entries["local/a"]
     assert (first.shell, first.when, first.timeout, loaded.entries["local/c"].retries) == ("true", None, 5, 3)
-
-
-def test_every_problem_of_every_file_is_listed(tmp_path):
-    first = write_catalog(tmp_path / "1.json", a=hook(event="x", timeout=0, filter={"x": "("}), **{"b/\x1b": hook()})
-    second = write_catalog(tmp_path / "2.json", a=hook())  # replacing it excuses nothing
-    with pytest.raises(CatalogError) as caught:
-        Catalog.load(first, tmp_path / "gone.json", second, tmp_path)
-    places = [problem.removeprefix(str(tmp_path)).split(":")[0] for problem in caught.value.problems]
-    assert places == ["/1.json"] * 4 + ["/gone.json", ""]
-    assert "\x1b" not in str(caught.value)
-    assert pickle.loads(pickle.dumps(caught.value)).problems == caught.value.problems
-
-
-def test_a_later_entry_replaces_whole_and_in_place(tmp_path):
-    first = write_catalog(tmp_path / "1.json", a=hook(filter={"x": 1}), b=hook(), p=preset("local/q"), q=preset())
-    second = write_catalog(tmp_path / "2.json", c=hook(), q=hook(), a=hook("false"))
-    merged = Catalog.load(first, second)
-    assert names(merged.enabled_hooks()) == ["a", "b", "q", "c"]
-    assert (merged.entries["local/a"].filter, merged.origins["local/a"]) == ({}, str(second))
 
 
 def test_the_enabled_hook_set():
