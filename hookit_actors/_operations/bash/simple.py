@@ -27,6 +27,10 @@ _WORD_BREAK = re.compile(r"[ \t\n;&|()<>]")
 
 # The builtins whose operands may be arrays.
 _DECLARATIONS = frozenset({"alias", "declare", "eval", "export", "let", "local", "readonly", "typeset"})
+_OPENING_KEYWORDS = frozenset(
+    {"!", "[[", "{", "case", "coproc", "for", "function", "if", "select", "time", "until", "while"}
+)
+_EXPANSION = re.compile(r"[$`(]")
 
 
 class SimpleCommandParser(WordParser):
@@ -75,6 +79,9 @@ class SimpleCommandParser(WordParser):
                     assignments.append(item)
                 else:
                     words.append(item)
+                    if redirections and not assignments and item.source.replace(CONTINUATION, "") in _OPENING_KEYWORDS:
+                        # Bash 5.2 reads `$(>f ! x)` again as `$(! x >f)`, in which the program is a keyword.
+                        raise BashSyntaxError
         if not (assignments or words or redirections):
             raise BashSyntaxError
         self.budget.count_command()
@@ -94,6 +101,9 @@ class SimpleCommandParser(WordParser):
         if operator in ("<&", ">&") and self.accept_character("-"):  # The dash ends the word: `>&-ls` runs `ls`.
             return Redirection(operator, Word((Text("-", False),), "-"), descriptor)
         target = self.word()
+        if operator == ">&" and any(isinstance(part, Text) and _EXPANSION.search(part.text) for part in target.parts):
+            # Bash expands this file name a second time, so `>&'$(x)'` runs `x`.
+            raise BashSyntaxError
         if operator not in ("<<", "<<-"):
             return Redirection(operator, target, descriptor)
         if not all(map(_is_plain_in_delimiter, target.parts)):

@@ -39,6 +39,7 @@ _BACKTICKS = re.compile(r"`((?:[^`\\]++|\\.)*+)`", re.DOTALL)
 
 _ESCAPE = re.compile(r"\\(?:\n|([\\$`]))")
 _ESCAPE_IN_DOUBLE_QUOTES = re.compile(r'\\(?:\n|([\\$`"]))')
+_NEEDLESS_BACKSLASH = re.compile(r'\\"|(?<!\\)(?:\\\\)*+\\[^\\$`\n]')
 
 _PROCESS_SUBSTITUTION = re.compile(rf"([<>]){GAP}\(")
 _EMPTY_PARENTHESES = re.compile(r"\((?:[ \t]|\\\n)*+\)")
@@ -201,8 +202,8 @@ class WordParser(Scanner, ABC):
                 parts.append(self._dollar(Quoting.DOUBLE_QUOTES))
                 continue
             backticks = self._backticks(Quoting.DOUBLE_QUOTES)
-            # In quotes within quotes, bash keeps this backslash in some places and drops it in others.
-            if outside is not Quoting.NONE and '\\"' in backticks.source:
+            # In quotes within quotes, bash keeps such a backslash in some places and drops it in others.
+            if outside is not Quoting.NONE and _NEEDLESS_BACKSLASH.search(backticks.source):
                 raise BashSyntaxError
             parts.append(backticks)
 

@@ -70,6 +70,13 @@ def test_nothing_that_bash_runs_of_a_damaged_script_is_lost(seeds, tmp_path):
         ": \"${x:-'$('m1')'}\"",
         ": \"${x:-$'\\x24(m1)'}\"",
         ": $(: <<E\nEm1 a)",
+        ': "${x:-"`: \\; m1`"}"',
+        ": >& '$(m1)'",
+        ": 1>&\\`m1\\`",
+        ': >&"<(m1)"',
+        ": $(>o ! m1)",
+        ": <(:; >o time ! m1)",
+        ": $(2>o coproc m1)",
     ],
 )
 def test_what_runs_through_a_quirk_of_bash_is_not_lost(script):
