@@ -51,15 +51,30 @@ class ServerLink:
                     break
             except TimeoutError:
                 if chunks or not self._is_starting():
-                    raise Silence(was_taken=bool(chunks)) from None
+                    raise Silence(was_taken=bool(chunks or self._hang_up())) from None
             except OSError:
-                break  # It hung up, and what it had sent by then says what that means.
+                chunks += self._hang_up()
+                break
         return _answer_in(b"".join(chunks)) if chunks else None
 
     def close(self) -> None:
         self._stream.close()
         if self.log is not None:
             posix.close(self.log)
+
+    def _hang_up(self) -> "list[bytes]":
+        """Return what is still unread. From now on the server cannot take the request, so that shows whether it has."""
+        try:  # noqa: SIM105, since importing contextlib is slow
+            self._stream.shutdown(_socket.SHUT_RDWR)
+        except OSError:  # The server has hung up first.
+            pass
+        chunks = []
+        try:
+            while chunk := self._stream.recv(_CHUNK):
+                chunks.append(chunk)
+        except ConnectionResetError:  # This comes only after all that was sent.
+            pass
+        return chunks
 
     def _is_starting(self) -> bool:
         """Until Python has loaded it, a server shows that it is alive by touching its log."""
