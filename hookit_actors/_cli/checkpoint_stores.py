@@ -12,6 +12,7 @@ import click
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._cli import options
 from hookit_actors.hosts.agents._server.control import sandbox_folder
+from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.comparing import Comparer
 from hookit_actors.stock._checkpoints.location import store_folder
 from hookit_actors.stock._checkpoints.paths import is_inside, with_parents
@@ -68,7 +69,7 @@ def _find_beside(state_folder: Path, folder: str, group: str | None) -> Checkpoi
         store = CheckpointStore(store_folder(state_folder, project, group))
         if store.exists():
             return store
-        if os.path.lexists(f"{project}/.git"):
+        if _disk.exists(f"{project}/.git"):
             break
     for other in stores_beside(store_folder(state_folder, folder, group)):
         with contextlib.closing(CheckpointStore(other)) as store, contextlib.suppress(StoreError), store.reading():

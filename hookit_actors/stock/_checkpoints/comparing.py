@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.content import digests_of_file, is_same_kind
 from hookit_actors.stock._checkpoints.paths import (
     git_directory_around,
@@ -34,7 +35,7 @@ class GitView:
         self.untracked = {self._absolute(path) for path in status.untracked if not path.endswith("/")}
 
     def is_clean(self, path: str) -> bool:
-        return path not in self.changed and (path in self.tracked or not os.path.lexists(path))
+        return path not in self.changed and (path in self.tracked or not _disk.exists(path))
 
     def relative(self, path: str) -> str:
         return os.path.relpath(path, self.shadow.repository.top)
@@ -126,7 +127,7 @@ class Comparer:
     def view_at_commit(self, tree: WorkTree) -> GitView | None:
         """None if there was no commit, or git cannot give it any more."""
         repository = Repository.at(tree.repository.top) or tree.repository
-        if not os.path.isdir(repository.git_dir):  # A linked work tree was removed, but its commits are still there.
+        if not _disk.is_folder(repository.git_dir):  # A linked work tree was removed, but its commits are still there.
             repository = repository._replace(git_dir=repository.common_dir)
         return self._view(repository, tree.commit) if tree.commit else None
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hookit_actors import EventError, Invocation, Operation, ToolCall
+from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.paths import is_inside, real_location
 
 # Agents' own tools that leave the project's files alone, in lower case and without underscores.
@@ -60,7 +61,7 @@ def coverage_of(invocation: Invocation) -> Coverage | None:
         scope=(scope - set(wide)) | destroyed,
         named=named,
         destroyed=destroyed,
-        at_stake=frozenset(filter(os.path.lexists, destroyed)),
+        at_stake=frozenset(filter(_disk.exists, destroyed)),
         deleted=removed & destroyed,
         moved=removed - destroyed,
         too_wide=[] if is_named_only else wide,
@@ -70,7 +71,7 @@ def coverage_of(invocation: Invocation) -> Coverage | None:
 def _written(operation: Operation) -> Iterable[str]:
     """Of a path that is partly unknown, as in `find data -delete`, the folder that is known."""
     for path in operation.writes:
-        if _UNKNOWN not in path or os.path.lexists(path):
+        if _UNKNOWN not in path or _disk.exists(path):
             yield path
         elif path.startswith("/"):
             yield os.path.dirname(path.partition(_UNKNOWN)[0])

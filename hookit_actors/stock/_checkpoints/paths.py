@@ -4,6 +4,8 @@ import os
 import unicodedata
 from collections.abc import Collection, Container, Iterator
 
+from hookit_actors.stock import _disk
+
 _MOST_NAMED = 3
 
 
@@ -25,7 +27,7 @@ def is_inside_any(path: str, folders: Container[str]) -> bool:
 
 
 def is_real_folder(path: str) -> bool:
-    return os.path.isdir(path) and not os.path.islink(path)
+    return _disk.is_folder(path, follow_symlinks=False)
 
 
 def is_reached_through_no_link(folder: str) -> bool:
@@ -50,7 +52,7 @@ def _spelled_as_on_disk(path: str) -> str:
     if not name:
         return path
     folder = _spelled_as_on_disk(folder)
-    if name.swapcase() != name and os.path.lexists(path) and os.path.lexists(os.path.join(folder, name.swapcase())):
+    if name.swapcase() != name and _disk.exists(path) and _disk.exists(os.path.join(folder, name.swapcase())):
         names = os.listdir(folder) if os.access(folder, os.R_OK) else []
         if name not in names:
             name = next((each for each in names if _folded(each) == _folded(name)), name)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import attrs
 
+from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.comparing import Comparer, FileDifference, GitView, work_tree_of
 from hookit_actors.stock._checkpoints.paths import (
     git_directory_around,
@@ -232,7 +233,7 @@ def _nested_with_moved_head(differences: list[FileDifference]) -> set[str]:
 
 def _is_in_use(git_directory: str) -> bool:
     """Undo writes HEAD last, so one that it was interrupted in does not count."""
-    return os.path.isfile(git_directory) or os.path.lexists(f"{git_directory}/HEAD")
+    return _disk.is_file(git_directory) or _disk.exists(f"{git_directory}/HEAD")
 
 
 def _database_of(path: str) -> str | None:
@@ -240,7 +241,7 @@ def _database_of(path: str) -> str | None:
 
 
 def _is_database(path: str) -> bool:
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+    if not _disk.is_file(path) or not os.access(path, os.R_OK):
         return False
     with open(path, "rb") as file:
         return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
@@ -258,7 +259,7 @@ def _obstacles(path: str) -> Iterator[str]:
     """A file or link where one of its folders was, or else the files in a folder that has taken its name."""
     for folder in reversed(list(with_parents(os.path.dirname(path)))):
         if not is_real_folder(folder):
-            if os.path.lexists(folder):
+            if _disk.exists(folder):
                 yield folder
             return
     if is_real_folder(path):

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.comparing import FileDifference, GitView
 from hookit_actors.stock._checkpoints.content import read_chunks
 from hookit_actors.stock._checkpoints.location import folder_name
@@ -57,7 +58,7 @@ class EarlierFiles:
         if isinstance(source, Version):
             return EarlierFile(source.mode, self._store.content(source), is_exact_mode=not source.is_staged)
         exported = os.path.join(self._export(source), source.relative(difference.path))
-        if not os.path.lexists(exported):
+        if not _disk.exists(exported):
             raise GitError("git cannot give its content")
         status = os.lstat(exported)
         return EarlierFile(status.st_mode, read_chunks(exported, status), is_exact_mode=False)

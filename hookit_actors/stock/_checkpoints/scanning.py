@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import attrs
 
+from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.location import FOLDER_NAME, folder_name
 from hookit_actors.stock._checkpoints.paths import (
     git_directory_around,
@@ -307,7 +308,7 @@ def _status(shadow: Shadow, targets: list[str]) -> Status:
 def _inner_top(path: str, top: str) -> str | None:
     """The outermost folder below `top` that has a `.git` and holds the path."""
     folders = [folder for folder in with_parents(path) if len(folder) > len(top)]
-    return next((folder for folder in reversed(folders) if os.path.lexists(f"{folder}/.git")), None)
+    return next((folder for folder in reversed(folders) if _disk.exists(f"{folder}/.git")), None)
 
 
 def _outermost(paths: Iterable[str]) -> list[str]:
@@ -316,7 +317,7 @@ def _outermost(paths: Iterable[str]) -> list[str]:
 
 
 def _is_there(path: str) -> bool:
-    return os.path.lexists(path) and is_reached_through_no_link(os.path.dirname(path))
+    return _disk.exists(path) and is_reached_through_no_link(os.path.dirname(path))
 
 
 def _size_of(path: str) -> int:

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hookit_actors import HookitError
+from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.content import digest_of, split_digests
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Undo, Version, WorkTree
 from hookit_actors.stock._deadline import Deadline
@@ -94,7 +95,7 @@ class CheckpointStore:
         self._data_version = 0  # SQLite changes it when another connection writes.
 
     def exists(self) -> bool:
-        return self._database.exists()
+        return _disk.exists(self._database)
 
     def size(self) -> int:
         """The database's bytes, once its journal has been written into it."""

@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+from hookit_actors.stock import _disk
 from hookit_actors.stock._git.program import Git, GitError
 
 _POINTER_BYTES = 8192
@@ -36,7 +37,7 @@ class Repository(NamedTuple):
         git_dir = os.path.join(top, ".git")
         if pointer := _first_line(git_dir):
             git_dir = os.path.realpath(os.path.join(top, pointer.removeprefix("gitdir: ")))
-        if not os.path.lexists(f"{git_dir}/HEAD"):
+        if not _disk.exists(f"{git_dir}/HEAD"):
             return None
         common_dir = _first_line(f"{git_dir}/commondir")
         return cls(top, git_dir, os.path.realpath(os.path.join(git_dir, common_dir)) if common_dir else git_dir)
@@ -95,18 +96,15 @@ class Repository(NamedTuple):
 
 def _first_line(path: str) -> str:
     """Empty unless it is a regular file that can be read."""
-    if not os.path.isfile(path):
+    if not _disk.is_file(path):
         return ""
     try:
         with open(path, "rb") as file:
             return os.fsdecode(file.readline(_POINTER_BYTES)).rstrip("\r\n").partition("\0")[0]
-    except OSError:
+    except (FileNotFoundError, PermissionError):
         return ""
 
 
 def _identity(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    status = _disk.status_at(path)
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}" if status else ""

@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
 
+from hookit_actors.stock import _disk
 from hookit_actors.stock._git.program import Git, GitError
 from hookit_actors.stock._git.repository import Repository
 from hookit_actors.stock._git.status import STATUS_ARGUMENTS, Status, parse_status
@@ -108,7 +109,7 @@ class Shadow:
     def _overlooked_folders(self, status: Status) -> list[str]:
         """Git does not mention an ignored folder or a nested repository that has taken a tracked file's name."""
         top = os.path.realpath(self.repository.top)
-        paths = [change.path for change in status.changed if os.path.isdir(f"{top}/{change.path}")]
+        paths = [change.path for change in status.changed if _disk.is_folder(f"{top}/{change.path}")]
         folders = [f"{path}/" for path in paths if os.path.realpath(f"{top}/{path}") == f"{top}/{path}"]
         mentioned = [*(change.path for change in status.changed), *status.untracked, *status.ignored] if folders else []
         return [folder for folder in folders if not any(path.startswith(folder) for path in mentioned)]
@@ -126,7 +127,7 @@ class Shadow:
         self._write("info/attributes", _text_of(f"{repository.common_dir}/info/attributes"))
         self._write("info/exclude", "\n".join([_text_of(f"{repository.common_dir}/info/exclude"), *self._ignore, ""]))
         for name in ("index", *glob.glob("sharedindex.*", root_dir=repository.git_dir)):
-            if os.path.isfile(f"{repository.git_dir}/{name}"):
+            if _disk.is_file(f"{repository.git_dir}/{name}"):
                 _copy_index(f"{repository.git_dir}/{name}", self._folder / name)
         self.commit = commit
         self._read_index(is_sparse=settings.get("core.sparsecheckout") == "true")
@@ -139,7 +140,7 @@ class Shadow:
         self.submodules = sorted(set(_SUBMODULE.findall(entries)))
         skipped = _SKIPPED.findall(entries)
         if is_sparse:  # What lies outside the checkout has not been deleted.
-            skipped = [path for path in skipped if os.path.lexists(f"{self.repository.top}/{path}")]
+            skipped = [path for path in skipped if _disk.exists(f"{self.repository.top}/{path}")]
         for mark, paths in (("assume-unchanged", _ASSUMED_UNCHANGED.findall(entries)), ("skip-worktree", skipped)):
             if paths:
                 self._run(["update-index", f"--no-{mark}", "-z", "--stdin"], paths=paths)
@@ -168,7 +169,7 @@ class Shadow:
 
     def _run(self, arguments: Sequence[str], *, paths: Iterable[str] | None = None, work_tree: str = "") -> str:
         if not work_tree:
-            work_tree = self.repository.top if os.path.isdir(self.repository.top) else f"{self._folder}/empty"
+            work_tree = self.repository.top if _disk.is_folder(self.repository.top) else f"{self._folder}/empty"
         try:
             return os.fsdecode(self._git.run(arguments, env=self._env(work_tree), cwd=work_tree, paths=paths))
         except GitError:
@@ -194,7 +195,7 @@ def _copy_index(source: str, destination: Path) -> None:
 
 
 def _text_of(path: str) -> str:
-    return os.fsdecode(Path(path).read_bytes()) if os.path.isfile(path) else ""
+    return os.fsdecode(Path(path).read_bytes()) if _disk.is_file(path) else ""
 
 
 def _c_quoted(path: str) -> str:

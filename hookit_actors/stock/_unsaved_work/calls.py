@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Sequence
 
 from hookit_actors import Decision, Invocation, Operation, ToolCall
+from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.paths import is_inside, listed_paths
 from hookit_actors.stock._deadline import Deadline, OutOfTime
 from hookit_actors.stock._git.program import Git, GitError
@@ -61,7 +62,7 @@ def _only_switches(discard: Discard, operation: Operation, invocation: Invocatio
         return False
     if invocation.is_data_only:
         return not _LIKE_A_FILE.search(name)
-    return not os.path.lexists(os.path.join(operation.folder, name))
+    return not _disk.exists(os.path.join(operation.folder, name))
 
 
 def _lost_by(
@@ -91,7 +92,7 @@ def _sets_git_variable(invocation: Invocation) -> bool:
 
 def _is_in_new_repository(operation: Operation, earlier: Sequence[Operation]) -> bool:
     """Whether the call itself makes the folder and a repository in it, as for an experiment, and moves nothing in."""
-    if os.path.lexists(operation.folder) or any(each.deletes or each.program == "ln" for each in earlier):
+    if _disk.exists(operation.folder) or any(each.deletes or each.program == "ln" for each in earlier):
         return False
     makers = [each for each in earlier if _subcommand_of(each) in ("init", "clone")]
     return any(operation.folder in (each.writes or (each.folder,)) for each in makers)

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.paths import is_inside, is_real_folder, with_parents
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._git.program import Git, GitError
@@ -33,7 +34,7 @@ class WorkTree:
 
     def __init__(self, folder: str, git: Git, scratch: str, *, recurses: bool = False) -> None:
         self._folder = os.path.realpath(folder)
-        repository = Repository.around(self._folder) if os.path.isdir(folder) else None
+        repository = Repository.around(self._folder) if _disk.is_folder(folder) else None
         if repository is None:
             raise GitError("it does not run in a repository")
         self._repository = repository
@@ -88,7 +89,7 @@ class WorkTree:
     def _changed(self, *, with_staged: bool) -> list[str]:
         """A file that was deleted has nothing to lose, unless the index has a version that no commit has."""
         changes = [change for change in self._status.changed if with_staged or change.is_unstaged]
-        on_disk = [change.path for change in changes if os.path.lexists(f"{self._top}/{change.path}")]
+        on_disk = [change.path for change in changes if _disk.exists(f"{self._top}/{change.path}")]
         in_index = [change.path for change in changes if with_staged and change.only_staged]
         return [*on_disk, *in_index]
 
@@ -109,7 +110,7 @@ class WorkTree:
         incoming = self._shadow.paths_in(tree) - self._tracked
         folders = {folder for path in incoming for folder in _folders_above(path)} - self._tracked
         places = [*incoming, *(folder for folder in folders if not is_real_folder(f"{self._top}/{folder}"))]
-        return [path for path in places if os.path.lexists(f"{self._top}/{path}")]
+        return [path for path in places if _disk.exists(f"{self._top}/{path}")]
 
     def _cleaned(self, clean: Clean) -> list[str]:
         untracked = self._status.untracked if clean.takes_untracked else []
