@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 Callback = Callable[[], object]
 NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)  # a host may have given SIGPIPE its deadly default
-_LONGEST_SLEEP = 3600
+_LONGEST_SLEEP = 3.0  # Sending a wakeup can fail, as when the kernel is short of buffers. That is all it then costs.
 
 
 class Timer:
@@ -101,7 +101,7 @@ class Loop:
             self._opened.close()
 
     def _sleep(self) -> list[tuple[selectors.SelectorKey, int]]:
-        delay = min(self._timers[0].due - time.monotonic(), _LONGEST_SLEEP) if self._timers else None
+        delay = min(self._timers[0].due - time.monotonic(), _LONGEST_SLEEP) if self._timers else _LONGEST_SLEEP
         return self._selector.select(0 if self._ready else delay)
 
     def _run_timers(self) -> None:

@@ -114,8 +114,11 @@ class Service:
 
         def finish(outcome: Outcome) -> None:
             served.pending.pop(request_id, None)
-            plan = outcome.plan(can_ask=params.can_ask, can_rewrite=params.can_rewrite)
-            reply.set_result(protocol.EvaluateResult(outcome=outcome, plan=plan))
+            try:
+                plan = outcome.plan(can_ask=params.can_ask, can_rewrite=params.can_rewrite)
+                reply.set_result(protocol.EvaluateResult(outcome=outcome, plan=plan))
+            except Exception as error:  # The client must not wait for ever.
+                reply.set_exception(error)
 
         served.pending[request_id] = pending
         pending.add_done_callback(finish)
