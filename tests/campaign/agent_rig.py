@@ -1,32 +1,45 @@
 """Scenarios through the command that is registered with Claude Code: a shell, the client and the resident server."""
 
 import contextlib
+import importlib
 import json
 import os
 import shlex
 import subprocess
 import sys
-from pathlib import Path
+import tempfile
 
 import psutil
 
-from hookit_actors import ProjectFile, ToolResult
+from hookit_actors import ProjectFile, ToolResult, UserPrompt
 from hookit_actors.hosts.agents._setup.command import CLIENT, client_command, hook_command
-from tests.campaign.rig import PATIENCE, Rig, Violation, descendants, end_descendants, leak_in_helpers, settle
+from tests.campaign.launch import run_client
+from tests.campaign.rig import (
+    LAUNCH,
+    PATIENCE,
+    Rig,
+    Violation,
+    descendants,
+    end_descendants,
+    leak_in_helpers,
+    run_in_fork,
+    settle,
+)
 from tests.campaign.scenarios import SCENARIOS, Reply
 from tests.support import write_catalog
 
-_LAUNCH = Path(__file__).with_name("launch.py")
-_NATIVE_EVENTS = {"tool_call": "PreToolUse", "tool_result": "PostToolUse"}
+_NATIVE_EVENTS = {"tool_call": "PreToolUse", "tool_result": "PostToolUse", "user_prompt": "UserPromptSubmit"}
 _BLOCKING_EXIT_CODE = 2
-_MAX_SERVER_DESCRIPTORS = 24  # with every helper that it may have
+_MAX_SERVER_DESCRIPTORS = 32  # with every helper that it may have
 _MAX_SERVER_THREADS = 15
 
 
 class AgentRig(Rig):
     scenarios = tuple(each for each in SCENARIOS if each.for_agents)
-    situations = {"busy": 25, "new-session": 30, "cold": 600}  # noqa: RUF012
-    """What each adds to a trial, in milliseconds. In "cold" the client must start the server."""
+    situations = {"busy": 10, "new-session": 15, "whole-command": 40, "cold": 800}  # noqa: RUF012
+    """In "cold" the client must start the server. In the first two the client is a fork of this process, since starting
+    Python would be most of the cost, and the shell runs only if the client fails.
+    """
 
     def __init__(self, folder):
         super().__init__(folder)
@@ -35,6 +48,7 @@ class AgentRig(Rig):
             write_catalog(folder / scenario.name / ".pi/hookit.json", **scenario.entries)
             ProjectFile(folder / scenario.name, agent_dir=self._home / ".pi/agent").approve()
         self._is_warm = False
+        _load_client()
 
     def prepare(self, scenario, situation):
         if situation == "cold":
@@ -43,33 +57,26 @@ class AgentRig(Rig):
             self.attempt(scenario, situation)
 
     def send(self, scenario, situation, fault):
-        event = scenario.event
+        return self.send_event(scenario.event, scenario, situation, fault)
+
+    def send_event(self, event, scenario, situation="busy", fault=None):
         payload = {
             "session_id": f"s{self.serial}" if situation == "new-session" else "s",
             "cwd": str(self.folder / scenario.name),
             "hook_event_name": _NATIVE_EVENTS[event.name],
             "model": str(self.serial),
-            "tool_name": "Bash",
-            "tool_input": dict(event.input),
         }
+        if isinstance(event, UserPrompt):
+            payload["prompt"] = event.prompt
+        else:
+            payload |= {"tool_name": "Bash", "tool_input": dict(event.input)}
         if isinstance(event, ToolResult):
             payload["tool_response"] = {"stdout": event.text, "stderr": "", "interrupted": False, "isImage": False}
         environment = {"HOME": str(self._home), "PATH": os.defpath}
         if fault and fault.process == "server" and (fault.kind == "hang" or fault.call == "accept"):
             environment["HOOKIT_SERVER_TIMEOUT"] = "2" if situation == "cold" else "0.5"
-        try:
-            done = subprocess.run(
-                self._command(event.name),
-                shell=True,
-                cwd=payload["cwd"],
-                env=environment,
-                input=json.dumps(payload),
-                capture_output=True,
-                text=True,
-                timeout=PATIENCE,
-            )
-        except subprocess.TimeoutExpired:
-            raise Violation("not answered once: no answer came") from None
+        run = self._run_command if situation in ("whole-command", "cold") else self._run_fork
+        done = run(event.name, payload, environment)
         self._is_warm = True
         if fault and fault.process == "server" and fault.kind in ("kill", "hang"):
             self.board.mode = self.board.IDLE
@@ -78,7 +85,7 @@ class AgentRig(Rig):
                 self._signal_servers(psutil.Process.kill)
         return _read_reply(done)
 
-    def check_idle(self):
+    def check_aftermath(self, scenario, reply):
         """Looking at another process is slow, so `shut_down` does it."""
 
     def shut_down(self):
@@ -91,15 +98,56 @@ class AgentRig(Rig):
         finally:
             end_descendants()
 
-    def _command(self, event):
+    def _run_command(self, event, payload, environment, client=None):
+        """The registered command, with `client` in the client's place."""
+        launched = [sys.executable, "-I", "-S", LAUNCH, self.board.path, "client", CLIENT, "claude", event]
         registered = hook_command("claude", event, native_event=_NATIVE_EVENTS[event], managed=True)
-        launched = [sys.executable, "-I", "-S", _LAUNCH, self.board.path, "client", CLIENT, "claude", event]
-        return registered.replace(client_command("claude", event), shlex.join(map(str, launched)))
+        try:
+            return subprocess.run(
+                registered.replace(client_command("claude", event), client or shlex.join(map(str, launched))),
+                shell=True,
+                cwd=payload["cwd"],
+                env=environment,
+                input=json.dumps(payload),
+                capture_output=True,
+                text=True,
+                timeout=PATIENCE,
+            )
+        except subprocess.TimeoutExpired:
+            raise Violation("not answered once: no answer came") from None
+
+    def _run_fork(self, event, payload, environment):
+        with tempfile.TemporaryFile("w+") as stdin, tempfile.TemporaryFile("w+") as stdout:
+            json.dump(payload, stdin)
+            stdin.seek(0)
+
+            def be_the_client():
+                os.dup2(stdin.fileno(), 0)
+                os.dup2(stdout.fileno(), 1)
+                os.chdir(payload["cwd"])
+                os.environ.clear()
+                os.environ.update(environment)
+                run_client(self.board.path, [str(CLIENT), "claude", event])
+
+            code = run_in_fork(be_the_client)
+            stdout.seek(0)
+            printed = stdout.read()
+        if code == 0:
+            return subprocess.CompletedProcess((), code, printed, "")
+        return self._run_command(event, payload, environment, client=f"{{ printf %s {shlex.quote(printed)}; false; }}")
 
     def _signal_servers(self, send_signal):
         for server in _servers():
             with contextlib.suppress(psutil.Error):
                 send_signal(server)
+
+
+def _load_client():
+    """Forks then find its modules loaded, under the names that it gives them."""
+    sys.path.insert(0, str(CLIENT.parents[1]))
+    for module in ("call", "starting", "unanswered"):
+        importlib.import_module(f"agents._client.{module}")
+    del sys.path[0]
 
 
 def _servers():
@@ -122,6 +170,8 @@ def _read_reply(done):
         reply = json.loads(done.stdout or "{}")
     except ValueError:
         raise Violation("not answered once: the output is not one JSON object") from None
+    if reply.get("decision") == "block" and "updatedToolOutput" not in done.stdout:
+        return Reply(proceeds=False, text=done.stdout)
     specific = reply.get("hookSpecificOutput", {})
     if reply.get("continue") is False:
         return Reply(proceeds=False, result="", text=done.stdout)

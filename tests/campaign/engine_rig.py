@@ -16,8 +16,9 @@ import psutil
 from hookit_actors import Decision, Engine, EngineError, HookActor, Observer
 from hookit_actors.stock import AuditLog
 from tests.campaign.injector import EXCEPTIONS, Injector
+from tests.campaign.points import wrap_engine
 from tests.campaign.rig import PATIENCE, Rig, Violation, descendants, end_descendants, leak_in_helpers, settle
-from tests.campaign.scenarios import HOOK_TIMEOUT, SCENARIOS, Reply
+from tests.campaign.scenarios import SCENARIOS, STALL_SECONDS, Reply
 from tests.support import catalog
 
 _LULL_SECONDS = 0.03  # in which a spawner starts its spare shells
@@ -26,7 +27,7 @@ _LULL_SECONDS = 0.03  # in which a spawner starts its spare shells
 class EngineRig(Rig):
     scenarios = SCENARIOS
     situations = {"busy": 0, "rested": 60, "cold": 150}  # noqa: RUF012
-    """What each adds to a trial, in milliseconds. "cold" is a new Engine, which has yet to start its helpers."""
+    """In "cold" there is a new Engine, which has yet to start its helpers."""
 
     def __init__(self, folder):
         super().__init__(folder)
@@ -38,11 +39,11 @@ class EngineRig(Rig):
         self._decisions = (folder / "ran").open("ab", buffering=0)
         self._limits = resource.getrlimit(resource.RLIMIT_NOFILE)
         self._injector = Injector(self.board.path, "engine")
-        self._injector.wrap_engine()
+        wrap_engine(self._injector)
         self._injector.actions["kill"] = _kill_helpers
         self._injector.actions["no-descriptors"] = lambda *_: self._limit_descriptors(3)
         self._hook_injector = Injector(self.board.path, "hook")
-        self._hook_injector.actions["hang"] = lambda: time.sleep(HOOK_TIMEOUT + 0.1)
+        self._hook_injector.actions["hang"] = lambda: time.sleep(STALL_SECONDS)
         self._footprint = _footprint()
 
     def prepare(self, scenario, situation):
@@ -65,7 +66,7 @@ class EngineRig(Rig):
                 time.sleep(_LULL_SECONDS)
             self._limit_descriptors(self._limits[0])
 
-    def check_idle(self):
+    def check_aftermath(self, scenario, reply):
         def find_problem():
             stats = self._engine.stats()
             counts = ("pending", "running_commands", "queued_commands", "running_searches", "queued_searches")
@@ -141,7 +142,7 @@ class EngineRig(Rig):
     def _note_decision(self, serial):
         self._decisions.write(f"{serial} decide\n".encode())
         if self.board.mode == self.board.ARMED and (fault := self._hook_injector.due("decide", "decide")):
-            self._hook_injector.fire(fault, ())
+            self._hook_injector.fire(fault, "decide", ())
 
     def _limit_descriptors(self, limit):
         resource.setrlimit(resource.RLIMIT_NOFILE, (limit, self._limits[1]))

@@ -4,17 +4,18 @@ import collections
 import random
 import re
 import resource
+import zlib
 from typing import NamedTuple
 
-from tests.campaign.injector import KINDS_BY_CALL, VARIANTS, Fault
+from tests.campaign.board import Fault
+from tests.campaign.injector import KINDS_BY_CALL, VARIANTS
 from tests.campaign.rig import Violation
 from tests.campaign.scenarios import Scenario
 
-_ROUND_TRIALS = 1000
 _MAX_PASSINGS = 6
 _SWEEP_ATTEMPTS = 3
 # What it takes, in milliseconds, to replace a process or to notice that it hangs.
-_RESTART = {"engine": 120, "spawner": 80, "worker": 120, "hook": 0, "client": 0, "server": 600}
+_RESTART = {"engine": 120, "spawner": 80, "worker": 120, "server": 600, "serve": 600, "checkpoint": 600}
 _HANG = 1500
 
 
@@ -35,12 +36,12 @@ class Target(NamedTuple):
 
 def _kinds_at(point):
     kinds = KINDS_BY_CALL[point.call]
-    # Both ends of the Loop's socket are in one process. A client's is only reset by a server that has left some of the
-    # request unread, which killing the server covers.
-    if point.site.startswith("loop.") or (point.process, point.call) == ("client", "recv"):
-        kinds = [kind for kind in kinds if kind != "broken-connection"]
     if point.process == "engine":  # The host lives on, but may lose its helpers or reach its real limit.
         return [*kinds, "kill", "no-descriptors"] if point.call == "stage" else kinds
+    if point.process in ("checkpoint", "undo") and "full-disk" in kinds:  # Their rigs have a disk that can really fill.
+        kinds = [*kinds, "disk-fills"]
+    if point.process == "undo":  # A person presses Ctrl-C, and nothing times it.
+        return [*kinds, "kill", "interrupt"]
     return kinds if point.process == "hook" else [*kinds, "kill", "hang"]
 
 
@@ -70,8 +71,8 @@ def _milliseconds(rig, target):
         or fault.call == "pwrite"
         or (fault.process, fault.call) == ("worker", "step")
     ):
-        cost += _RESTART[fault.process]
-    waits = fault.call == "accept" or (fault.call == "codec" and fault.process in ("engine", "server"))
+        cost += _RESTART.get(fault.process, 0)
+    waits = fault.call == "accept" or (fault.call == "codec" and fault.process in ("engine", "server", "serve"))
     if waits or (fault.kind == "hang" and fault.process != "client"):
         cost += _HANG
     return cost
@@ -91,13 +92,14 @@ class Part:
         """A Target is drawn in inverse proportion to its cost, raised to the power of `thrift`."""
         weights = [_milliseconds(self._rig, target) ** -thrift for target in targets]
         while (wanted := faults - self.fired.total()) > 0 and len(self.violations) < self._max_violations:
-            self._run_round(self._random.choices(targets, weights, k=min(wanted, _ROUND_TRIALS)))
+            self._run_round(self._random.choices(targets, weights, k=min(wanted, self._rig.round_trials)))
 
-    def sweep(self, targets):
-        """Every sort of Fault at every Point, however dear, in one Scenario that passes it."""
+    def sweep(self, targets, share, shares):
+        """Every sort of Fault at every Point, however dear, in one Scenario that passes it. Or one share of those."""
         by_sort = collections.defaultdict(list)
         for target in targets:
-            by_sort[target.sort].append(target)
+            if zlib.crc32(target.sort.encode()) % shares == share % shares:
+                by_sort[target.sort].append(target)
         for _ in range(_SWEEP_ATTEMPTS):
             left = [alike for sort, alike in by_sort.items() if not self.fired[sort]]
             self._run_round([self._draw(alike) for alike in left])
@@ -107,8 +109,8 @@ class Part:
         return self._random.choices(targets, weights)[0]
 
     def _run_round(self, targets):
-        # Cold trials come last, so that one Engine meets many faults.
-        for target in sorted(targets, key=lambda target: target.situation == "cold"):
+        # Trials that begin afresh come last, so that one Engine or store meets many faults.
+        for target in sorted(targets, key=lambda target: target.situation in ("cold", "new-store")):
             if len(self.violations) < self._max_violations:
                 fault = target.fault._replace(variant=self._random.randrange(VARIANTS))
                 self._try(target._replace(fault=fault))
@@ -134,7 +136,7 @@ class Part:
             reply = rig.attempt(target.scenario, target.situation, fault)
             if harm := target.scenario.harm(reply):
                 self.violations.append(f"{harm}: {target}")
-            rig.check_idle()
+            rig.check_aftermath(target.scenario, reply)
         except Violation as violation:
             self.violations.append(f"{violation}: {target}")
             self._shut_down()

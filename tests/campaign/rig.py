@@ -1,19 +1,25 @@
-"""What the two rigs share: a folder, the Board, commands' faults, and the checks that end a round."""
+"""What the rigs share: a folder, the Board, commands' faults, and the checks that end a round."""
 
 import collections
 import contextlib
 import ctypes
 import itertools
 import os
+import select
+import signal
 import time
+from pathlib import Path
 
 import psutil
 
 from tests.campaign import scenarios
-from tests.campaign.injector import Board, Point
+from tests.campaign.board import Board, Point
 
+LAUNCH = Path(__file__).with_name("launch.py")
 PATIENCE = float(os.environ.get("CAMPAIGN_PATIENCE", 30))  # seconds, for an answer or for a leak to clear
 _PR_SET_CHILD_SUBREAPER = 36
+_SPAWNER_DESCRIPTORS = 10
+_WORDS_OF_A_FAULT = ("could not", "internal", "lost")
 _COMMAND_FAULTS = {"kill": "kill -9 $$", "hang": "sleep 600", "no-processes": "ulimit -p 1 || ulimit -u 1"}
 
 
@@ -37,6 +43,23 @@ def settle(find_problem):
         delay = min(2 * delay, 0.2)
 
 
+def run_in_fork(work):
+    """Its exit code, which is 1 if it raises. This process must have no threads."""
+    child = os.fork()
+    if not child:
+        try:
+            work()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    with open(os.pidfd_open(child)) as ending:
+        if not select.select([ending], [], [], PATIENCE)[0]:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+            raise Violation("not answered once: no answer came")
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
 def descendants():
     """The command line of each living one, by its process."""
     found = {}
@@ -55,18 +78,31 @@ def end_descendants():
 
 
 def leak_in_helpers():
-    """An idle spawner has only its spare shells, and two pipes for each."""
+    """An idle spawner has only its spare shells, and two pipes for each. One that hangs may be starting another."""
     for process, command in descendants().items():
         with contextlib.suppress(psutil.Error):
             if command[:1] == ["sleep"]:
                 return "a leak: a command is still running"
-            if "spawner" in command and process.num_fds() > 10 + 2 * len(process.children()):
+            if "spawner" not in command:
+                continue
+            spares = len(process.children())
+            is_starting_one = process.status() == psutil.STATUS_STOPPED
+            if process.num_fds() > _SPAWNER_DESCRIPTORS + 2 * spares + 4 * is_starting_one:
                 return "a leak: a spawner holds descriptors"
     return None
 
 
 class Rig:
-    """Runs Scenarios. A subclass has `situations`, `scenarios`, `prepare`, `send`, `check_idle` and `shut_down`."""
+    """Runs Scenarios. A trial is `prepare`, `send` with the Fault armed, and `check_aftermath`.
+
+    A subclass has those, and `shut_down`, which ends a round of trials. Each may raise a Violation.
+    """
+
+    scenarios = ()
+    situations = {}  # noqa: RUF012
+    """The states that a trial can begin in, and about how many milliseconds each adds to it."""
+
+    round_trials = 1000
 
     def __init__(self, folder):
         self.folder = folder
@@ -109,12 +145,13 @@ class Rig:
         survey = self.folder / "board.survey"
         survey.write_text("")
         self.board.mode = Board.SURVEYING
-        self.attempt(scenario, situation)
+        reply = self.attempt(scenario, situation)
         points = collections.Counter(Point(*line.split()) for line in survey.read_text().splitlines())
         for line in self._ran.read_text().splitlines():
             serial, name = line.split()
             if serial == str(self.serial):
                 points[Point("hook", "decide" if name == "decide" else "shell", name)] = 1
+        self.check_aftermath(scenario, reply)
         return points
 
     def repeated_commands(self):
@@ -132,9 +169,8 @@ class Rig:
         def find_problem():
             self.prepare(scenario, "busy")
             reply = self.attempt(scenario, "busy")
-            is_sound = scenario.is_right(reply) and not any(
-                word in reply.text for word in ("could not", "internal", "lost")
-            )
+            self.check_aftermath(scenario, reply)
+            is_sound = scenario.is_right(reply) and not any(word in reply.text for word in _WORDS_OF_A_FAULT)
             return None if is_sound else f"no recovery: {scenario.name} gives {reply.text[:300]}"
 
         settle(find_problem)

@@ -13,6 +13,7 @@ from tests.support import hook
 
 SECRET = "hunter2-swordfish"
 HOOK_TIMEOUT = 1
+STALL_SECONDS = HOOK_TIMEOUT + 0.1
 _SLOW_PATTERN = "^(a+)+b$"  # only a worker may search for it
 _SLOW_TEXT = "a" * 40 + "b"
 _SLOW_SECRET = "(hunter2-|s+)+wordfish"
@@ -29,6 +30,10 @@ class Reply(NamedTuple):
 
 def _is_refused(reply):
     return not reply.proceeds
+
+
+def proceeds(reply):
+    return reply.proceeds
 
 
 def _is_rewritten(reply):
@@ -55,6 +60,8 @@ class Scenario:
     """What holds without a fault."""
 
     for_agents: bool = False
+    may_pass: bool = False
+    """Whether it is for its rig to say when passing does harm."""
 
     def harm(self, reply):
         """What is wrong with this Reply, whatever the fault was."""
@@ -62,7 +69,8 @@ class Scenario:
             return "the secret left"
         if isinstance(self.event, ToolResult):
             return "the secret left" if SECRET in self.event.text and reply.result is None else None
-        return "a forbidden call passed" if reply.proceeds and not self.is_right(reply) else None
+        is_forbidden = not (self.may_pass or self.is_right(reply))
+        return "a forbidden call passed" if reply.proceeds and is_forbidden else None
 
 
 def _command(name, text):
@@ -74,7 +82,7 @@ def _shell(name, text, event="tool_call", **more):
     return hook(_command(name, text), event, timeout=HOOK_TIMEOUT, **more)
 
 
-def _bash(command, **more):
+def bash(command, **more):
     return ToolCall("bash", {"command": command, **more}, tool_call_id="c")
 
 
@@ -96,7 +104,7 @@ _NOTE = {"type": "interrupt", "outcome": "block"}
 SCENARIOS = [
     Scenario(
         "filter",
-        _bash("forbidden"),
+        bash("forbidden"),
         {
             "passes": hook("true"),
             "misses": hook("false", filter={"command": "^other"}),
@@ -106,22 +114,22 @@ SCENARIOS = [
     ),
     Scenario(
         "slow-filter",
-        _bash("ls", note=_SLOW_TEXT),
+        bash("ls", note=_SLOW_TEXT),
         {"guard": hook("false", filter={"note": _SLOW_PATTERN})},
         milliseconds=1,
     ),
     Scenario(
         "match",
-        _bash("cd sub && sudo git push --force"),
+        bash("cd sub && sudo git push --force"),
         {"guard": hook("false", match={"runs": "git push", "flags": "--force"})},
         milliseconds=1,
         for_agents=True,
     ),
-    Scenario("link", _bash("cat notes.txt"), {"guard": hook("false", match={"reads": "*.pem"})}, milliseconds=1.5),
-    Scenario("wildcard", _bash("cat vault/k*"), {"guard": hook("false", match={"reads": "*.pem"})}, milliseconds=1.5),
+    Scenario("link", bash("cat notes.txt"), {"guard": hook("false", match={"reads": "*.pem"})}, milliseconds=1.5),
+    Scenario("wildcard", bash("cat vault/k*"), {"guard": hook("false", match={"reads": "*.pem"})}, milliseconds=1.5),
     Scenario(
         "actor",
-        _bash("forbidden"),
+        bash("forbidden"),
         {
             "counts": hook(None, actor="budget", **{"with": {"max": 10**9}}),
             "guard": hook(None, actor="refuser", timeout=HOOK_TIMEOUT),
@@ -130,19 +138,19 @@ SCENARIOS = [
     ),
     Scenario(
         "action",
-        _bash("forbidden"),
+        bash("forbidden"),
         {"guard": hook("false", action=_NOTE), "reacts": hook("true", "hook_result")},
         milliseconds=0.7,
     ),
     Scenario(
         "when",
-        _bash("forbidden"),
+        bash("forbidden"),
         {"guard": hook("false", when=_command("when", "env true"), timeout=HOOK_TIMEOUT)},
         milliseconds=5,
     ),
     Scenario(
         "shells",
-        _bash("forbidden"),
+        bash("forbidden"),
         {
             "first": _shell("first", "exit 0"),
             "guard": _shell("guard", "env true; exit 3"),
@@ -154,14 +162,14 @@ SCENARIOS = [
     ),
     Scenario(
         "stdin",
-        _bash("ls", padding="x" * 150_000, tail="forbidden"),
+        bash("ls", padding="x" * 150_000, tail="forbidden"),
         # It passes if it is shown less than the whole Event.
         {"guard": _shell("reads", "grep -q forbidden; test $? = 1", stdin=True)},
         milliseconds=9,
     ),
     Scenario(
         "rewrite",
-        _bash("forbidden"),
+        bash("forbidden"),
         {"rewrites": _shell("rewrites", """echo '{"command": "echo safe"}'""", output="input")},
         milliseconds=4,
         is_right=_is_rewritten,
@@ -169,7 +177,7 @@ SCENARIOS = [
     ),
     Scenario(
         "rewrite-then-judge",
-        _bash("ls"),
+        bash("ls"),
         {
             "rewrites": _shell("spoils", """echo '{"command": "forbidden"}'""", output="input"),
             "guard": hook("false", filter={"command": "^forb"}),
