@@ -9,7 +9,7 @@ from hookit_actors import HookitError
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._catalog.in_force import project_of
 from hookit_actors._cli import options
-from hookit_actors._cli.terminal import counted, say
+from hookit_actors._cli.terminal import counted, require_consent, say
 from hookit_actors._model.text import printable, quoted, shortened
 from hookit_actors.hosts._core.allowances import (
     LONGEST_SECONDS,
@@ -90,8 +90,7 @@ def _allow(store: AllowanceStore, project: str, call: StoppedCall, *, seconds: f
     say(f"Stopped by  {', '.join(call.hooks)}, at {datetime.fromtimestamp(call.stopped_at):%H:%M}")
     allowance_for(call, by=None, seconds=seconds)  # A person is not asked about what cannot be allowed.
     question = "Allow it once?" if seconds is None else "Allow all that these Hooks would stop in this project?"
-    if not (yes or click.confirm(question)):
-        raise click.ClickException("Nothing is allowed.")
+    require_consent(question, yes=yes, otherwise="Nothing is allowed.")
     allowance = allowance_for(call, by=local_user(), seconds=seconds)
     store.add(project, allowance)
     say(describe(allowance))

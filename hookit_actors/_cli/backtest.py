@@ -23,6 +23,7 @@ from hookit_actors._cli.backtesting.judge import IdentifiedCall, Judge, JudgedCa
 from hookit_actors._cli.backtesting.report import SHORT_ID, BacktestReport, warn_of_unreadable
 from hookit_actors._cli.backtesting.rules import Rules
 from hookit_actors._cli.cases import folder_with_cases
+from hookit_actors._cli.catalogs import chosen_entries, open_in_force
 from hookit_actors._cli.terminal import complain
 from hookit_actors._model.entries import placement
 from hookit_actors._model.text import quoted
@@ -52,16 +53,18 @@ class _UnderTest:
     """Where `hookit test` runs the cases."""
 
 
-def _choose_subject(configs: Sequence[str], sources: options.Sources, enable: Sequence[str], cwd: str) -> _UnderTest:
+def _choose_what_to_test(
+    configs: Sequence[str], sources: options.Sources, enable: Sequence[str], cwd: str
+) -> _UnderTest:
     if configs or sources:
-        tested = options.open_in_force(configs, cwd, sources)
+        tested = open_in_force(configs, cwd, sources)
         in_force = _in_force_unless_broken(cwd)
     else:
         in_force = load_in_force(cwd, remember=False)
         tested = _as_saved(in_force, cwd)
         if tested is not in_force:
             in_force = _approved_part(in_force)
-    rules = Rules(tested, options.choice(tested.catalog, enable, sources, tested.required))
+    rules = Rules(tested, chosen_entries(tested.catalog, enable, sources, tested.required))
     rules_in_force = Rules(in_force) if in_force else rules
     is_own_choice = bool(configs or sources or enable) or tested is not in_force
     return _UnderTest(
@@ -222,7 +225,7 @@ def backtest(
     """
     if expect and not case_ids:
         raise click.UsageError("--expect is for --case")
-    subject = _choose_subject(configs, sources, enable, cwd)
+    subject = _choose_what_to_test(configs, sources, enable, cwd)
     all_rules = [subject.rules]
     if subject.rules_in_force and subject.rules_in_force.here != subject.rules.here:
         all_rules.append(subject.rules_in_force)

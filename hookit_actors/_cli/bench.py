@@ -11,10 +11,11 @@ import click
 
 from hookit_actors import Catalog, EventError, Hook, HookResultEvent, ToolResult
 from hookit_actors._catalog.catalog import without
-from hookit_actors._cli import candidates, options
+from hookit_actors._cli import actor_options, candidates, options
 from hookit_actors._cli.benchmarking import report
 from hookit_actors._cli.benchmarking.calls import ordinary_events
 from hookit_actors._cli.benchmarking.measuring import SampleCall, Workload, measure_hooks, measure_load
+from hookit_actors._cli.catalogs import chosen_entries, open_in_force
 from hookit_actors._cli.lines import BadLine, open_events, read_lines
 from hookit_actors._cli.terminal import complain, counted, say, say_json
 from hookit_actors._engine.options import session_policy
@@ -95,7 +96,7 @@ def _progress(label: str) -> Iterator[Callable[[float], object]]:
 @options.config_option
 @options.enable_option
 @options.cwd_option
-@options.actor_option
+@actor_options.actor_option
 @click.option("--sessions", default=100, show_default=True, type=click.IntRange(min=1), help="How many send Events.")
 @click.option("--rate", "rates", multiple=True, type=_Positive(), help="Offer this many Events a second; repeatable.")
 @click.option("--seconds", default=2.0, show_default=True, type=_Positive(), help="How long to offer each rate.")
@@ -133,10 +134,10 @@ def bench(
       hookit bench
       hookit bench --config hookit.json events.jsonl --rate 500 --rate 2000 --plot load.svg
     """
-    in_force = options.open_in_force(configs, cwd)
+    in_force = open_in_force(configs, cwd)
     catalog = _without_reactive(in_force.catalog)
     required = in_force.required and _without_reactive(in_force.required)
-    enabled = options.choice(catalog, enable, required=required)
+    enabled = chosen_entries(catalog, enable, required=required)
     hooks = session_policy(catalog, enabled, required).enabled.hooks
     if events:
         calls = _read_calls(events)

@@ -8,7 +8,8 @@ import click
 
 from hookit_actors import Catalog, CatalogError, Engine, Hook
 from hookit_actors._catalog.catalog import sound_part
-from hookit_actors._cli import options
+from hookit_actors._cli import actor_options, options
+from hookit_actors._cli.catalogs import merge_for_checking
 from hookit_actors._cli.checks.portability import unportable
 from hookit_actors._cli.checks.warnings import CheckFinding, Inspector
 from hookit_actors._cli.terminal import complain, counted, say, say_json
@@ -40,7 +41,7 @@ def _print(findings: Sequence[CheckFinding], hook_count: int, as_json: bool) -> 
 @options.config_option
 @options.source_option
 @options.cwd_option
-@options.actor_option
+@actor_options.actor_option
 @click.option("--tool", "tools", multiple=True, metavar="NAME", help="A tool of your own, which no agent has built in.")
 @click.option("--portable", is_flag=True, help="Also fail on what HooKit itself would refuse.")
 @click.option("--strict", is_flag=True, help="Also fail on warnings.")
@@ -75,7 +76,7 @@ def check(
         problems += error.problems
     if any(_is_managed_file(config, managed) for config in configs):  # or it would overrule itself
         managed = nothing
-    merger = options.merge_for_checking(configs, cwd, sources, managed)
+    merger = merge_for_checking(configs, cwd, sources, managed)
     catalog = sound_part(merger)
     own_managed = nothing if configs or sources else managed  # who names a file asks about that file
 

@@ -8,7 +8,7 @@ import click
 
 from hookit_actors._cli import options
 from hookit_actors._cli.checkpoint_stores import ProjectCheckpoints, find_store, nothing_here, opened, store_options
-from hookit_actors._cli.terminal import fitted, line_width, say, say_json
+from hookit_actors._cli.terminal import fitted, line_width, require_consent, say, say_json
 from hookit_actors._cli.undo_text import next_call, when
 from hookit_actors._model.text import printable, shortened
 from hookit_actors.stock._checkpoints.paths import git_directory_around
@@ -55,8 +55,7 @@ def checkpoints(
 
 
 def _clear(store: CheckpointStore, folder: str, *, yes: bool) -> None:
-    if not (yes or click.confirm(f"Delete every checkpoint of {printable(folder)}? Nothing can be undone after that.")):
-        raise click.ClickException("Nothing has changed.")
+    require_consent(f"Delete every checkpoint of {printable(folder)}? Nothing can be undone after that.", yes=yes)
     store.clear()
     say("This project's checkpoints are deleted.")
 

@@ -15,7 +15,7 @@ from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.layers import in_force_from_elsewhere
 from hookit_actors._catalog.proposals import Proposal
 from hookit_actors._cli import candidates, options
-from hookit_actors._cli.terminal import complain, say
+from hookit_actors._cli.terminal import complain, require_consent, say
 from hookit_actors._model.text import printable, quoted, suggestion
 from hookit_actors.errors import CatalogError
 
@@ -107,8 +107,8 @@ def ask(proposal: Proposal, yes: bool) -> None:
     """Show the Proposal, and end the command unless the user agrees to it."""
     show_review(proposal.review)
     complain("notice", *proposal.notices)  # after the review, which may be long enough to scroll them away
-    if proposal.question and not (yes or click.confirm(printable(proposal.question))):
-        raise click.ClickException("Nothing has changed.")
+    if proposal.question:
+        require_consent(proposal.question, yes=yes)
 
 
 def report(proposal: Proposal) -> None:

@@ -8,7 +8,8 @@ import click
 from click import style
 
 from hookit_actors import EventError, Hook, ToolCall, ToolResult
-from hookit_actors._cli import candidates, options
+from hookit_actors._cli import actor_options, candidates, options
+from hookit_actors._cli.catalogs import chosen_entries, open_in_force
 from hookit_actors._cli.explanations import Explanation, explanations, operations
 from hookit_actors._cli.lines import BadLine, EventLine, command_line, open_events, read_lines
 from hookit_actors._cli.render import block, feedback, headed, render_bad
@@ -190,7 +191,7 @@ def _explain(trial: Trial, line: EventLine, as_json: bool, show_operations: bool
 @options.source_option
 @options.enable_option
 @options.cwd_option
-@options.actor_option
+@actor_options.actor_option
 @options.json_option
 @click.option("--command", metavar="SCRIPT", help="Explain a bash call of this script, which is not run.")
 @click.argument("events", default="-", shell_complete=candidates.files)
@@ -216,8 +217,8 @@ def explain(
     """
     if command is not None and events != "-":
         raise click.UsageError("Give --command or a file of Events, not both.")
-    in_force = options.open_in_force(configs, cwd, sources)
-    chosen = options.choice(in_force.catalog, enable, sources, in_force.required)
+    in_force = open_in_force(configs, cwd, sources)
+    chosen = chosen_entries(in_force.catalog, enable, sources, in_force.required)
     trial = Trial(in_force.catalog, chosen, cwd, actors, required=in_force.required, project=in_force.project)
     show_operations = command is not None or any(hook.match for hook in trial.hooks)
     status = 0

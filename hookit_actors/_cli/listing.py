@@ -9,6 +9,7 @@ from hookit_actors._catalog.catalog import Catalog, default_choice, exclusions, 
 from hookit_actors._catalog.differences import describe_placement, describe_replacement
 from hookit_actors._catalog.files import agent_directory
 from hookit_actors._cli import options
+from hookit_actors._cli.catalogs import open_in_force
 from hookit_actors._cli.terminal import counted, say, say_entries, say_json
 from hookit_actors._model.entries import Hook, Preset
 from hookit_actors._model.jsonvalue import thaw
@@ -99,7 +100,7 @@ def list_(configs: Sequence[str], sources: options.Sources, cwd: str, as_json: b
       hookit list
       hookit list --config hookit.json --json
     """
-    in_force = options.open_in_force(configs, cwd, sources)
+    in_force = open_in_force(configs, cwd, sources)
     rows = list(_rows(in_force.required, {}, managed=True)) if in_force.required else []
     rows += _rows(in_force.catalog, in_force.replaced, managed=False)
     if as_json:

@@ -14,7 +14,7 @@ from hookit_actors._catalog.files import agent_directory
 from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
 from hookit_actors._cli import log_json, log_text, options
-from hookit_actors._cli.terminal import complain, counted, say, say_json
+from hookit_actors._cli.terminal import complain, counted, require_consent, say, say_json
 from hookit_actors._model.text import printable, quoted, suggestion
 from hookit_actors.stock._history.entries import Entry, project_key
 from hookit_actors.stock._history.files import FILE_NAME, HistoryFiles
@@ -130,8 +130,8 @@ def _check_combination() -> None:
 
 def _change(files: HistoryFiles, *, clear: bool, off: bool, on: bool, yes: bool) -> None:
     question = f"Delete the history of every project, in {printable(files.database)}?"
-    if clear and not (yes or click.confirm(question)):
-        raise click.ClickException("Nothing has changed.")
+    if clear:
+        require_consent(question, yes=yes)
     if off:
         files.switch_off()
         say("The history is off." if clear else "The history is off. `hookit log --clear` deletes what it holds.")

@@ -11,7 +11,8 @@ from typing import Any
 import click
 
 from hookit_actors import Engine, Outcome
-from hookit_actors._cli import candidates, options
+from hookit_actors._cli import actor_options, candidates, options
+from hookit_actors._cli.catalogs import chosen_entries, open_in_force
 from hookit_actors._cli.lines import BadLine, EventLine, open_events, read_lines
 from hookit_actors._cli.render import render, render_bad
 from hookit_actors._cli.replay import Replay
@@ -35,9 +36,9 @@ def _for_people(item: tuple[EventLine, Outcome] | BadLine) -> str:
 @options.enable_option
 @options.cwd_option
 @click.option("--json", "as_json", is_flag=True, help="Print one Outcome per line, for programs.")
-@options.actor_option
-@options.observer_option
-@options.audit_option
+@actor_options.actor_option
+@actor_options.observer_option
+@actor_options.audit_option
 @click.argument("events", default="-", shell_complete=candidates.files)
 def run(
     configs: Sequence[str],
@@ -59,10 +60,10 @@ def run(
       hookit run --config hookit.json events.jsonl
       echo '{"event": "tool_call", "toolName": "bash", "input": {"command": "ls"}}' | hookit run --json
     """
-    in_force = options.open_in_force(configs, cwd)
-    enabled = options.choice(in_force.catalog, enable, required=in_force.required)
+    in_force = open_in_force(configs, cwd)
+    enabled = chosen_entries(in_force.catalog, enable, required=in_force.required)
     stream = open_events(events)
-    observers += options.audit_observers(audit)
+    observers += actor_options.audit_observers(audit)
     tally: Counter[str] = Counter()
     started = time.monotonic()
     # The reading window bounds the queue, and a replay has no caller who would rather be refused than wait.

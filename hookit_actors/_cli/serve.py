@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from hookit_actors import Catalog, Engine
-from hookit_actors._cli import options
+from hookit_actors._cli import actor_options, options
 from hookit_actors._cli.terminal import complain, say_json
 from hookit_actors._process.threads import in_thread
 from hookit_actors.hosts._jsonrpc import Dispatcher, take_standard_streams
@@ -39,9 +39,9 @@ def _serve_all(dispatcher: Dispatcher) -> None:
 
 
 @click.command()
-@options.live_actor_option
-@options.observer_option
-@options.audit_option
+@actor_options.live_actor_option
+@actor_options.observer_option
+@actor_options.audit_option
 @click.option("--state", metavar="FILE", callback=options.not_empty, help="Keep durable state in this file.")
 @click.option("--max-commands", type=click.IntRange(min=1), help="How many commands may run at once.")
 @click.option("--max-pending", type=click.IntRange(min=1), help="How many Evaluations may be pending.")
@@ -68,7 +68,7 @@ def serve(
         say_json(schema())
         return
     Catalog.managed()  # Broken ones are an error now, and not only at the first session.
-    observers += options.audit_observers(audit)
+    observers += actor_options.audit_observers(audit)
     given = {name: value for name, value in engine_options.items() if value is not None}
     _handle_signals()
     with (

@@ -10,7 +10,7 @@ import click
 from hookit_actors import HookitError
 from hookit_actors._cli import options
 from hookit_actors._cli.server import stop_servers
-from hookit_actors._cli.terminal import complain, say
+from hookit_actors._cli.terminal import complain, require_consent, say
 from hookit_actors._model.text import printable
 from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._setup import launcher, leftovers
@@ -69,8 +69,8 @@ def setup(agents: Sequence[str], yes: bool, remove: bool, managed: bool) -> None
     if managed and not remove and not _is_for_everyone(CLIENT):
         complain("warning", f"Only root should be able to change {CLIENT}, and every user must be able to read it.")
     has_changes = any(plan.changes for plan in plans)
-    if has_changes and not (yes or click.confirm("Go ahead?")):
-        raise click.ClickException("Nothing has changed.")
+    if has_changes:
+        require_consent("Go ahead?", yes=yes)
     applied = [_apply(plan, managed=managed, remove=remove) for plan in plans]
     if has_changes and any(applied) and not remove:
         say("Restart any agent that is running. `hookit doctor` says whether each is guarded in a folder.")

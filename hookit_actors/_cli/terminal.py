@@ -32,6 +32,12 @@ def complain(level: str, *lines: str, err: bool = True) -> None:
         click.echo(f"{label} {printable(line)}", err=err, color=colour)
 
 
+def require_consent(question: str, *, yes: bool, otherwise: str = "Nothing has changed.") -> None:
+    """End the command unless the person agrees, or has done so beforehand with `--yes`."""
+    if not (yes or click.confirm(printable(question))):
+        raise click.ClickException(otherwise)
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     if number == 1:
         return f"1 {noun}"

@@ -10,9 +10,10 @@ import click
 from hookit_actors import CatalogError, Hook
 from hookit_actors._catalog.files import write_text
 from hookit_actors._catalog.in_force import InForce
-from hookit_actors._cli import candidates, options
+from hookit_actors._cli import actor_options, candidates, options
 from hookit_actors._cli.case_runner import CaseResult, CaseRunner
 from hookit_actors._cli.cases import CASES_DIRECTORY, case_files, folder_with_cases, read_cases
+from hookit_actors._cli.catalogs import chosen_entries, open_in_force
 from hookit_actors._cli.junit import junit_xml
 from hookit_actors._cli.terminal import counted, say, say_json
 from hookit_actors._model.text import printable
@@ -75,7 +76,7 @@ def _report_no_cases(directory: str, as_json: bool, junit: str | None) -> None:
 @options.source_option
 @options.enable_option
 @options.cwd_option
-@options.actor_option
+@actor_options.actor_option
 @click.option("--no-reactions", is_flag=True, help="Run no reactive Hook, whatever a case expects.")
 @options.json_option
 @click.option(
@@ -111,7 +112,7 @@ def test(
       hookit test --config .pi/hookit.json --junit report.xml
       hookit test --source acme/policies=. tests
     """
-    in_force = options.open_in_force(configs, cwd, sources)
+    in_force = open_in_force(configs, cwd, sources)
     usual_folder = folder_with_cases(cwd, in_force.project_folders)
     if not files and not case_files(_usual_directory(usual_folder)):
         _report_no_cases(_usual_directory(usual_folder), as_json, junit)
@@ -123,7 +124,7 @@ def test(
         cwd = usual_folder  # Their relative paths start there.
         files = [_usual_directory(cwd)]
     cases = read_cases(files, refs)
-    enabled = options.choice(in_force.catalog, enable, sources, in_force.required)
+    enabled = chosen_entries(in_force.catalog, enable, sources, in_force.required)
 
     results_by_file: dict[str, list[CaseResult]] = {}
     with CaseRunner(in_force, enabled, cwd, actors, may_react=not no_reactions) as runner:

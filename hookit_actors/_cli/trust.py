@@ -9,7 +9,7 @@ from hookit_actors._catalog.layers import in_force_from_elsewhere
 from hookit_actors._catalog.project import ProjectFile
 from hookit_actors._catalog.roots import Site
 from hookit_actors._cli import options
-from hookit_actors._cli.terminal import complain
+from hookit_actors._cli.terminal import complain, require_consent
 from hookit_actors._model.text import printable
 from hookit_actors.errors import CatalogError
 
@@ -61,7 +61,6 @@ def trust(yes: bool, revoke: bool, cwd: str) -> None:
         click.echo("This is already approved.")
         return
     click.echo("These Hooks run commands with your rights. Approval covers only the scripts shown here.")
-    if not (yes or click.confirm("Approve?")):
-        raise click.ClickException("Not approved; nothing has changed.")
+    require_consent("Approve?", yes=yes, otherwise="Not approved; nothing has changed.")
     project.approve()
     click.echo("Approved.")

@@ -1,4 +1,4 @@
-"""`hookit init`, and the starter Hooks."""
+"""The starter Hooks, as `hookit init` puts them in force."""
 
 import json
 import re
@@ -9,13 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from hookit_actors import AgentEnd, Catalog, ProjectFile, ToolCall, ToolResult
-from tests.cli.kit import FILE, in_force, reported, said, stored
-from tests.support import ROOT, codes, hook, write_catalog
+from hookit_actors import AgentEnd, Catalog, ToolCall, ToolResult
+from tests.cli.kit import FILE, reported, said
+from tests.support import ROOT
 
 STARTER = ROOT / "hookit_actors/_catalog/starter"
 SOURCE = ("--source", f"hookit/starter={STARTER}")
-PRESETS = ("essentials", "careful", "secrets", "operations")
 CODE = 'def run(path):\n    """git push, rm and curl are only words here."""\n    return {"path": path, "a": "\\\\"}\n'
 LARGE = CODE * (300_000 // len(CODE) + 1)
 
@@ -48,44 +47,6 @@ def leaves_it_alone(expect):
     if isinstance(expect, str):
         return expect == "pass"
     return expect["outcome"] == "pass" and "context" not in expect
-
-
-def test_init_guards_at_once(guarded, project):
-    (project / ".env").touch()
-    blocked = [
-        *(ToolCall("read", {"path": path}) for path in (".env", "@.env")),
-        *map(write, (".env", "@.env", project.parent / "x", f"{project}-2", "/opt/x", FILE, f"@{project / FILE}")),
-        ToolCall("bash", {"command": "git push --force"}),
-    ]
-    assert [event for event in blocked if 1 not in codes(guarded.evaluate(event))] == []
-    ordinary = [write("a.py", LARGE), write(project / "src/a.py"), ToolCall("bash", {"command": "git push"})]
-    assert [guarded.evaluate(event).native.reason for event in ordinary] == [None] * 3
-    assert ProjectFile().status == "approved"
-
-
-def test_what_init_writes_is_short_and_checks_clean():
-    said("init")
-    assert reported("check", "--strict") == {"findings": []}
-    assert [path.name for path in FILE.parent.iterdir()] == ["hookit.json"]
-    assert len(FILE.read_text().splitlines()) < 20
-    assert stored() == {"use": [f"hookit/starter/{name}" for name in PRESETS], "local": {}}
-
-
-@pytest.mark.parametrize("make", [lambda: write_catalog(FILE, a=hook()), lambda: FILE.symlink_to("nowhere")])
-def test_init_never_overwrites(make):
-    FILE.parent.mkdir()
-    make()
-    before = FILE.lstat()
-    assert "already exists" in said("init", status=2)
-    assert (FILE.lstat().st_ino, FILE.lstat().st_size, in_force()) == (before.st_ino, before.st_size, [])
-
-
-def test_init_keeps_cases_that_are_there(project):
-    cases = project / ".pi/hookit-tests/no-force-push.jsonl"
-    cases.parent.mkdir(parents=True)
-    cases.write_text("mine")
-    said("init")
-    assert cases.read_text() == "mine"
 
 
 def test_links_are_followed(guarded, project):
@@ -229,14 +190,6 @@ def test_the_cases_hold_from_a_folder_below_the_project(project):
     (project / "src/deep").mkdir(parents=True)
     results = reported("test", cwd="src/deep")
     assert (results["passed"] > 0, results["failed"]) == (True, 0)
-
-
-def test_init_refuses_to_take_the_home_for_a_project(project, monkeypatch):
-    assert "whole home" not in said("init")
-    (project / "home").mkdir()
-    monkeypatch.setenv("HOME", str(project / "home"))
-    assert "operations --global" in said("init", cwd="home", status=2)
-    assert not (project / "home/.pi/hookit.json").exists()
 
 
 def test_an_install_below_a_project_names_the_file_whose_entry_it_replaces(project):

@@ -90,8 +90,8 @@ class SessionAllowances:
 class Attempt:
     """One try at a call, which Hooks may see as several `parts`, such as one for each file of a patch.
 
-    Evaluate each part with `allowed_hooks` in its Context. Then tell the Attempt whether it `proceeds`, `is_refused` or
-    `is_asked`. `has_dialog` says that the `ask` actor reaches a person, whose no then counts whatever was allowed.
+    Evaluate each part with `allowed_hooks` in its Context. Then call `record_pass`, `record_refusal` or
+    `record_question`. `has_dialog` says that the `ask` actor reaches a person, whose no overrules any allowance.
     """
 
     def __init__(
@@ -120,22 +120,22 @@ class Attempt:
         self.id: str | None = None
         """What a person can allow it by, once it has been stopped."""
 
-    def proceeds(self, outcomes: Sequence[Outcome]) -> None:
+    def record_pass(self, outcomes: Sequence[Outcome]) -> None:
         """Tell the history and the other Observers who has allowed it."""
         for part, outcome in zip(self._parts, outcomes, strict=True):
             overruled = {result.hook_ref for result in outcome.results if result.allowed}
             if used := [each for each in self._in_use if overruled.intersection(each.hooks)]:
                 self._session.record_answer(part, approved=True, by=used[-1].by)
 
-    def is_refused(self, outcomes: Sequence[Outcome], reason: str) -> str:
-        """Return the reason, with how to allow the call if that can be done."""
+    def record_refusal(self, outcomes: Sequence[Outcome], reason: str) -> str:
+        """Store the stopped call. Return the reason, with how to allow the call if that can be done."""
         with contextlib.suppress(EngineError):
             if self._taken:  # The call has not run, so the yes still stands.
                 self._store.add(self._project, self._taken)
             self._store_stopped(outcomes)
         return f"{reason}\n{_HOW_TO_ALLOW.format(id=self.id)}" if self.id else reason
 
-    def is_asked(self, outcomes: Sequence[Outcome], question: str) -> str:
+    def record_question(self, outcomes: Sequence[Outcome], question: str) -> str:
         """The same for a question to an agent that refuses the call by itself if nobody is there."""
         with contextlib.suppress(EngineError):
             self._store_stopped(outcomes)

@@ -15,7 +15,7 @@ from hookit_actors.hosts.agents._claude.host import HOST
 from hookit_actors.hosts.agents._client.unanswered import FAILING_CLOSED, answer_without_server
 from hookit_actors.hosts.agents._common.added_directories import AddedDirectories
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.host import Request
+from hookit_actors.hosts.agents._common.host import AgentRequest
 from hookit_actors.hosts.agents._server.agent_session import AgentSession
 from hookit_actors.hosts.agents._server.judging import judge
 from hookit_actors.hosts.agents._setup.command import TIMEOUT_SECONDS
@@ -100,7 +100,9 @@ class _Conversation:
     def _reply(self, payload: Json, waiter: _Waiter) -> Json:
         event = HOST.events[payload["hook_event_name"]]
         cwd = self._session.session.cwd
-        request = Request(event=event, payload=payload, cwd=cwd, environment=self._environment, parent_pid=os.getpid())
+        request = AgentRequest(
+            event=event, payload=payload, cwd=cwd, environment=self._environment, parent_pid=os.getpid()
+        )
         try:
             self._start_once(request, waiter)
             answer = judge(self._session, request, wait=waiter.wait_for)
@@ -110,7 +112,7 @@ class _Conversation:
         (reply,) = HOST.replies.write(event, payload, answer)
         return reply
 
-    def _start_once(self, request: Request, waiter: _Waiter) -> None:
+    def _start_once(self, request: AgentRequest, waiter: _Waiter) -> None:
         """Claude Code starts its session before the SDK registers callbacks, so the first prompt stands in for that."""
         if request.event == "user_prompt" and not self._has_started:
             source = "resume" if _has_model_turns(request.payload["transcript_path"]) else "startup"

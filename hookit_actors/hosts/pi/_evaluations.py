@@ -72,9 +72,9 @@ class Evaluations:
             reply = _instructions(native, outcome, can_ask)
             reply.update(labels=labels(event), checkDetails=checks_details)
             if attempt and reply["step"] == "refuse":
-                reply["reason"] = attempt.is_refused([outcome], reply["reason"])
+                reply["reason"] = attempt.record_refusal([outcome], reply["reason"])
             elif attempt and reply["step"] == "proceed":
-                attempt.proceeds([outcome])
+                attempt.record_pass([outcome])
             elif isinstance(native, UserPrompt) and outcome.passed and event.get("source") != "extension":
                 by = local_user() if context.get("mode") == "tui" else None  # Over RPC the person may be anyone.
                 _add_prompt_reply(reply, allowances.read_prompt(native.prompt, by=by))

@@ -14,7 +14,7 @@ from hookit_actors.hosts.agents._claude.results import WRITING_TOOLS
 from hookit_actors.hosts.agents._claude.tools import FILE_FIELDS
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.blind_spots import BlindSpot, SideChannel, UnseenResult, reads_of
-from hookit_actors.hosts.agents._common.host import Request
+from hookit_actors.hosts.agents._common.host import AgentRequest
 from hookit_actors.hosts.agents._common.tools import Part, texts_in
 
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"]+)"|([^\s#]*\w))')
@@ -25,7 +25,7 @@ _MOST_FOLLOWED_FILES = 100
 _LINES_AROUND_A_CHANGE = 8
 
 
-def of_call(request: Request) -> BlindSpot:
+def of_call(request: AgentRequest) -> BlindSpot:
     tool = request.payload["tool_name"]
     arguments = request.payload["tool_input"]
     if tool == "Skill":
@@ -43,7 +43,7 @@ def of_call(request: Request) -> BlindSpot:
     )
 
 
-def _skill(request: Request) -> BlindSpot:
+def _skill(request: AgentRequest) -> BlindSpot:
     calls: list[Part] = []
     advice = ""
     for file, text in skills.texts_of(request):
@@ -55,7 +55,7 @@ def _skill(request: Request) -> BlindSpot:
     return BlindSpot(calls, unseen_tools={call.tool_name for call in calls}, advice=advice)
 
 
-def _mentioned(text: str, request: Request) -> Iterator[Part]:
+def _mentioned(text: str, request: AgentRequest) -> Iterator[Part]:
     names = (quoted or bare for quoted, bare in _MENTION.findall(text))
     return reads_of(names, request.payload["cwd"], request.environment)
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hookit_actors._catalog.files import expand_home
-from hookit_actors.hosts.agents._common.host import Request
+from hookit_actors.hosts.agents._common.host import AgentRequest
 
 _COMMAND = re.compile(r"```!\s*(.*?)\n?```|(?<!\S)!`([^`]+)`", re.DOTALL)
 _ARGUMENT = re.compile(r"\$ARGUMENTS\[(\d+)\]|\$(\d+)\b|\$ARGUMENTS")
 _PLUGINS = ("plugins/cache/*/*/*", "skills/*")
 
 
-def texts_of(request: Request) -> Iterator[tuple[Path, str]]:
+def texts_of(request: AgentRequest) -> Iterator[tuple[Path, str]]:
     """Yield each file that this Skill call may mean, and its text with the call's arguments filled in."""
     call = request.payload["tool_input"]
     name = call["skill"].strip().removeprefix("/").rpartition(":")[2]
@@ -31,7 +31,7 @@ def commands_in(text: str) -> list[str]:
     return [(block or inline).strip() for block, inline in _COMMAND.findall(text)]
 
 
-def _skill_files(request: Request) -> Iterator[Path]:
+def _skill_files(request: AgentRequest) -> Iterator[Path]:
     users = expand_home(request.environment.get("CLAUDE_CONFIG_DIR") or "~/.claude", request.environment)
     starts = [Path(request.payload["cwd"]), Path(request.environment.get("CLAUDE_PROJECT_DIR") or request.cwd)]
     projects = [folder / ".claude" for start in starts for folder in (start, *start.parents)]

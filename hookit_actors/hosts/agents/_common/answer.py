@@ -74,3 +74,8 @@ def text_of(blocks: Blocks) -> str:
 
 def paragraphs(texts: Sequence[str | None]) -> str:
     return "\n\n".join(text for text in texts if text)
+
+
+def distinct_paragraphs(texts: Sequence[str | None]) -> str:
+    """Each text once, as when one Hook refuses several parts of a call."""
+    return paragraphs(list(dict.fromkeys(texts)))

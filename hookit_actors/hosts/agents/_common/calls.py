@@ -5,7 +5,7 @@ import os
 from typing import Any, NamedTuple
 
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.host import Host, Request
+from hookit_actors.hosts.agents._common.host import AgentRequest, Host
 from hookit_actors.hosts.agents._common.tools import Part, Tool, other_tool
 
 
@@ -20,7 +20,7 @@ class TranslatedCall(NamedTuple):
     """Where its relative paths start."""
 
     @classmethod
-    def read(cls, host: Host, request: Request) -> "TranslatedCall":
+    def read(cls, host: Host, request: AgentRequest) -> "TranslatedCall":
         payload = request.payload
         name = payload[host.keys.tool_name]
         tool = host.find_tool(request) or host.tools.get(name) or other_tool(name)

@@ -12,7 +12,7 @@ import attrs
 
 from hookit_actors._operations.patches import read_patch
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.host import Request
+from hookit_actors.hosts.agents._common.host import AgentRequest
 from hookit_actors.hosts.agents._common.tools import Part, PatchTool, Tool
 
 # Each of these is held against one word of a name. `targetFile` and `target_file` both have `target` and `file`.
@@ -66,10 +66,10 @@ def guessed_tool(name: str, arguments: Any) -> Tool:
     return _GuessedTool(name, needs_subject=False, cwd_field=cwd_field)
 
 
-def guessing_all_but(*listed: Collection[str]) -> Callable[[Request], Tool | None]:
+def guessing_all_but(*listed: Collection[str]) -> Callable[[AgentRequest], Tool | None]:
     """Return a `find_tool` for an agent that may have tools that its tables lack."""
 
-    def find_tool(request: Request) -> Tool | None:
+    def find_tool(request: AgentRequest) -> Tool | None:
         name = request.payload["tool_name"]
         if name.startswith("mcp__") or any(name in names for names in listed):
             return None

@@ -25,7 +25,7 @@ _WAITING_BY_NOTIFICATION: Mapping[str, WaitingReason] = {
 }
 
 
-class Request(NamedTuple):
+class AgentRequest(NamedTuple):
     """One Event as the client hands it over."""
 
     event: str
@@ -58,7 +58,7 @@ class PayloadKeys(NamedTuple):
     subagent_id: str = "agent_id"
 
 
-def _cwd_in_payload(request: Request) -> str:
+def _cwd_in_payload(request: AgentRequest) -> str:
     return str(request.payload.get("cwd") or request.cwd)
 
 
@@ -91,10 +91,10 @@ class Host:
 
     keys: PayloadKeys = attrs.field(factory=PayloadKeys)
 
-    skips: Callable[[Request], bool] = lambda request: False
+    skips: Callable[[AgentRequest], bool] = lambda request: False
     """Whether the request only bears an Event's name, and is not that Event."""
 
-    normalise: Callable[[Request], Json] = lambda request: request.payload
+    normalise: Callable[[AgentRequest], Json] = lambda request: request.payload
     """Return the payload with what it lacks of `keys` and `cwd`. All that follows is given this one."""
 
     is_own_prompt: Callable[[Json], bool] = lambda payload: False
@@ -103,18 +103,18 @@ class Host:
     first_notice: str | None = None
     """What the user is told once in each session."""
 
-    directory: Callable[[Request], str] = _cwd_in_payload
+    directory: Callable[[AgentRequest], str] = _cwd_in_payload
     """The session's directory, which decides the files in force. No call of the model's may be able to move it."""
 
     directory_variable: str | None = None
     """A variable in which the agent names that directory. It counts before `directory`."""
 
-    find_tool: Callable[[Request], Tool | None] = lambda request: None
+    find_tool: Callable[[AgentRequest], Tool | None] = lambda request: None
     """For tools that cannot be told by their name alone."""
 
     decode_arguments: Callable[[Any], Any] = lambda arguments: arguments
     read_result: Callable[[Json], ToolOutput]
-    can_ask: Callable[[Request, Tool], bool] = lambda request, tool: False
+    can_ask: Callable[[AgentRequest, Tool], bool] = lambda request, tool: False
 
     can_rewrite: bool = True
     """Whether it runs a call with the input that a hook gives it."""
@@ -125,7 +125,7 @@ class Host:
     merges_rewrite: bool = False
     """Whether it lays a rewritten input over the old one, so that no field can be removed."""
 
-    blind_spot: Callable[[Request], BlindSpot] = lambda request: BlindSpot()
+    blind_spot: Callable[[AgentRequest], BlindSpot] = lambda request: BlindSpot()
     """For a tool call that is about to run. Raises EventError if there is no telling what the call will do."""
 
     side_channel: Callable[[], SideChannel] = SideChannel
@@ -150,6 +150,6 @@ class Host:
     def is_subagent(self, payload: Json) -> bool:
         return bool(self.parent_session(payload) or payload.get(self.keys.subagent_id))
 
-    def session_directory(self, request: Request) -> str:
+    def session_directory(self, request: AgentRequest) -> str:
         named = self.directory_variable and request.environment.get(self.directory_variable)
         return named or self.directory(request)

@@ -9,7 +9,7 @@ from hookit_actors._catalog.files import expand_home, read_regular_file
 from hookit_actors._catalog.parsing import parse
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.blind_spots import BlindSpot, background_output, prints_to_a_file
-from hookit_actors.hosts.agents._common.host import Request, ToolOutput
+from hookit_actors.hosts.agents._common.host import AgentRequest, ToolOutput
 from hookit_actors.hosts.agents._common.tools import (
     PatchTool,
     Tool,
@@ -60,7 +60,7 @@ OTHER_TOOLS = (
 )
 
 
-def _mcp_servers(request: Request) -> Iterator[str]:
+def _mcp_servers(request: AgentRequest) -> Iterator[str]:
     yield "github-mcp-server"
     home = expand_home(request.environment.get("COPILOT_HOME") or "~/.copilot", request.environment)
     for path in (home / "mcp-config.json", Path(request.cwd, ".mcp.json"), Path(request.cwd, ".github/mcp.json")):
@@ -69,7 +69,7 @@ def _mcp_servers(request: Request) -> Iterator[str]:
             yield from config.get("mcpServers", config).keys()
 
 
-def find_tool(request: Request) -> Tool | None:
+def find_tool(request: AgentRequest) -> Tool | None:
     name = request.payload["toolName"]
     if name == "str_replace_editor":
         return TOOLS[decode_json_arguments(request.payload["toolArgs"])["command"]]
@@ -88,7 +88,7 @@ def read_result(payload: Json) -> ToolOutput:
     return ToolOutput(result["textResultForLlm"], is_error=result["resultType"] != "success")
 
 
-def blind_spot(request: Request) -> BlindSpot:
+def blind_spot(request: AgentRequest) -> BlindSpot:
     """When a command ends in the background, Copilot hands its output to the model with no Event."""
     arguments = decode_json_arguments(request.payload["toolArgs"])
     if request.payload["toolName"] not in ("bash", "powershell") or prints_to_a_file(arguments["command"]):

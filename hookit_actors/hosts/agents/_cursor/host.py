@@ -6,7 +6,7 @@ import os
 
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.guessing import guessing_all_but
-from hookit_actors.hosts.agents._common.host import Host, Request, ToolOutput
+from hookit_actors.hosts.agents._common.host import AgentRequest, Host, ToolOutput
 from hookit_actors.hosts.agents._common.results import strings_in
 from hookit_actors.hosts.agents._common.settings_files import member
 from hookit_actors.hosts.agents._common.tools import PatchTool, Tool, decode_json_arguments, mcp_tool
@@ -37,13 +37,13 @@ _OTHER_TOOLS = ("Task", "WebFetch", "WebSearch")
 _guess = guessing_all_but(_TOOLS, _OTHER_TOOLS)
 
 
-def _workspace(request: Request) -> str:
+def _workspace(request: AgentRequest) -> str:
     """A user's hooks are started in Cursor's own folder, and the payload's `cwd` is often empty."""
     roots = request.payload.get("workspace_roots") or [request.cwd]
     return request.environment.get("CURSOR_PROJECT_DIR") or str(roots[0])
 
 
-def _normalise(request: Request) -> Json:
+def _normalise(request: AgentRequest) -> Json:
     payload = request.payload
     arguments = payload.get("tool_input") if payload.get("tool_name") == "Shell" else None
     folder = member(arguments, "working_directory") or member(arguments, "cwd") or payload.get("cwd") or ""
@@ -51,7 +51,7 @@ def _normalise(request: Request) -> Json:
     return payload | {"session_id": payload.get("conversation_id") or payload["session_id"], "cwd": cwd}
 
 
-def _find_tool(request: Request) -> Tool | None:
+def _find_tool(request: AgentRequest) -> Tool | None:
     name = request.payload["tool_name"]
     if name.startswith(MCP_PREFIX):
         return mcp_tool(request.payload.get("mcp_server_name") or "unknown", name.removeprefix(MCP_PREFIX))

@@ -1,6 +1,6 @@
 """How Cursor is answered."""
 
-from .._common.answer import AgentAnswer, Json, paragraphs
+from .._common.answer import AgentAnswer, Json, distinct_paragraphs, paragraphs
 from .._common.replies import Replies, given
 
 MCP_PREFIX = "MCP:"
@@ -23,7 +23,7 @@ def _write(event: str, payload: Json, answer: AgentAnswer) -> list[Json]:
     if answer.result is not None and _is_mcp_call(payload):
         context = paragraphs([*answer.context, *answer.notices])
         return [given(updated_mcp_tool_output={"content": answer.result}, additional_context=context)]
-    return [given(additional_context=paragraphs(list(dict.fromkeys([for_user, *answer.context]))))]
+    return [given(additional_context=distinct_paragraphs([for_user, *answer.context]))]
 
 
 REPLIES = Replies(

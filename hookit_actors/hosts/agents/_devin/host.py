@@ -2,7 +2,7 @@
 
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.guessing import guessing_all_but
-from hookit_actors.hosts.agents._common.host import Host, Request, ToolOutput
+from hookit_actors.hosts.agents._common.host import AgentRequest, Host, ToolOutput
 from hookit_actors.hosts.agents._common.results import strings_in
 from hookit_actors.hosts.agents._common.settings_files import member
 from hookit_actors.hosts.agents._common.tools import PatchTool, Tool
@@ -20,7 +20,7 @@ _TOOLS = {
 }
 
 
-def _normalise(request: Request) -> Json:
+def _normalise(request: AgentRequest) -> Json:
     return {"session_id": "unnamed", "cwd": request.environment["DEVIN_PROJECT_DIR"]} | request.payload
 
 

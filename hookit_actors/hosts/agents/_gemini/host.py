@@ -7,7 +7,7 @@ from pathlib import Path
 from hookit_actors._model.kinds import WaitingReason
 from hookit_actors.hosts.agents._common.added_directories import DirectoryRecords
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.host import Host, Request
+from hookit_actors.hosts.agents._common.host import AgentRequest, Host
 from hookit_actors.hosts.agents._common.tools import Tool
 from hookit_actors.hosts.agents._gemini import tools
 from hookit_actors.hosts.agents._gemini.replies import REPLIES
@@ -17,13 +17,13 @@ _HEADLESS_OPTION = re.compile(r"-[a-z]*p|--prompt($|=)")
 _TERMINALS = ("/dev/pts/", "/dev/tty")
 
 
-def _can_ask(request: Request, tool: Tool) -> bool:
+def _can_ask(request: AgentRequest, tool: Tool) -> bool:
     """Some of its other tools run without the question, and with nobody there it waits for ever."""
     has_dialog = (tool in tools.TOOLS.values() and tool.name != "web_fetch") or tool.name.startswith("mcp__")
     return has_dialog and _is_interactive(request)
 
 
-def _is_interactive(request: Request) -> bool:
+def _is_interactive(request: AgentRequest) -> bool:
     """The payload does not say, so this looks at what Gemini itself goes by. Without /proc, the answer is no."""
     if "true" in (request.environment.get("CI"), request.environment.get("GITHUB_ACTIONS")):
         return False

@@ -9,7 +9,7 @@ from hookit_actors import EventError
 from hookit_actors._model.text import quoted
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.blind_spots import BlindSpot
-from hookit_actors.hosts.agents._common.host import Request, ToolOutput
+from hookit_actors.hosts.agents._common.host import AgentRequest, ToolOutput
 from hookit_actors.hosts.agents._common.results import llm_content_blocks
 from hookit_actors.hosts.agents._common.tools import Part, Tool, mcp_tool, one_for_each, texts_in
 
@@ -80,7 +80,7 @@ OTHER_TOOLS = (
 )
 
 
-def find_tool(request: Request) -> Tool | None:
+def find_tool(request: AgentRequest) -> Tool | None:
     context = request.payload.get("mcp_context")
     return mcp_tool(context["server_name"], context["tool_name"]) if context else None
 
@@ -90,7 +90,7 @@ def read_result(payload: Json) -> ToolOutput:
     return ToolOutput(llm_content_blocks(response), is_error=bool(response.get("error")))
 
 
-def blind_spot(request: Request) -> BlindSpot:
+def blind_spot(request: AgentRequest) -> BlindSpot:
     tool = request.payload["tool_name"]
     arguments = request.payload["tool_input"]
     if tool == "replace" and arguments.get("old_string") != "":

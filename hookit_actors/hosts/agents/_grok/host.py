@@ -1,17 +1,17 @@
 """Grok CLI's Events, and what it can do. It may approve a call that we ask about by itself, so it never asks."""
 
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.host import Host, Request
+from hookit_actors.hosts.agents._common.host import AgentRequest, Host
 from hookit_actors.hosts.agents._grok import sessions, tools
 from hookit_actors.hosts.agents._grok.replies import REPLIES
 
 
-def _skips(request: Request) -> bool:
+def _skips(request: AgentRequest) -> bool:
     """It sends one more stop as it shuts down."""
     return request.event == "agent_end" and request.payload.get("reason") in ("shutdown", "channel_closed")
 
 
-def _normalise(request: Request) -> Json:
+def _normalise(request: AgentRequest) -> Json:
     """A subagent has a session of its own, in whichever folder the model chose. It stays under its parent's Hooks."""
     payload = request.payload | {"notification_type": request.payload.get("notificationType", "")}
     if "subagentType" not in payload:

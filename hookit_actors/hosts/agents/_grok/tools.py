@@ -8,7 +8,7 @@ from hookit_actors import EventError
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.blind_spots import BlindSpot
 from hookit_actors.hosts.agents._common.guessing import guessing_all_but
-from hookit_actors.hosts.agents._common.host import Request, ToolOutput
+from hookit_actors.hosts.agents._common.host import AgentRequest, ToolOutput
 from hookit_actors.hosts.agents._common.settings_files import member
 from hookit_actors.hosts.agents._common.tools import Part, Tool, mcp_tool
 from hookit_actors.hosts.agents._grok import results
@@ -65,7 +65,7 @@ class _McpTool(Tool):
         return arguments | {"tool_input": new_input}
 
 
-def find_tool(request: Request) -> Tool | None:
+def find_tool(request: AgentRequest) -> Tool | None:
     payload = request.payload
     if payload.get("toolInputTruncated"):
         raise EventError("Grok CLI shows hooks only the first 128 KiB of a call. Do it in smaller steps")
@@ -87,7 +87,7 @@ def read_result(payload: Json) -> ToolOutput:
     return ToolOutput(text, is_error=member(response, "type") == "Bash" and response.get("exit_code") != 0)
 
 
-def blind_spot(request: Request) -> BlindSpot:
+def blind_spot(request: AgentRequest) -> BlindSpot:
     """The model is handed a monitor's lines with no Event that could change them."""
     if request.payload["tool_name"] == "monitor":
         return BlindSpot(unseen_tools=["bash"], advice=_IN_PLACE_OF_A_MONITOR)

@@ -7,7 +7,7 @@ from hookit_actors._catalog.stamps import Stamps
 from hookit_actors._catalog.worktrees import work_tree_top
 from hookit_actors.hosts.agents._common.answer import Json, mcp_blocks
 from hookit_actors.hosts.agents._common.blind_spots import BlindSpot, reads_of
-from hookit_actors.hosts.agents._common.host import Request, ToolOutput
+from hookit_actors.hosts.agents._common.host import AgentRequest, ToolOutput
 from hookit_actors.hosts.agents._common.tools import PatchTool, Tool, mcp_tool
 
 _MENTION = re.compile(r"(?<![A-Za-z0-9_`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)")
@@ -26,7 +26,7 @@ TOOLS = {
 OTHER_TOOLS = ("lsp", "question", "skill", "task", "todowrite", "webfetch", "websearch")
 
 
-def find_tool(request: Request) -> Tool | None:
+def find_tool(request: AgentRequest) -> Tool | None:
     """An MCP tool is called SERVER_TOOL."""
     name = request.payload["tool_name"]
     servers = [_NOT_IN_A_NAME.sub("_", server) for server in request.payload.get("mcp_servers", ())]
@@ -43,7 +43,7 @@ def read_result(payload: Json) -> ToolOutput:
     return ToolOutput(mcp_blocks(response["content"]), is_error=bool(response.get("isError")))
 
 
-def blind_spot(request: Request) -> BlindSpot:
+def blind_spot(request: AgentRequest) -> BlindSpot:
     """It reads each `@file` in a subagent's prompt with no Event, from the top of the work tree."""
     payload = request.payload
     if payload["tool_name"] != "task":

@@ -4,7 +4,7 @@ import re
 
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.blind_spots import BlindSpot, background_output
-from hookit_actors.hosts.agents._common.host import Request, ToolOutput
+from hookit_actors.hosts.agents._common.host import AgentRequest, ToolOutput
 from hookit_actors.hosts.agents._common.results import llm_content_blocks
 from hookit_actors.hosts.agents._common.tools import Tool
 
@@ -56,7 +56,7 @@ def read_result(payload: Json) -> ToolOutput:
     return ToolOutput(llm_content_blocks(payload["tool_response"]))
 
 
-def blind_spot(request: Request) -> BlindSpot:
+def blind_spot(request: AgentRequest) -> BlindSpot:
     """The model is handed a monitor's lines, and the last output of a background command, with no Event."""
     tool = request.payload["tool_name"]
     arguments = request.payload["tool_input"]

@@ -10,7 +10,7 @@ from typing import Any
 
 from hookit_actors import EventError, HookitError, Outcome, Pending
 from hookit_actors.hosts.agents._client import protocol
-from hookit_actors.hosts.agents._common.host import Request
+from hookit_actors.hosts.agents._common.host import AgentRequest
 
 _CLIENT_TIMEOUT_SECONDS = 30  # For a client that has stopped sending or reading.
 _STEP_TIMEOUT_SECONDS = 120  # For our own work, such as loading a Catalog. Hooks have their own timeouts.
@@ -29,8 +29,8 @@ class ClientConnection:
         self._pending: Pending | None = None
         self._step_began = time.monotonic()
 
-    def receive(self) -> tuple[str, Request, bytes]:
-        """Read the whole request. Returns the agent's name, the Request with an empty payload, and the raw payload."""
+    def receive(self) -> tuple[str, AgentRequest, bytes]:
+        """Read the whole request. Returns the agent's name, the request with an empty payload, and the raw payload."""
         received = bytearray()
         while chunk := self._stream.recv(_CHUNK):
             if len(received) <= _MAX_REQUEST_BYTES:
@@ -43,7 +43,7 @@ class ClientConnection:
         if version != protocol.VERSION.decode():
             raise HookitError("its server is from another version.")
         agent, event, parent_pid, cwd, *variables = fields
-        request = Request(
+        request = AgentRequest(
             event=event,
             payload={},
             cwd=cwd,

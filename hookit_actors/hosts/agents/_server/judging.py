@@ -26,10 +26,10 @@ from hookit_actors._model.text import printable
 from hookit_actors.hosts._core.allowances import local_user
 from hookit_actors.hosts._core.allowing import Attempt
 from hookit_actors.hosts._core.self_approval import SELF_APPROVAL, approves_itself
-from hookit_actors.hosts.agents._common.answer import AgentAnswer, paragraphs, text_of
+from hookit_actors.hosts.agents._common.answer import AgentAnswer, distinct_paragraphs, text_of
 from hookit_actors.hosts.agents._common.blind_spots import BlindSpot
 from hookit_actors.hosts.agents._common.calls import TranslatedCall
-from hookit_actors.hosts.agents._common.host import Request
+from hookit_actors.hosts.agents._common.host import AgentRequest
 from hookit_actors.hosts.agents._server.agent_session import AgentSession, AskedCall
 from hookit_actors.hosts.agents._server.effects import Delivery
 from hookit_actors.hosts.agents._server.probe import PROBE_ANSWER, PROBE_SESSION
@@ -47,7 +47,7 @@ _UNSEEN_CHANGE = (
 )
 
 
-def judge(session: AgentSession, request: Request, *, wait: Callable[[Pending], Outcome]) -> AgentAnswer:
+def judge(session: AgentSession, request: AgentRequest, *, wait: Callable[[Pending], Outcome]) -> AgentAnswer:
     """Raises if the Catalog is broken or the payload cannot be read. The client then fails closed."""
     has_own_session = session.host.parent_session(request.payload) is not None
     if has_own_session and request.event not in ("tool_call", "tool_result", "agent_waiting"):
@@ -60,7 +60,7 @@ def judge(session: AgentSession, request: Request, *, wait: Callable[[Pending], 
 class _Judging:
     """One request, which may take several Evaluations."""
 
-    def __init__(self, session: AgentSession, request: Request, wait: Callable[[Pending], Outcome]) -> None:
+    def __init__(self, session: AgentSession, request: AgentRequest, wait: Callable[[Pending], Outcome]) -> None:
         self._session = session
         self._engine_session = session.current(request.payload.get("cwd"))
         self._host = session.host
@@ -107,7 +107,7 @@ class _Judging:
         else:
             attempt = Attempt(allowances, self._engine_session, parts, cwd=call.cwd)
             outcomes = self._judge_parts(call, parts, blind_spot, allowed_hooks=attempt.allowed_hooks)
-            self._settle(attempt, outcomes, key=call.key(self._answer.input))
+            self._record_attempt(attempt, outcomes, key=call.key(self._answer.input))
 
     def tool_result(self) -> None:
         call = TranslatedCall.read(self._host, self._request)
@@ -128,7 +128,7 @@ class _Judging:
             elif plan.result is not None:
                 content = self._answer.result = thaw(plan.result.content)
         if refusals:
-            self._answer.withhold(paragraphs(list(dict.fromkeys(refusals))))
+            self._answer.withhold(distinct_paragraphs(refusals))
         if self._answer.result is not None and not self._host.replies.can_replace_result(self._payload):
             self._keep_back_a_result()
         # This comes last, so that the end of the turn learns of a failure whose judging was cut short.
@@ -207,26 +207,26 @@ class _Judging:
         elif is_unseen:
             refusals.append(_UNSEEN.format(agent=self._host.title, advice=blind_spot.advice))
         if refusals:
-            self._answer.refusal = paragraphs(list(dict.fromkeys(refusals)))
+            self._answer.refusal = distinct_paragraphs(refusals)
             self._answer.input = None
         elif questions:
-            self._answer.question = paragraphs(list(dict.fromkeys(questions)))
+            self._answer.question = distinct_paragraphs(questions)
             with self._session.lock:
                 self._session.asked[call.key(self._answer.input)] = AskedCall(asked)
         return outcomes
 
-    def _settle(self, attempt: Attempt, outcomes: list[Outcome], *, key: str) -> None:
+    def _record_attempt(self, attempt: Attempt, outcomes: list[Outcome], *, key: str) -> None:
         if self._answer.refusal:
-            self._answer.refusal = attempt.is_refused(outcomes, self._answer.refusal)
+            self._answer.refusal = attempt.record_refusal(outcomes, self._answer.refusal)
             if attempt.id and not self._host.shows_whole_refusal:
                 self._answer.notices.append(f"hookit: to allow it once, send `hookit allow {attempt.id}`.")
         elif self._answer.question:
-            self._answer.question = attempt.is_asked(outcomes, self._answer.question)
+            self._answer.question = attempt.record_question(outcomes, self._answer.question)
             with self._session.lock:
                 if asked := self._session.asked.get(key):
                     asked.id = attempt.id
         else:
-            attempt.proceeds(outcomes)
+            attempt.record_pass(outcomes)
 
     def _record_approval(self, call: AskedCall) -> None:
         for part in call.parts:
@@ -258,7 +258,7 @@ class _Judging:
                     self._session.carryover.context.append(
                         _IN_ITS_PLACE.format(text=json.dumps(text, ensure_ascii=False))
                     )
-        return paragraphs(list(dict.fromkeys(reasons))) or None
+        return distinct_paragraphs(reasons) or None
 
     def _keep_back_a_result(self) -> None:
         """Stopping the run is the only way left to keep it from the model."""

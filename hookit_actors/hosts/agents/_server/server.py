@@ -26,7 +26,7 @@ from hookit_actors.hosts.agents._client import protocol
 from hookit_actors.hosts.agents._client.recovery import start_lock
 from hookit_actors.hosts.agents._client.unanswered import answer_without_server
 from hookit_actors.hosts.agents._client.world import install_stamp
-from hookit_actors.hosts.agents._common.host import Host, Request
+from hookit_actors.hosts.agents._common.host import AgentRequest, Host
 from hookit_actors.hosts.agents._server.carryover import CarryoverStore
 from hookit_actors.hosts.agents._server.connection import ClientConnection, parse_payload
 from hookit_actors.hosts.agents._server.judging import judge
@@ -176,7 +176,9 @@ class Server:
         except BaseException as error:  # Whatever ends this thread, the client must hear of it.
             connection.fail(_reason(error))
 
-    def _answer(self, connection: ClientConnection, entry_owner: str, request: Request, raw_payload: bytes) -> None:
+    def _answer(
+        self, connection: ClientConnection, entry_owner: str, request: AgentRequest, raw_payload: bytes
+    ) -> None:
         host = _table.hosts()[entry_owner]
         try:
             request = request._replace(payload=parse_payload(raw_payload))
@@ -191,7 +193,7 @@ class Server:
         finally:
             self._last_event = time.monotonic()
 
-    def _caller_to_answer(self, entry_owner: str, request: Request, raw_payload: bytes) -> Host | None:
+    def _caller_to_answer(self, entry_owner: str, request: AgentRequest, raw_payload: bytes) -> Host | None:
         """Return the agent that has called. None if this is no Event of that agent, or another entry has it judged."""
         name = _table.caller_of(entry_owner, request.payload, request.environment)
         if name is None:
@@ -205,7 +207,7 @@ class Server:
             return None
         return host
 
-    def _judge(self, connection: ClientConnection, host: Host, request: Request) -> bytes:
+    def _judge(self, connection: ClientConnection, host: Host, request: AgentRequest) -> bytes:
         with self._sessions.use(self._engine, host, request) as session:
             if request.event == "session_end":  # Agents wait only a second for this one, and use no answer.
                 connection.answer(b"")
@@ -237,7 +239,7 @@ def _remove_leftovers() -> None:
                 path.unlink()
 
 
-def _fail_closed(host: Host, request: Request, reason: str) -> bytes:
+def _fail_closed(host: Host, request: AgentRequest, reason: str) -> bytes:
     """A reply must name the agent's own Event, which a malformed payload may not."""
     native_event = next(native for native, event in host.events.items() if event == request.event)
     payload = {"hook_event_name": native_event} | request.payload

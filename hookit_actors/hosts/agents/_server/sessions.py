@@ -17,7 +17,7 @@ from hookit_actors.hosts._core.allowing import SessionAllowances
 from hookit_actors.hosts._core.guarded import GuardedSession
 from hookit_actors.hosts.agents._common.added_directories import AddedDirectories
 from hookit_actors.hosts.agents._common.answer import Json
-from hookit_actors.hosts.agents._common.host import Host, Request
+from hookit_actors.hosts.agents._common.host import AgentRequest, Host
 from hookit_actors.hosts.agents._common.variables import moved_folder
 from hookit_actors.hosts.agents._server.agent_session import AgentSession
 from hookit_actors.hosts.agents._server.carryover import MAX_UNTOLD, Carryover, CarryoverStore
@@ -98,7 +98,7 @@ class Sessions:
         self._untold: collections.deque[str] = collections.deque(maxlen=MAX_UNTOLD)
 
     @contextlib.contextmanager
-    def use(self, engine: Engine, host: Host, request: Request) -> Iterator[ServedSession]:
+    def use(self, engine: Engine, host: Host, request: AgentRequest) -> Iterator[ServedSession]:
         parent = host.parent_session(request.payload)
         id = parent or request.payload[host.keys.session_id]
         directory = os.path.abspath(os.path.join(request.cwd, host.session_directory(request)))
@@ -202,7 +202,7 @@ class Sessions:
         self._closed_one.notify_all()
 
 
-def _is_taken_over(session: ServedSession, request: Request) -> bool:
+def _is_taken_over(session: ServedSession, request: AgentRequest) -> bool:
     """Whether another process of the agent resumes the session, and its commands must get that one's environment."""
     is_start = request.event == "session_start" and request.payload.get("source") != "compact"
     return is_start and request.environment != session.environment

@@ -10,7 +10,7 @@ from hookit_actors import EventError
 from hookit_actors.hosts.agents import _table
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.calls import TranslatedCall
-from hookit_actors.hosts.agents._common.host import Request
+from hookit_actors.hosts.agents._common.host import AgentRequest
 
 _NOT_IN_A_PATH = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 
@@ -110,6 +110,6 @@ def as_hooks_see_it(agent: str, call: AgentCall, file: Path, line: int) -> list[
     if host is None:  # Pi needs no translation, since Hooks know tools by its names.
         return [recorded]
     payload = {host.keys.tool_name: call.name, host.keys.arguments: call.arguments, "cwd": cwd, **(call.payload or {})}
-    request = Request(event="tool_call", payload=payload, cwd=call.directory, environment=os.environ, parent_pid=0)
+    request = AgentRequest(event="tool_call", payload=payload, cwd=call.directory, environment=os.environ, parent_pid=0)
     live = TranslatedCall.read(host, request)
     return [recorded._replace(cwd=live.cwd or cwd, tool_name=part.tool_name, input=part.input) for part in live.parts]

@@ -6,7 +6,7 @@ from hookit_actors import EventError
 from hookit_actors._model import claude_names
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.guessing import guessing_all_but
-from hookit_actors.hosts.agents._common.host import Host, Request, ToolOutput
+from hookit_actors.hosts.agents._common.host import AgentRequest, Host, ToolOutput
 from hookit_actors.hosts.agents._common.results import strings_in
 from hookit_actors.hosts.agents._common.tools import decode_json_arguments
 from hookit_actors.hosts.agents._unknown.replies import REPLIES
@@ -26,7 +26,7 @@ def _first(payload: Json, keys: tuple[str, ...]) -> Any:
     return next((payload[key] for key in keys if payload.get(key) not in (None, "")), None)
 
 
-def _normalise(request: Request) -> Json:
+def _normalise(request: AgentRequest) -> Json:
     payload = request.payload
     found = {key: value for key, spellings in _SPELLINGS.items() if (value := _first(payload, spellings)) is not None}
     usual = payload | {"session_id": "unnamed", "cwd": request.cwd} | found

@@ -2,7 +2,7 @@
 
 from hookit_actors.hosts.agents._common.answer import Json
 from hookit_actors.hosts.agents._common.guessing import guessing_all_but
-from hookit_actors.hosts.agents._common.host import Host, Request, ToolOutput
+from hookit_actors.hosts.agents._common.host import AgentRequest, Host, ToolOutput
 from hookit_actors.hosts.agents._common.results import strings_in
 from hookit_actors.hosts.agents._common.tools import PatchTool, Tool, mcp_tool, one_for_each, texts_in
 from hookit_actors.hosts.agents._vscode.replies import REPLIES
@@ -29,7 +29,7 @@ _OTHER_TOOLS = ("get_errors", "manage_todo_list", "memory", "runSubagent", "runT
 _guess = guessing_all_but(_TOOLS, _OTHER_TOOLS)
 
 
-def _find_tool(request: Request) -> Tool | None:
+def _find_tool(request: AgentRequest) -> Tool | None:
     name = request.payload["tool_name"]
     if name.startswith("mcp_") and not name.startswith("mcp__"):
         server, _, tool = name.removeprefix("mcp_").partition("_")
@@ -37,7 +37,7 @@ def _find_tool(request: Request) -> Tool | None:
     return _guess(request)
 
 
-def _normalise(request: Request) -> Json:
+def _normalise(request: AgentRequest) -> Json:
     """With no folder open, it sends no `cwd`."""
     return {"cwd": request.cwd} | request.payload
 
