@@ -15,12 +15,12 @@ from hookit_actors.hosts.agents._server.control import sandbox_folder
 from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.comparing import Comparer
 from hookit_actors.stock._checkpoints.location import store_folder
-from hookit_actors.stock._checkpoints.paths import is_inside, with_parents
 from hookit_actors.stock._checkpoints.records import Checkpoint
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._checkpoints.store import CheckpointStore, StoreError, stores_beside
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._git.program import Git
+from hookit_actors.stock._paths import is_inside, with_parents
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

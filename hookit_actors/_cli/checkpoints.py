@@ -11,9 +11,9 @@ from hookit_actors._cli.checkpoint_stores import ProjectCheckpoints, find_store,
 from hookit_actors._cli.terminal import fitted, line_width, require_consent, say, say_json
 from hookit_actors._cli.undo_text import next_call, when
 from hookit_actors._model.text import printable, shortened
-from hookit_actors.stock._checkpoints.paths import git_directory_around
 from hookit_actors.stock._checkpoints.records import Checkpoint
 from hookit_actors.stock._checkpoints.store import CheckpointStore
+from hookit_actors.stock._paths import git_directory_around
 
 _MOST_SHOWN = 20
 

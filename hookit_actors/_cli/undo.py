@@ -16,12 +16,12 @@ from hookit_actors._cli.terminal import complain, counted, say
 from hookit_actors._model.text import quoted
 from hookit_actors.errors import HookitError
 from hookit_actors.stock._checkpoints.choosing import UndoChoice, choose, still_missing
-from hookit_actors.stock._checkpoints.paths import real_location, shown_path
 from hookit_actors.stock._checkpoints.planning import Planner, UndoPlan, UndoRequest
 from hookit_actors.stock._checkpoints.records import Checkpoint, Undo
 from hookit_actors.stock._checkpoints.restoring import EarlierFiles, Restorer
 from hookit_actors.stock._checkpoints.settings import MIB
 from hookit_actors.stock._deadline import Deadline
+from hookit_actors.stock._paths import real_location, shown_path
 
 _ID = re.compile(r"[0-9a-f]{8}")
 _PROGRESS_SECONDS = 1.0

@@ -15,11 +15,11 @@ from hookit_actors.errors import HookitError
 from hookit_actors.stock._checkpoints.comparing import FileDifference, work_tree_of
 from hookit_actors.stock._checkpoints.content import read_chunks
 from hookit_actors.stock._checkpoints.deletions import Deletion
-from hookit_actors.stock._checkpoints.paths import git_directory_around, shown_path
 from hookit_actors.stock._checkpoints.planning import Hold, UndoPlan
 from hookit_actors.stock._checkpoints.records import Checkpoint
 from hookit_actors.stock._checkpoints.restoring import EarlierFiles
 from hookit_actors.stock._cleaning import main_value
+from hookit_actors.stock._paths import git_directory_around, shown_path
 
 _MOST_REPLACED = 200
 _MOST_LISTED = 20

@@ -2,7 +2,7 @@
 
 from hookit_actors.hosts._jsonrpc.connection import Connection, take_standard_streams
 from hookit_actors.hosts._jsonrpc.dispatcher import Dispatcher, Method, Methods, by_keywords
-from hookit_actors.hosts._jsonrpc.messages import InvalidParams, Request, RequestId
+from hookit_actors.hosts._jsonrpc.messages import InvalidParams, RequestId, RpcRequest
 
 __all__ = [
     "Connection",
@@ -10,8 +10,8 @@ __all__ = [
     "InvalidParams",
     "Method",
     "Methods",
-    "Request",
     "RequestId",
+    "RpcRequest",
     "by_keywords",
     "take_standard_streams",
 ]

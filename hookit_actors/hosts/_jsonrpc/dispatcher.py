@@ -10,9 +10,9 @@ from hookit_actors._model.faults import logger
 from hookit_actors._model.text import printable, quoted, suggestion
 from hookit_actors.hosts._jsonrpc import messages
 from hookit_actors.hosts._jsonrpc.connection import Connection
-from hookit_actors.hosts._jsonrpc.messages import ErrorCode, ProtocolError, Request
+from hookit_actors.hosts._jsonrpc.messages import ErrorCode, ProtocolError, RpcRequest
 
-Method = Callable[[Request], object]
+Method = Callable[[RpcRequest], object]
 """Returns the result. One that takes time returns a Future of it instead, so that it holds up no other request."""
 
 Methods = Mapping[str, Method]

@@ -44,7 +44,7 @@ class InvalidParams(ProtocolError):
         super().__init__(ErrorCode.INVALID_PARAMS, message)
 
 
-class Request(NamedTuple):
+class RpcRequest(NamedTuple):
     id: RequestId
     method: str
     params: dict[str, Any]
@@ -93,14 +93,14 @@ def is_notification(message: Any) -> bool:
     return isinstance(message, dict) and "id" not in message and _request_problem(message) is None
 
 
-def read_request(message: Any) -> Request:
+def read_request(message: Any) -> RpcRequest:
     """Raises ProtocolError."""
     if problem := _request_problem(message):
         raise ProtocolError(ErrorCode.INVALID_REQUEST, problem)
     params = message.get("params") or {}
     if not isinstance(params, dict):
         raise InvalidParams("params must be an object, with each value under its name")
-    return Request(id_of(message), message["method"], params)
+    return RpcRequest(id_of(message), message["method"], params)
 
 
 def _request_problem(message: Any) -> str | None:

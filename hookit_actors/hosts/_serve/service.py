@@ -9,7 +9,7 @@ import attrs
 
 from hookit_actors import Engine, EngineError, Event, Outcome, Pending, Session, Stats, ToolCall
 from hookit_actors._model.text import quoted
-from hookit_actors.hosts._jsonrpc import InvalidParams, Methods, Request
+from hookit_actors.hosts._jsonrpc import InvalidParams, Methods, RpcRequest
 from hookit_actors.hosts._serve import protocol
 from hookit_actors.hosts._serve.catalogs import load_catalogs
 from hookit_actors.hosts._serve.loader import Loader
@@ -47,7 +47,7 @@ class Service:
     def methods(self) -> Methods:
         return dict.fromkeys(protocol.SIGNATURES, self._take)
 
-    def _take(self, request: Request) -> object:
+    def _take(self, request: RpcRequest) -> object:
         params: object = protocol.read_params(protocol.SIGNATURES[request.method].params, request.params)
         work = functools.partial(self._perform, request, params)
         subject = _subject_of(params)
@@ -63,7 +63,7 @@ class Service:
         served = self._sessions.get(params.session) if isinstance(params, protocol.SessionParams) else None
         return _Subject("group", served.session.group if served else None)
 
-    def _perform(self, request: Request, params: object) -> object:
+    def _perform(self, request: RpcRequest, params: object) -> object:
         handlers: dict[str, _Handler] = {
             "session.open": self._open,
             "session.evaluate": functools.partial(self._evaluate, request_id=request.id),

@@ -14,7 +14,6 @@ from hookit_actors.stock._checkpoints import retention
 from hookit_actors.stock._checkpoints.coverage import Coverage, coverage_of
 from hookit_actors.stock._checkpoints.deletions import Deletion, DeletionWatch
 from hookit_actors.stock._checkpoints.location import store_folder
-from hookit_actors.stock._checkpoints.paths import is_inside_any, listed_paths
 from hookit_actors.stock._checkpoints.pool import StorePool
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission
 from hookit_actors.stock._checkpoints.saving import Saved, Saver
@@ -24,6 +23,7 @@ from hookit_actors.stock._checkpoints.store import CheckpointStore, StoreError, 
 from hookit_actors.stock._cleaning import SecretCleaner
 from hookit_actors.stock._deadline import Deadline, OutOfTime
 from hookit_actors.stock._git.program import Git
+from hookit_actors.stock._paths import is_inside_any, listed_paths
 
 _PROGRESS_SECONDS = 3.0
 _OUT_OF_TIME = str(Omission.OUT_OF_TIME.explanation)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from hookit_actors.stock._checkpoints.comparing import Comparer
 from hookit_actors.stock._checkpoints.deletions import Deletion
-from hookit_actors.stock._checkpoints.paths import git_directory_around
 from hookit_actors.stock._checkpoints.planning import Planner, UndoPlan, UndoRequest
 from hookit_actors.stock._checkpoints.records import Checkpoint, PathState, Version
+from hookit_actors.stock._paths import git_directory_around
 
 
 class UndoChoice(NamedTuple):

@@ -10,12 +10,6 @@ from typing import NamedTuple
 
 from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.content import digests_of_file, is_same_kind
-from hookit_actors.stock._checkpoints.paths import (
-    git_directory_around,
-    is_inside,
-    is_reached_through_no_link,
-    with_parents,
-)
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, WorkTree, stamp_of
 from hookit_actors.stock._checkpoints.scanning import ProjectScanner, Scan
 from hookit_actors.stock._checkpoints.settings import Settings
@@ -23,6 +17,12 @@ from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._git.program import Git, GitError
 from hookit_actors.stock._git.repository import Repository
 from hookit_actors.stock._git.shadow import Shadow
+from hookit_actors.stock._paths import (
+    git_directory_around,
+    is_inside,
+    is_reached_through_no_link,
+    with_parents,
+)
 
 
 class GitView:

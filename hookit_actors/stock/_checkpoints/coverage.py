@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hookit_actors import EventError, Invocation, Operation, ToolCall
 from hookit_actors.stock import _disk
-from hookit_actors.stock._checkpoints.paths import is_inside, real_location
+from hookit_actors.stock._paths import UNKNOWN_PART, is_inside, real_location
 
 # Agents' own tools that leave the project's files alone, in lower case and without underscores.
 _HARMLESS_TOOLS = frozenset(
@@ -17,7 +17,6 @@ _HARMLESS_TOOLS = frozenset(
         *("askuser", "askuserquestion", "question", "enterplanmode", "exitplanmode"),
     }
 )
-_UNKNOWN = "…"
 
 
 class Coverage(NamedTuple):
@@ -71,10 +70,10 @@ def coverage_of(invocation: Invocation) -> Coverage | None:
 def _written(operation: Operation) -> Iterable[str]:
     """Of a path that is partly unknown, as in `find data -delete`, the folder that is known."""
     for path in operation.writes:
-        if _UNKNOWN not in path or _disk.exists(path):
+        if UNKNOWN_PART not in path or _disk.exists(path):
             yield path
         elif path.startswith("/"):
-            yield os.path.dirname(path.partition(_UNKNOWN)[0])
+            yield os.path.dirname(path.partition(UNKNOWN_PART)[0])
 
 
 def _within(roots: list[str], paths: Iterable[str]) -> frozenset[str]:

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hookit_actors.stock._checkpoints.coverage import Coverage
-from hookit_actors.stock._checkpoints.paths import git_directory_around, is_inside_any
 from hookit_actors.stock._checkpoints.records import Checkpoint, PathState, Version
 from hookit_actors.stock._checkpoints.saving import Saved
 from hookit_actors.stock._checkpoints.store import CheckpointStore
+from hookit_actors.stock._paths import git_directory_around, is_inside_any
 
 _MOST_RUNNING_CALLS = 16
 

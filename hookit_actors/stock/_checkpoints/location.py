@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from hookit_actors.stock._checkpoints.paths import is_inside
+from hookit_actors.stock._paths import is_inside
 
 FOLDER_NAME = "hookit-checkpoints"
 

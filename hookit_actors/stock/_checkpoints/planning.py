@@ -10,14 +10,14 @@ import attrs
 
 from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.comparing import Comparer, FileDifference, GitView, work_tree_of
-from hookit_actors.stock._checkpoints.paths import (
+from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, WorkTree
+from hookit_actors.stock._paths import (
     git_directory_around,
     is_inside,
     is_inside_any,
     is_real_folder,
     with_parents,
 )
-from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, WorkTree
 
 # SQLite's journals make sense only beside the database as it was at the same moment.
 _JOURNAL_SUFFIXES = ("-wal", "-shm", "-journal")

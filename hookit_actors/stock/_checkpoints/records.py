@@ -6,8 +6,8 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hookit_actors.stock._checkpoints.paths import is_inside_any
 from hookit_actors.stock._git.repository import Repository
+from hookit_actors.stock._paths import is_inside_any
 
 
 class PathState(enum.StrEnum):

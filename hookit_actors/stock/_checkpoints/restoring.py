@@ -18,7 +18,6 @@ from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.comparing import FileDifference, GitView
 from hookit_actors.stock._checkpoints.content import read_chunks
 from hookit_actors.stock._checkpoints.location import folder_name
-from hookit_actors.stock._checkpoints.paths import is_reached_through_no_link, is_real_folder
 from hookit_actors.stock._checkpoints.planning import UndoPlan
 from hookit_actors.stock._checkpoints.records import Checkpoint, Undo, Version, stamp_of
 from hookit_actors.stock._checkpoints.saving import Progress, Saver
@@ -27,6 +26,7 @@ from hookit_actors.stock._checkpoints.settings import UNDO_TEMPORARY_PREFIX, Set
 from hookit_actors.stock._checkpoints.store import CheckpointStore, StoreError
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._git.program import GitError
+from hookit_actors.stock._paths import is_reached_through_no_link, is_real_folder
 
 # O_PATH needs no permission to list the folder. macOS lacks it.
 _FOLDER_FLAGS = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW

@@ -17,13 +17,13 @@ from hookit_actors.stock._checkpoints.content import (
     read_chunks_in_child,
     rechunked,
 )
-from hookit_actors.stock._checkpoints.paths import git_directory_around, is_inside_any
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, stamp_of
 from hookit_actors.stock._checkpoints.scanning import Scan, StagedContent
 from hookit_actors.stock._checkpoints.settings import MIB, Settings
 from hookit_actors.stock._checkpoints.store import CheckpointStore
 from hookit_actors.stock._deadline import Deadline, OutOfTime
 from hookit_actors.stock._git.program import GitError
+from hookit_actors.stock._paths import git_directory_around, is_inside_any
 
 _BATCH_BYTES = 4 * MIB
 _SPARE_DISK_BYTES = MIB // 4  # for the checkpoint's own record

@@ -10,14 +10,6 @@ import attrs
 
 from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.location import FOLDER_NAME, folder_name
-from hookit_actors.stock._checkpoints.paths import (
-    git_directory_around,
-    is_inside,
-    is_inside_any,
-    is_reached_through_no_link,
-    is_real_folder,
-    with_parents,
-)
 from hookit_actors.stock._checkpoints.records import Omission, WorkTree
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._deadline import Deadline
@@ -25,6 +17,14 @@ from hookit_actors.stock._git.program import Git, GitError
 from hookit_actors.stock._git.repository import Repository
 from hookit_actors.stock._git.shadow import Shadow
 from hookit_actors.stock._git.status import Blob, Status
+from hookit_actors.stock._paths import (
+    git_directory_around,
+    is_inside,
+    is_inside_any,
+    is_reached_through_no_link,
+    is_real_folder,
+    with_parents,
+)
 
 
 class StagedContent(NamedTuple):
@@ -46,7 +46,7 @@ class Scan:
     git_problems: list[str] = attrs.Factory(list)
 
 
-class _Place(NamedTuple):
+class _ScanRules(NamedTuple):
     """The rules for a part of the disk that git does not list for us."""
 
     is_ignored: bool = False
@@ -54,9 +54,9 @@ class _Place(NamedTuple):
 
 
 _STORES = f"{FOLDER_NAME}/"
-_NO_REPOSITORY = _Place()
-_IGNORED = _Place(is_ignored=True)
-_NESTED = _Place(is_nested=True)
+_NO_REPOSITORY = _ScanRules()
+_IGNORED = _ScanRules(is_ignored=True)
+_NESTED = _ScanRules(is_nested=True)
 
 
 class ProjectScanner:
@@ -144,17 +144,17 @@ class ProjectScanner:
         untracked = [prefix + path for path in status.untracked if path[-1] != "/" and _STORES not in path]
         self._scan.files += untracked if is_whole else [path for path in untracked if is_inside_any(path, self._scope)]
         nested = [path for path in status.untracked if path[-1] == "/"]
-        for paths, place in ((nested, _NESTED), (status.ignored, _IGNORED)):
+        for paths, rules in ((nested, _NESTED), (status.ignored, _IGNORED)):
             found = []
             for path in (prefix + each.removesuffix("/") for each in paths):
-                if place == _IGNORED and is_inside(self._roots[0], path) and self._own_repository == shadow.repository:
+                if rules == _IGNORED and is_inside(self._roots[0], path) and self._own_repository == shadow.repository:
                     # A repository around the project that ignores all of it, as one for dotfiles does, is not its own.
                     self._add_without_git(target for target in targets if is_inside(target, path))
                 elif is_inside_any(path, self._scope):
                     found.append(path)
                 else:  # Git names a whole ignored folder, even when it is asked about a part of it.
                     found += [target for target in targets if is_inside(target, path)]
-            self._add_unlisted(found, place)
+            self._add_unlisted(found, rules)
 
     def _add_submodule(self, path: str, targets_inside: list[str]) -> None:
         repository = Repository.at(path) if is_reached_through_no_link(path) else None
@@ -191,94 +191,94 @@ class ProjectScanner:
             else:
                 self._add_unlisted([target], _NO_REPOSITORY)
 
-    def _add_unlisted(self, paths: Iterable[str], place: _Place) -> None:
+    def _add_unlisted(self, paths: Iterable[str], rules: _ScanRules) -> None:
         """Take these files and folders if the call names them, or while they are few and small."""
         loose_files: dict[str, list[str]] = defaultdict(list)
         for path in paths:
             self._deadline.check()
             is_folder = is_real_folder(path)
-            if self._is_skipped(path, place, is_folder=is_folder):
+            if self._is_skipped(path, rules, is_folder=is_folder):
                 continue
             if is_folder:
-                self._add_folder(path, place)
+                self._add_folder(path, rules)
             elif is_inside_any(path, self._named):
-                self._take([path], place)
+                self._take([path], rules)
             else:
                 loose_files[os.path.dirname(path)].append(path)
         for files in loose_files.values():
-            self._add_loose_files(files, place)
+            self._add_loose_files(files, rules)
 
-    def _add_loose_files(self, files: list[str], place: _Place) -> None:
+    def _add_loose_files(self, files: list[str], rules: _ScanRules) -> None:
         """The smallest first, so that a large dump does not crowd out the `.env` beside it."""
         total = 0
         for count, (size, path) in enumerate(sorted((_size_of(path), path) for path in files), 1):
             total += size
             if count <= self._settings.max_folder_files and total <= self._settings.max_folder_bytes:
-                self._take([path], place)
+                self._take([path], rules)
             else:
                 is_large = size > self._settings.max_folder_bytes
                 self._scan.left_out[path] = Omission.LARGE_FILE if is_large else Omission.LARGE_FOLDER
 
-    def _add_folder(self, folder: str, place: _Place) -> None:
+    def _add_folder(self, folder: str, rules: _ScanRules) -> None:
         if is_inside_any(folder, self._named):
-            self._take(self._walk(folder, place, most=float("inf")), place)
+            self._take(self._walk(folder, rules, most=float("inf")), rules)
             return
-        files = self._walk(folder, place, most=self._settings.max_folder_files)
+        files = self._walk(folder, rules, most=self._settings.max_folder_files)
         if (
             len(files) <= self._settings.max_folder_files
             and sum(map(_size_of, files)) <= self._settings.max_folder_bytes
         ):
-            self._take(files, place)
+            self._take(files, rules)
         else:
             self._scan.left_out[folder] = Omission.LARGE_FOLDER
-            self._add_unlisted(_outermost(path for path in self._named if is_inside(path, folder)), place)
+            self._add_unlisted(_outermost(path for path in self._named if is_inside(path, folder)), rules)
 
-    def _walk(self, start: str, place: _Place, *, most: float) -> list[str]:
+    def _walk(self, start: str, rules: _ScanRules, *, most: float) -> list[str]:
         """The files in a folder. It stops once it has found more than `most`."""
         files: list[str] = []
-        waiting = [(start, place)]
+        waiting = [(start, rules)]
         while waiting and len(files) <= most:
             self._deadline.check()
-            folder, place = waiting.pop()
+            folder, rules = waiting.pop()
             entries = self._entries(folder)
             if any(entry.name == ".git" for entry in entries):
                 if self._take_as_work_tree(folder):
                     continue
                 self._scan.nested_repositories.add(folder)
-                place = place._replace(is_nested=True)
+                rules = rules._replace(is_nested=True)
             is_in_git_directory = git_directory_around(folder) is not None
             if is_in_git_directory and not entries:  # Git does not accept a repository without its empty `refs`.
                 files.append(folder)
             for entry in entries:
                 is_folder = entry.is_dir(follow_symlinks=False)
-                if not is_in_git_directory and (omission := self._omission(entry.name, place, is_folder=is_folder)):
+                if not is_in_git_directory and (omission := self._omission(entry.name, rules, is_folder=is_folder)):
                     self._scan.left_out[entry.path] = omission
                 elif is_folder:
-                    waiting.append((entry.path, place))
+                    waiting.append((entry.path, rules))
                 else:
                     files.append(entry.path)
         return files
 
-    def _is_skipped(self, path: str, place: _Place, *, is_folder: bool) -> bool:
+    def _is_skipped(self, path: str, rules: _ScanRules, *, is_folder: bool) -> bool:
         """Whether its name, or that of a folder between it and its root, rules it out."""
         for each in with_parents(path):
             if each in self._roots or each in self._scanned or git_directory_around(each):
                 break
-            if omission := self._omission(os.path.basename(each), place, is_folder=is_folder or each != path):
+            if omission := self._omission(os.path.basename(each), rules, is_folder=is_folder or each != path):
                 self._scan.left_out[path] = omission
                 return True
         return False
 
-    def _omission(self, name: str, place: _Place, *, is_folder: bool) -> Omission | None:
+    def _omission(self, name: str, rules: _ScanRules, *, is_folder: bool) -> Omission | None:
         if self._settings.skip.has(name, is_folder=is_folder):
             return Omission.REBUILDABLE
-        if place == _IGNORED and self._settings.skip_if_ignored.has(name, is_folder=is_folder):
+        if rules == _IGNORED and self._settings.skip_if_ignored.has(name, is_folder=is_folder):
             return Omission.REBUILDABLE
         return None
 
-    def _take(self, files: list[str], place: _Place) -> None:
+    def _take(self, files: list[str], rules: _ScanRules) -> None:
         self._scan.files += files
-        if place.is_ignored:
+        if rules.is_ignored:
             self._scan.ignored.update(files)
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:

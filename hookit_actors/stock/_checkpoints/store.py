@@ -21,6 +21,7 @@ from hookit_actors.stock._checkpoints.content import digest_of, split_digests
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Undo, Version, WorkTree
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._git.repository import Repository
+from hookit_actors.stock._locks import lock_file
 from hookit_actors.stock._sqlite import cause_of, is_damage
 
 DATABASE_NAME = "checkpoints.sqlite"
@@ -310,15 +311,11 @@ class CheckpointStore:
     def _locked(self, deadline: Deadline) -> Iterator[None]:
         if not self.folder.is_dir():
             _make_private_folder(self.folder)
-        descriptor = os.open(self.folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
-        try:
+        with lock_file(self.folder / "lock") as descriptor:
             while not _try_lock(descriptor):
                 deadline.check()
                 time.sleep(_LOCK_POLL_SECONDS)
             yield
-        finally:
-            fcntl.flock(descriptor, fcntl.LOCK_UN)  # A fork of the host may have the descriptor too.
-            os.close(descriptor)
 
     @contextlib.contextmanager
     def _explaining_errors(self) -> Iterator[None]:

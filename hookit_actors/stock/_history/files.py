@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hookit_actors import HookitError
+from hookit_actors.stock._locks import lock_file
 
 FILE_NAME = "hookit-history.sqlite"
 """The agents' history, in the agent directory."""
@@ -62,13 +63,9 @@ class HistoryFiles:
     def locked(self) -> Iterator[None]:
         """Held while the database is made, opened for writing or taken away, which SQLite's locks do not cover."""
         self._lock.parent.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(self._lock, os.O_RDWR | os.O_CREAT, _PRIVATE)
-        try:
+        with lock_file(self._lock) as descriptor:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield
-        finally:
-            fcntl.flock(descriptor, fcntl.LOCK_UN)  # A fork of the host may have the descriptor too.
-            os.close(descriptor)
 
     @contextlib.contextmanager
     def kept_in_place(self) -> Iterator[None]:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hookit_actors import Decision, Invocation, ToolCall, ToolResult
-from hookit_actors.stock._checkpoints.paths import listed_paths
 from hookit_actors.stock._known_secrets.env_files import EnvFileFinder, text_of
 from hookit_actors.stock._known_secrets.values import secret_values
+from hookit_actors.stock._paths import listed_paths
 from hookit_actors.stock._secrets import REDACTED
 
 _LARGEST_FILE = 2**23

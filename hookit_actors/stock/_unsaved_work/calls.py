@@ -7,15 +7,14 @@ from collections.abc import Sequence
 
 from hookit_actors import Decision, Invocation, Operation, ToolCall
 from hookit_actors.stock import _disk
-from hookit_actors.stock._checkpoints.paths import is_inside, listed_paths
 from hookit_actors.stock._deadline import Deadline, OutOfTime
 from hookit_actors.stock._git.program import Git, GitError
 from hookit_actors.stock._git.repository import Repository
+from hookit_actors.stock._paths import UNKNOWN_PART, is_inside, listed_paths
 from hookit_actors.stock._unsaved_work.discards import Checkout, Discard, GitCommand, Overwrite
-from hookit_actors.stock._unsaved_work.losses import WorkTree
+from hookit_actors.stock._unsaved_work.losses import LiveWorkTree
 
 _WORK_SHARE = 0.8  # of the Hook's timeout, which would block the call and not ask
-_UNKNOWN = "…"
 _SURELY_A_PATH = re.compile(r"^[.:/]|/$|[*?\[]")  # No branch can have such a name.
 _LIKE_A_FILE = re.compile(r"\.[A-Za-z]\w*$")
 _REDIRECTING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
@@ -71,7 +70,7 @@ def _lost_by(
     command = GitCommand(operation)
     if invocation.is_data_only:
         raise _CannotTell("this session's Hooks do not look at the disk")
-    if operation.unknown or _UNKNOWN in operation.folder:
+    if operation.unknown or UNKNOWN_PART in operation.folder:
         raise _CannotTell("its folder or one of its words is not known")
     if command.has("--git-dir", "--work-tree") or _sets_git_variable(invocation):
         raise _CannotTell("git is pointed at another repository")
@@ -81,7 +80,7 @@ def _lost_by(
     if repository and any(_may_make_work(each, repository.top) for each in earlier):
         raise _CannotTell("an earlier command may change files; run it by itself")
     with tempfile.TemporaryDirectory() as scratch:
-        work_tree = WorkTree(operation.folder, git, scratch, recurses=command.has("--recurse-submodules"))
+        work_tree = LiveWorkTree(operation.folder, git, scratch, recurses=command.has("--recurse-submodules"))
         return work_tree.lost_by(discard, has_moved=any(map(_may_move_commits, earlier)))
 
 
@@ -101,7 +100,7 @@ def _is_in_new_repository(operation: Operation, earlier: Sequence[Operation]) ->
 def _may_make_work(operation: Operation, top: str) -> bool:
     """Whether it may leave uncommitted work in this work tree that is not there now."""
     if operation.changes != "anything":
-        return any(_UNKNOWN in path or is_inside(os.path.realpath(path), top) for path in operation.writes)
+        return any(UNKNOWN_PART in path or is_inside(os.path.realpath(path), top) for path in operation.writes)
     return _subcommand_of(operation) not in ("fetch", "switch", "checkout") and not _discard_of(operation)
 
 

@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hookit_actors.stock import _disk
-from hookit_actors.stock._checkpoints.paths import is_inside, is_real_folder, with_parents
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._git.program import Git, GitError
 from hookit_actors.stock._git.repository import Repository
 from hookit_actors.stock._git.shadow import Shadow
 from hookit_actors.stock._git.status import Status
+from hookit_actors.stock._paths import is_inside, is_real_folder, with_parents
 from hookit_actors.stock._unsaved_work.discards import (
     WHOLE_TREE,
     Checkout,
@@ -26,7 +26,7 @@ from hookit_actors.stock._unsaved_work.discards import (
 )
 
 
-class WorkTree:
+class LiveWorkTree:
     """The work tree around the folder where a command runs. It gives absolute paths, and raises GitError.
 
     Its shadow is made inside `scratch`. `recurses` says that the command has `--recurse-submodules`.
@@ -129,15 +129,15 @@ class WorkTree:
             and not _can_be_built_again(path, is_ignored=path in ignored_paths)
         )
 
-    def _submodules(self, pathspecs: tuple[str, ...]) -> list["WorkTree"]:
+    def _submodules(self, pathspecs: tuple[str, ...]) -> list["LiveWorkTree"]:
         """Those that are checked out."""
         folders = self._absolute(path for path in self._shadow.submodules if self._is_selected(path, pathspecs))
         return [self._inner(folder) for folder in folders if Repository.at(folder)]
 
-    def _inner(self, top: str) -> "WorkTree":
+    def _inner(self, top: str) -> "LiveWorkTree":
         if Repository.at(top) is None:
             raise GitError("it names no work tree by its path")
-        return WorkTree(top, self._git, self._scratch)
+        return LiveWorkTree(top, self._git, self._scratch)
 
     def _is_selected(self, path: str, pathspecs: tuple[str, ...]) -> bool:
         """A pathspec with magic, such as `:!a`, is taken to select everything."""

@@ -70,7 +70,11 @@ def test_each_payload_gets_its_answer_in_the_callers_form(starter, row):
         assert reply == {}
         return
     assert "hookit/starter/" in refusal(reply)
-    form = {"cursor": {"permission", "agent_message", "user_message"}, "vscode": {"hookSpecificOutput"}}
+    form = {
+        "cursor": {"permission", "agent_message", "user_message"},
+        "vscode": {"hookSpecificOutput", "systemMessage"},
+        "devin": {"decision", "reason", "systemMessage"},
+    }
     assert reply.keys() == form.get(row["agent"], {"decision", "reason"})
 
 
@@ -122,7 +126,7 @@ def test_with_no_server_the_caller_is_still_refused_in_its_own_form(caller, agen
     judged = replay(caller, row(agent, "echo hi"), tool_use_id="judged")
     unjudged = replay(caller, row(agent, "echo hi"), environment={"HOOKIT_SERVER_TIMEOUT": "never"})
     assert "could not check this call" in refusal(unjudged)
-    assert unjudged.keys() == judged.keys()
+    assert unjudged.keys() == judged.keys() - {"systemMessage"}  # That tells how to allow a judged call.
 
 
 @pytest.mark.parametrize("agent", ["cursor", "vscode", "grok", "qwen"])

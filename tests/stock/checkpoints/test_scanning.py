@@ -5,7 +5,7 @@ import os
 import pytest
 
 from hookit_actors import ToolCall
-from hookit_actors.stock._checkpoints import paths
+from hookit_actors.stock import _paths
 from tests.stock.checkpoints.kit import Project, tree
 
 ODD_NAMES = ["a b", "-rf", "line\nbreak", 'q"uote\\', "é😀", "\udcff", "*", ":(top)x", "1 .M", "…", "\x1b[2J"]
@@ -245,7 +245,7 @@ def test_a_name_in_another_case_is_spelled_as_the_volume_has_it(tmp_path, monkey
     (tmp_path / "Notes.md").touch()
     lexists = os.path.lexists
     monkeypatch.setattr("os.path.lexists", lambda path: path.lower().endswith("notes.md") or lexists(path))
-    assert paths.real_location(f"{tmp_path}/NOTES.MD") == f"{tmp_path}/Notes.md"
+    assert _paths.real_location(f"{tmp_path}/NOTES.MD") == f"{tmp_path}/Notes.md"
 
 
 def test_an_ignored_folder_that_has_taken_a_tracked_files_name(project):

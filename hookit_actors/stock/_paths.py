@@ -6,6 +6,9 @@ from collections.abc import Collection, Container, Iterator
 
 from hookit_actors.stock import _disk
 
+UNKNOWN_PART = "…"
+"""In an Operation's path, a part that cannot be known without running something."""
+
 _MOST_NAMED = 3
 
 
