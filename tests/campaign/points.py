@@ -51,7 +51,7 @@ def wrap_server(injector):
     from hookit_actors.hosts._core.allowing import Attempt, SessionAllowances
 
     wrap_engine(injector)
-    steps = {Attempt: ["_find_allowances", "proceeds", "is_refused"], SessionAllowances: ["read_prompt"]}
+    steps = {Attempt: ["_find_allowances", "record_pass", "record_refusal"], SessionAllowances: ["read_prompt"]}
     _wrap_steps(injector, steps)
 
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from hookit_actors import ToolCall
-from hookit_actors.stock import _paths
+from hookit_actors.stock import _disk, _paths
 from tests.stock.checkpoints.kit import Project, tree
 
 ODD_NAMES = ["a b", "-rf", "line\nbreak", 'q"uote\\', "é😀", "\udcff", "*", ":(top)x", "1 .M", "…", "\x1b[2J"]
@@ -243,8 +243,8 @@ def test_a_pipe_is_not_opened(folder):
 
 def test_a_name_in_another_case_is_spelled_as_the_volume_has_it(tmp_path, monkeypatch):
     (tmp_path / "Notes.md").touch()
-    lexists = os.path.lexists
-    monkeypatch.setattr("os.path.lexists", lambda path: path.lower().endswith("notes.md") or lexists(path))
+    exists = _disk.exists
+    monkeypatch.setattr(_disk, "exists", lambda path: path.lower().endswith("notes.md") or exists(path))
     assert _paths.real_location(f"{tmp_path}/NOTES.MD") == f"{tmp_path}/Notes.md"
 
 
