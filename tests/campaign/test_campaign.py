@@ -154,7 +154,7 @@ BREAKAGES = {
     "a failing disk is taken for an empty one": (
         "stock/_disk.py",
         "_OUT_OF_REACH += (errno.EIO,)",
-        {"rig": "checkpoint", "where": "script busy", "only": "disk-error stat shadow.Shadow._run"},
+        {"rig": "checkpoint", "where": "script busy", "only": "disk-error stat shadow.Shadow._run #1"},
         "undo does not bring back",
     ),
     "a call goes ahead unsaved": (
