@@ -81,8 +81,9 @@ class BeforeCall(_CallWork):
 
     def answer_so_far(self) -> Decision:
         """Another thread calls this when the time is up, so it must not touch the disk."""
-        at_stake = self._coverage.at_stake if self._coverage else ()
-        return self._decision or self._without_checkpoint(_OUT_OF_TIME, at_stake)
+        if self._coverage is None:
+            return Decision.fail(f"this may destroy files, and no checkpoint could be taken: {_OUT_OF_TIME}")
+        return self._decision or self._without_checkpoint(_OUT_OF_TIME, self._coverage.at_stake)
 
     def _save_despite_damage(self, coverage: Coverage) -> None:
         with self._store(coverage.roots[0]) as store:

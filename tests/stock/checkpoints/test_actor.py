@@ -93,6 +93,14 @@ def test_a_disk_that_hangs_does_not_block_the_call(engine, project, monkeypatch)
     assert outcome.passed
 
 
+def test_a_person_is_asked_if_the_disk_hangs_before_it_is_known_what_the_call_destroys(engine, project, monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr("hookit_actors.stock._checkpoints.calls.coverage_of", lambda _: released.wait() and None)
+    outcome = engine.session(catalog(save={**SAVE, "timeout": 4}), cwd=project.path).evaluate(bash("rm app.py"))
+    released.set()
+    assert not outcome.passed
+
+
 @pytest.mark.parametrize("seen_at", ["call", "result", "next call"])
 def test_the_user_is_told_once_when_older_files_are_deleted(engine, project, seen_at):
     project.write({"old": "1", "moved": "2"})
