@@ -5,7 +5,7 @@ import re
 from hookit_actors._operations.bash.heredocs import PendingHeredoc, read_heredoc
 from hookit_actors._operations.bash.limits import ParseBudget, ScriptTooComplex
 from hookit_actors._operations.bash.recovery import split_broken
-from hookit_actors._operations.bash.scanner import END, OPERATORS, BashSyntaxError
+from hookit_actors._operations.bash.scanner import CONTINUATION, END, OPERATORS, BashSyntaxError
 from hookit_actors._operations.bash.simple import SimpleCommandParser
 from hookit_actors._operations.bash.tree import (
     AndOr,
@@ -77,7 +77,13 @@ class Parser(SimpleCommandParser):
         self._substitution_closer = closer
         self.pending_heredocs = []
         try:
+            self._skip_newlines()
+            is_timed = self.peek() == "time"
+            start = self.position
             body = self._list()
+            # Bash 5.2 knows no keyword after `$(time`, so a pattern's `)` may end the substitution.
+            if is_timed and "esac" in self.since(start).replace(CONTINUATION, ""):
+                raise BashSyntaxError
             # Versions of bash disagree on whether the lines after `$(cat <<EOF)` are text or commands.
             if self.pending_heredocs or not self.accept_character(closer):
                 raise BashSyntaxError

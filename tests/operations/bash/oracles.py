@@ -74,9 +74,10 @@ def lost_markers(script, ran):
         elif words:
             found.add(words[0].literal)
     unknown_text = re.sub(r"\$?'?\\*x6d'?", "m", unknown_text)  # the generator's `$'\x6d'`, even with its quotes gone
+    unknown_text = re.sub(r"[\"']", "", unknown_text)
     markers = {words[0] for words in ran if MARKER.fullmatch(words[0])}
     # An expansion may finish a marker's name, as in `m5$((3))`.
-    starts = tuple(re.findall(r"m[0-9]*(?=\$)", re.sub(r"[\"']", "", unknown_text)))
+    starts = tuple(re.findall(r"m[0-9]*(?=\$)", unknown_text))
     return {marker for marker in markers - found if marker not in unknown_text and not marker.startswith(starts)}
 
 
