@@ -54,7 +54,7 @@ class Dispatcher:
             self._answer_line(messages.error_reply(error.request_id, error))
             return
         if isinstance(parsed, list) and parsed:
-            batch = _Batch(len(parsed), self._answer_line)
+            batch = _BatchReplies(len(parsed), self._answer_line)
             for message in parsed:
                 self._take_request(message, batch.add)
         else:
@@ -94,7 +94,7 @@ def _reply(message: Any, get_result: Callable[[], object], respond: _Respond) ->
     respond(None if is_notification else reply)
 
 
-class _Batch:
+class _BatchReplies:
     """Collects the replies to an array of requests, which go back as one array."""
 
     def __init__(self, size: int, respond: _Respond) -> None:
