@@ -311,12 +311,14 @@ def _checkpoints() -> Scenario:
 
 def _ray() -> Scenario:
     jobs = {"hookit": _BENCHMARK._replace(arguments=["-m", "benchmarks.ray_overhead"], needs=["Ray"])}
-    missed = "On Ray, an Event that the patterns miss"
+    missed = "On Ray, an Event that ten patterns miss"
     one_command = "On Ray, an Event that runs a command"
     rows = []
     for work, case in ((missed, "filter_miss"), (one_command, "one_command")):
         rows += [
-            Row(work, " ms more than locally", "hookit", figure=f"latency_ms.{case}.added.p50"),
+            Row(
+                work, " ms more than locally", "hookit", figure=f"latency_ms.{case}.added.p50", published=work is missed
+            ),
             Row(work, " ms of the driver's CPU", "hookit", figure=f"one_node.{case}.driver_cpu_ms_each"),
             Row(work, " ms of the node's CPU", "hookit", figure=f"one_node.{case}.node_cpu_ms_each"),
         ]

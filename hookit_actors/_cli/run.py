@@ -14,7 +14,7 @@ from hookit_actors import Engine, Outcome
 from hookit_actors._cli import actor_options, candidates, options
 from hookit_actors._cli.catalogs import chosen_entries, open_in_force
 from hookit_actors._cli.lines import BadLine, EventLine, open_events, read_lines
-from hookit_actors._cli.render import render, render_bad
+from hookit_actors._cli.render import render, render_bad, verdict_name
 from hookit_actors._cli.replay import Replay
 from hookit_actors._cli.terminal import counted
 
@@ -78,7 +78,7 @@ def run(
         )
         shared = open_session()  # now, so that an unknown actor is an error before any line is read
         for item in Replay(read_lines(stream), lambda id_: shared if id_ is None else open_session(id=id_)):
-            tally["error" if isinstance(item, BadLine) else item[1].native.outcome] += 1
+            tally["error" if isinstance(item, BadLine) else verdict_name(item[1])] += 1
             click.echo(_as_json(item) if as_json else _for_people(item))
     if not as_json:
         counts = ", ".join(f"{count} {name}" for name, count in tally.most_common()) or "none was given"

@@ -60,7 +60,7 @@ def trust(yes: bool, revoke: bool, cwd: str) -> None:
     if project.status == "approved":
         click.echo("This is already approved.")
         return
-    click.echo("These Hooks run commands with your rights. Approval covers only the scripts shown here.")
+    click.echo("Any command in this file runs with your rights. Approval covers only the scripts shown here.")
     require_consent("Approve?", yes=yes, otherwise="Not approved; nothing has changed.")
     project.approve()
     click.echo("Approved.")
