@@ -17,14 +17,14 @@ _SERIES = (
     Series("agent", 16, "--faults 0 --sweep 16 --where 'busy|new-session|^shells cold' --only ' (client|server) '"),
     Series("serve", 4, "--faults 0 --sweep 4 --where 'busy|new-session|^shells cold' --only ' serve '"),
     Series("checkpoint", 6, "--faults 0 --sweep 6"),
-    Series("undo", 1, "--faults 0 --sweep 1"),
+    Series("undo", 2, "--faults 0 --sweep 2"),
     # Then many, which favour the cheap ones.
-    Series("engine", 12, "--faults 6000 --thrift 1.3 --where busy"),
-    Series("agent", 10, "--faults 1200 --thrift 1.8 --where 'busy|new-session|whole-command'"),
-    Series("allowance", 3, "--faults 400 --thrift 2"),
-    Series("serve", 4, "--faults 2700 --thrift 1.5 --where 'busy|new-session'"),
-    Series("checkpoint", 4, "--faults 500 --thrift 1.5"),
-    Series("undo", 3, "--faults 300"),
+    Series("engine", 12, "--faults 6400 --thrift 1.3 --where busy"),
+    Series("agent", 12, "--faults 1000 --thrift 1.8 --where 'busy|new-session|whole-command'"),
+    Series("allowance", 4, "--faults 300 --thrift 2"),
+    Series("serve", 6, "--faults 1200 --thrift 1.5 --where 'busy|new-session'"),
+    Series("checkpoint", 5, "--faults 400 --thrift 1.5"),
+    Series("undo", 4, "--faults 225"),
 )
 
 
