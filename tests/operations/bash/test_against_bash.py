@@ -72,6 +72,8 @@ def test_nothing_that_bash_runs_of_a_damaged_script_is_lost(seeds, tmp_path):
         ": $(: <<E\nEm1 a)",
         ': "${x:-"`: \\; m1`"}"',
         ": ${y#$(time case a in a) : <<'E'\n$(m1)\nE\nesac)}",
+        ': "${x:-"$"(m1)}"',
+        ': "${x:-\'$"(m1)\'}"',
         ": >& '$(m1)'",
         ": 1>&\\`m1\\`",
         ': >&"<(m1)"',
