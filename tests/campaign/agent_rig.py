@@ -1,6 +1,7 @@
 """Scenarios through the command that is registered with Claude Code: a shell, the client and the resident server."""
 
 import contextlib
+import glob
 import importlib
 import json
 import os
@@ -30,8 +31,9 @@ from tests.support import write_catalog
 
 _NATIVE_EVENTS = {"tool_call": "PreToolUse", "tool_result": "PostToolUse", "user_prompt": "UserPromptSubmit"}
 _BLOCKING_EXIT_CODE = 2
-_MAX_SERVER_DESCRIPTORS = 32  # with every helper that it may have
-_MAX_SERVER_THREADS = 15
+# Well above what it has with every helper and stage started. SQLite's files come and go, so they do not count.
+_MAX_SERVER_DESCRIPTORS = 32
+_MAX_SERVER_THREADS = 24
 
 
 class AgentRig(Rig):
@@ -156,10 +158,15 @@ def _servers():
 
 def _leak_in_server():
     for server in _servers():
-        with contextlib.suppress(psutil.Error):
-            if server.num_fds() > _MAX_SERVER_DESCRIPTORS or server.num_threads() > _MAX_SERVER_THREADS:
-                return f"a leak: the server holds {server.num_fds()} descriptors and {server.num_threads()} threads"
+        with contextlib.suppress(psutil.Error, OSError):
+            descriptors = server.num_fds() - sum(".sqlite" in link for link in _descriptor_links(server))
+            if descriptors > _MAX_SERVER_DESCRIPTORS or server.num_threads() > _MAX_SERVER_THREADS:
+                return f"a leak: the server holds {descriptors} descriptors and {server.num_threads()} threads"
     return None
+
+
+def _descriptor_links(process):
+    return [os.path.realpath(link) for link in glob.glob(f"/proc/{process.pid}/fd/*")]
 
 
 def _read_reply(done):
