@@ -28,9 +28,13 @@ class AuditLog(Observer):
     def __init__(self, path: str | os.PathLike[str], *, payloads: bool = False) -> None:
         self._payloads = payloads
         self._fd = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
-        self._regular = stat.S_ISREG(os.fstat(self._fd).st_mode)
-        if self._regular:
-            os.fchmod(self._fd, 0o600)
+        try:
+            self._regular = stat.S_ISREG(os.fstat(self._fd).st_mode)
+            if self._regular:
+                os.fchmod(self._fd, 0o600)
+        except OSError:
+            os.close(self._fd)
+            raise
 
     def observe(self, record: Record) -> None:
         self._write(self._entry(record))

@@ -43,6 +43,7 @@ def wrap_engine(injector):
     # A hang would otherwise take up to 40 s to be noticed.
     commands._SPAWNER_TIMEOUT_SECONDS = 1.0
     workers._PREPARE_SECONDS = 3.0
+    workers._RUN_SECONDS = 3.0
     workers._TRANSFER_SECONDS = 1.0
 
 

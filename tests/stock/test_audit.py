@@ -49,6 +49,20 @@ def test_half_a_line_is_cut_and_nothing_else(tmp_path, left, kept):
     assert (before, json.loads(last)["outcome"]) == (kept, "pass")
 
 
+def test_a_log_that_cannot_be_made_private_is_closed(tmp_path, monkeypatch):
+    opened = []
+
+    def refuse(fd, _mode):
+        opened.append(fd)
+        raise PermissionError
+
+    monkeypatch.setattr(os, "fchmod", refuse)
+    with pytest.raises(PermissionError):
+        AuditLog(tmp_path / "log")
+    with pytest.raises(OSError, match="Bad file descriptor"):
+        os.fstat(*opened)
+
+
 def test_a_full_disk_stops_new_events_and_loses_no_record(tmp_path, monkeypatch):
     write, full = os.write, True
 
