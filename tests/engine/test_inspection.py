@@ -2,11 +2,13 @@
 
 import json
 
-from hookit_actors import Context, Event, ToolCall
+from hookit_actors import Catalog, Context, Event, ToolCall
 from hookit_actors._engine.inspection import may_apply
+from hookit_actors._model.jsonvalue import thaw
 from hookit_actors._operations.disk import Disk
 from tests.support import ROOT, catalog, hook, until
 
+PRESETS = ("essentials", "careful", "secrets", "operations")
 STARTER = ROOT / "hookit_actors/_catalog/starter"
 
 
@@ -19,11 +21,10 @@ def bash(command):
 
 
 def test_it_agrees_with_the_engine_on_the_starters_cases(engine, tmp_path):
+    starters = Catalog.from_dict({"use": [f"hookit/starter/{name}" for name in PRESETS]}).enabled_hooks()
+    guards = [each for each in starters if each.event == "tool_call" and each.match]
     entries = {
-        name: hook("false", **{key: entry[key] for key in ("filter", "match") if key in entry})
-        for file in (STARTER / "hooks").glob("*.json")
-        for name, entry in json.loads(file.read_text()).items()
-        if entry.get("event") == "tool_call"
+        f"h{n}": hook("false", filter=thaw(each.filter), match=thaw(each.match)) for n, each in enumerate(guards)
     }
     session = engine.session(catalog(**entries), cwd=tmp_path)
     lines = [line for file in (STARTER / "cases").glob("*.jsonl") for line in file.read_text().splitlines()]
