@@ -12,14 +12,23 @@ from tests.support import ROOT, catalog
 AGENT_FIXTURES = {"agents_cache", "pi_cache"}
 SLOW_PATHS = [
     "campaign",
+    "catalog/test_size.py",
+    "catalog/test_starter_copies.py",
     "cli/completion",
     "cli/recipes",
+    "cli/test_adopt.py",
+    "cli/test_backtest.py",
+    "cli/test_bench.py",
+    "cli/test_install.py",
+    "cli/test_skill.py",
     "engine/sandbox",
+    "hosts/agents/client/test_world.py",
+    "hosts/agents/setup/test_launcher.py",
     "hosts/ray",
     "installing",
     "pattern/test_against_node.py",
-    "test_last_release.py",
     "test_benchmarks.py",
+    "test_last_release.py",
 ]
 
 

@@ -33,6 +33,7 @@ def test_past_a_limit_only_the_hooks_with_match_whose_filter_holds_fail(session_
     assert "10,000" in outcome.native.reason
 
 
+@pytest.mark.slow
 def test_a_runaway_pattern_fails_its_own_hook_alone(session_of):
     runaway = hook("false", match={"text": "^ls (a+)+$"}, onFail="log")
     outcome = session_of(a=SECRET, b=runaway, c=FORCE).evaluate(bash("ls " + "a" * 50 + "!; cat x; #" + "x" * 5000))

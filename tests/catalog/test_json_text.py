@@ -79,6 +79,7 @@ def changed(rng, value, depth=0):
     return value
 
 
+@pytest.mark.slow
 def test_any_edit_gives_the_new_value_and_loses_no_comment(seed, long):
     rng = random.Random(seed)
     for _ in range(50_000 if long else 1500):

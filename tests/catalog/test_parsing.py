@@ -31,6 +31,7 @@ def test_anything_else_that_is_not_json_is_refused(text):
 
 
 @pytest.mark.parametrize("piece", ['\\"', "/* "])
+@pytest.mark.slow
 def test_what_never_ends_is_read_once(piece):
     def read(count):
         with pytest.raises(CatalogError):

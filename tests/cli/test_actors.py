@@ -69,6 +69,7 @@ def test_enabling_stores_the_options_privately_and_keeps_the_others(plugin, agen
         (["disable", "audit"], 'no Observer named "audit" is enabled'),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_is_named_and_enables_nothing(arguments, words, agent_dir):
     assert words in said("actors", *arguments, status=2)
     assert not (agent_dir / "hookit-observers.json").exists()

@@ -235,7 +235,6 @@ def test_calls_that_are_alike_are_judged_once(record, monkeypatch):
     assert len(submitted) == 1  # and no Hook applies to `ls`, so that needs no Evaluation at all
 
 
-@pytest.mark.slow
 def test_memory_does_not_grow_with_the_calls(record, monkeypatch):
     monkeypatch.setattr(judge, "_MOST_REMEMBERED", 50)
     monkeypatch.setattr(judge, "_MOST_CALLS_AHEAD", 20)

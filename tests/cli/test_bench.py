@@ -40,7 +40,6 @@ def test_it_asks_before_it_runs_commands_and_never_runs_a_reactive_hook(answer):
     assert json.loads(done.stdout)["steps"] if is_agreed else "--yes" in done.stderr
 
 
-@pytest.mark.slow
 def test_with_the_default_hooks_it_climbs_draws_and_takes_no_checkpoint(agent_dir):
     said("init")
     Path("notes.txt").write_text("uncommitted")

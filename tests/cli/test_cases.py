@@ -40,6 +40,7 @@ def test_cases_that_hold():
     assert results["neverFailed"] == ["local/slow", "local/once"]
 
 
+@pytest.mark.slow
 def test_only_cases_that_name_a_session_share_one():
     alone, together = bash("deploy", expect="pass"), bash("deploy", expect="pass", session="s")
     assert reported(*cases(alone, alone, together, {**together, "expect": "block"}))["failed"] == 0
@@ -58,6 +59,7 @@ def test_only_cases_that_name_a_session_share_one():
         ("wait", "block", "local/slow could not finish"),
     ],
 )
+@pytest.mark.slow
 def test_differences(command, expect, difference):
     text = said(*cases(bash("ls", expect="pass"), bash(command, expect=expect, name="mine")), status=1)
     assert "line 2: mine" in text
@@ -108,6 +110,7 @@ def test_a_file_whose_hooks_only_refuse_is_tested_without_approval():
     assert reported("test")["passed"] == 1
 
 
+@pytest.mark.slow
 def test_a_project_with_no_cases_passes_and_is_told_so():
     said("init")
     assert "no cases" in said("test", "--junit", "report.xml")
@@ -173,6 +176,7 @@ def test_what_a_case_cannot_ask_for(tmp_path):
     assert "line 1: its files" in said(*cases(bash("ls", expect="pass", files={"a": "", "a/b": ""})), status=2)
 
 
+@pytest.mark.slow
 def test_a_case_with_files_has_a_project_of_its_own(project, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     (tmp_path / "elsewhere/keep").touch()
@@ -197,6 +201,7 @@ def test_a_case_with_files_has_a_project_of_its_own(project, tmp_path):
 
 
 @pytest.mark.parametrize("checked", [{"text": "local/a"}, {"effects": []}])
+@pytest.mark.slow
 def test_reactive_hooks_run_only_for_a_case_that_can_check_them(tmp_path, monkeypatch, checked):
     write_catalog(tmp_path / "managed/a.json", required=hook("touch required", "hook_result"))
     monkeypatch.setenv("HOOKIT_MANAGED_DIR", str(tmp_path / "managed"))

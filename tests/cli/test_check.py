@@ -33,6 +33,7 @@ from tests.support import hook, write_catalog
         (hook("[[ -e x ]]"), "shell-syntax", "[[ ]]"),
     ],
 )
+@pytest.mark.slow
 def test_warnings(entry, kind, words):
     (finding,) = findings(a=entry)
     assert finding.startswith(f"{kind}: h.json: local/a: ")
@@ -107,6 +108,7 @@ def test_a_repository_is_checked_in_place(repository):
     assert "is also in" in said("check", *source, status=2)
 
 
+@pytest.mark.slow
 def test_list_tells_where_each_comes_from_and_why_it_is_enabled(agent_dir, project):
     home = write_catalog(agent_dir / "hookit.json", a=hook(), b=hook(default=False), c=hook())
     write_catalog(

@@ -88,6 +88,7 @@ def test_a_broken_file_is_left_as_it_is():
     "edit", [["disable", "a"], ["remove", "a", "-y"], ["install", "hookit/starter", "tests-must-pass", "-y"]]
 )
 @pytest.mark.parametrize("earlier", [[], ["local/a"]], ids=["cloned", "changed"])
+@pytest.mark.slow
 def test_an_edit_never_approves_someone_elses_change(edit, earlier):
     if earlier:
         approved(a=hook())
@@ -118,6 +119,7 @@ def test_a_missing_folder_is_named_as_the_cause(project):
     assert "error: no/audit: No such file" in said("run", "--audit", "no/audit", "a.jsonl", status=2)
 
 
+@pytest.mark.slow
 def test_starter_hooks_are_switched_by_use_and_exclude():
     said("init")
     original = FILE.read_text()

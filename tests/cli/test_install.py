@@ -135,7 +135,6 @@ def test_nothing_from_the_repository_is_run_or_followed(acme, tmp_path):
     assert not ran.exists()
 
 
-@pytest.mark.slow
 def test_eight_installs_at_once_keep_all_eight(acme):
     names = [f"hook{number}" for number in range(8)]
     acme.publish(**dict.fromkeys(names, hook()))
@@ -178,7 +177,6 @@ def test_a_password_in_the_url_is_neither_stored_nor_shown(acme, monkeypatch):
 
 
 @pytest.mark.parametrize("object_format", ["sha1", "sha256"])
-@pytest.mark.slow
 def test_a_short_commit_id_is_found_on_any_branch_and_remembered_in_full(repository, object_format):
     repo = repository(ACME, f"--object-format={object_format}")
     repo.publish(a=hook("echo one"))
@@ -202,7 +200,6 @@ def test_a_repository_in_the_older_layout_is_told_what_to_rename(acme):
 
 
 @pytest.mark.parametrize("words", [[], ["set"]])
-@pytest.mark.slow
 def test_update_brings_gained_members_and_tells_once_of_one_that_goes_off(acme, words):
     members = {name: hook(default=False) for name in ("kept", "dropped", "removed", "gained")}
     members["own"] = hook()

@@ -91,6 +91,7 @@ def test_each_bad_line_is_named_and_the_rest_go_on(config):
         (["--observer", "builtins:dict"], "which is no Observer"),
     ],
 )
+@pytest.mark.slow
 def test_bad_usage(config, tmp_path, arguments, says):
     done = hookit("run", *config(a=hook()), *arguments, input=LINE, cwd=tmp_path)
     assert (done.returncode, done.stdout, says in done.stderr, "Traceback" in done.stderr) == (2, "", True, False)
@@ -142,6 +143,7 @@ def test_it_ends_cleanly_and_leaves_no_hook_behind(config, tmp_path, ending, sta
     until(lambda: not alive(pid), seconds=3)
 
 
+@pytest.mark.slow
 def test_it_streams_in_flat_memory(config):
     with start(*config(a=hook("false"))) as process:
 

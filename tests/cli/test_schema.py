@@ -6,6 +6,7 @@ import json
 import random
 import re
 
+import pytest
 from jsonschema import Draft7Validator
 
 from hookit_actors import Catalog, CatalogError
@@ -80,6 +81,7 @@ def test_the_committed_schema_is_what_the_command_prints():
     Draft7Validator.check_schema(SCHEMA)
 
 
+@pytest.mark.slow
 def test_it_agrees_with_the_loader(seed, long):
     rng, validator, accepted = random.Random(seed), Draft7Validator(SCHEMA), 0
     keys = sorted({key for entry in ENTRIES for each in objects(entry) for key in each} | {"", "a/b", "a/b/c", "local"})

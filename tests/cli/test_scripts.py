@@ -36,6 +36,7 @@ def test_a_script_is_shown_and_not_run_or_written_at_install(acme, tmp_path):
     assert sorted(path.name for path in Path().rglob("*")) == [".pi", "hookit-sources.json", "hookit.json"]
 
 
+@pytest.mark.slow
 def test_it_stays_as_installed_until_update_shows_the_difference(acme):
     said("install", ACME, "no-keys", "--yes")
     (acme.path / "hooks/scan.sh").write_text(SCAN.replace("KEY", "TOKEN"))
@@ -48,6 +49,7 @@ def test_it_stays_as_installed_until_update_shows_the_difference(acme):
     judge("echo TOKEN", 1)
 
 
+@pytest.mark.slow
 def test_an_edit_to_an_installed_script_is_noticed_and_changes_nothing_until_approved(acme):
     said("install", ACME, "no-keys", "--yes")
     FILE.write_text(FILE.read_text().replace("exit 1", "exit 0"))

@@ -57,6 +57,7 @@ def test_links_are_followed(guarded, project):
     assert [guarded.evaluate(write(path)).passed for path in paths] == [False] * 4 + [True] * 2
 
 
+@pytest.mark.slow
 def test_every_hook_has_cases_on_both_sides_and_they_hold():
     assert reported("check", *SOURCE, "--strict") == {"findings": []}
     results = reported("test", *SOURCE, STARTER / "cases")

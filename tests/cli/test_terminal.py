@@ -71,6 +71,7 @@ def test_a_warning_from_the_engines_threads_obeys_no_color():
     assert "\x1b" not in shown
 
 
+@pytest.mark.slow
 def test_no_control_code_gets_through(repository):
     entries = {
         NASTY: hook(f"echo '{NASTY}'; exit 1", description=NASTY, when=f"echo '{NASTY}'", showOutput=True),
@@ -103,5 +104,6 @@ def test_the_help_lists_every_command():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_help_has_examples(command):
     assert f"hookit {command}" in said(command, "--help").partition("Examples:")[2]

@@ -75,6 +75,7 @@ def test_clearing_asks_first(shop):
 
 
 @pytest.mark.parametrize("command", [["run"], ["explain", "--command", "make"], ["check", "--strict"]])
+@pytest.mark.slow
 def test_commands_that_only_judge_take_no_checkpoint_and_do_not_speak_of_it(agent_dir, command):
     said("init")
     assert "state=" not in said(*command, input=lines(bash("make")))

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from hookit_actors import ToolCall
 from hookit_actors._evaluation import matching
 from hookit_actors._evaluation.hook_index import HookIndex
@@ -34,6 +36,7 @@ def random_call(rng):
     return ToolCall("git", {"command": text(), "note": rng.choice([text(), 7]), "list": [text()]})
 
 
+@pytest.mark.slow
 def test_the_same_hooks_match_with_and_without_it(engine, tmp_path, monkeypatch, seed, long):
     def matching_refs(session, calls):
         return [[result.hook_ref for result in session.evaluate(call).results] for call in calls]

@@ -100,6 +100,7 @@ def what_goes_ahead(trial):
 
 
 @pytest.mark.parametrize("event", EVENTS)
+@pytest.mark.slow
 def test_no_guard_passes_something_other_than_what_runs(trials, event):
     for trial in trials(event):
         ahead = what_goes_ahead(trial)
@@ -121,6 +122,7 @@ def test_no_guard_passes_something_other_than_what_runs(trials, event):
 
 
 @pytest.mark.parametrize("event", EVENTS)
+@pytest.mark.slow
 def test_a_sessions_own_hooks_neither_get_round_a_required_one_nor_blind_it(trials, judge, event):
     """Required Hooks see, decide and say what they would if they were alone."""
     for trial in trials(event):
@@ -154,6 +156,7 @@ def first_release_host(original, answer):
 
 
 @pytest.mark.parametrize("event", EVENTS)
+@pytest.mark.slow
 def test_a_host_written_for_the_first_release_stays_safe(trials, event):
     for trial in trials(event):
         outcome = trial.judged.outcome

@@ -100,6 +100,7 @@ def default_signals():
 
 @pytest.mark.usefixtures("default_signals")
 @pytest.mark.parametrize("ambient", [{}, {"OLDPWD": "/usr", "X": "ambient", "odd-name": "1"}])
+@pytest.mark.slow
 def test_a_spare_behaves_like_sh_c(tmp_path, seed, long, ambient):
     rng = random.Random(seed)
     (tmp_path / "real").mkdir()

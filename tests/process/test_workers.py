@@ -49,6 +49,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr(workers, "_RUN_SECONDS", 1.5)
 
 
+@pytest.mark.slow
 def test_a_task_that_runs_away_times_out(runner, perform):
     ending = perform(task(partial(sum, range(10**12))))
     assert (ending.cause, ending.detail) == ("timeout", "timed out after 1 s")

@@ -34,6 +34,7 @@ def imported(**settings):
     return list(stored(DRAFT)["local"].values()), output
 
 
+@pytest.mark.slow
 def test_from_settings_to_hooks_in_force():
     script("guard.sh", GUARD)
     write_settings(
@@ -123,6 +124,7 @@ def test_a_draft_that_was_edited_is_not_replaced():
         ('{"permissions": {"deny": [1]}}', "a rule of permissions.deny must be a string"),
     ],
 )
+@pytest.mark.slow
 def test_bad_settings(text, words):
     if text:
         write_settings()

@@ -159,6 +159,7 @@ def test_each_file_that_setup_writes_is_listed_as_protected(registration, agent_
 
 
 @every_registration
+@pytest.mark.slow
 def test_the_starter_hooks_protect_each_listed_file(registration, engine, agent_dir, tmp_path):
     catalog = Catalog.from_dict({"use": ["hookit/starter/essentials"]})
     unprotected = []

@@ -150,6 +150,7 @@ def test_an_agent_run_by_a_tool_asks_only_if_its_pause_reaches_the_caller(witnes
     assert [event.tool_name for event in seen.of("tool_call")] == ["delegate", "bash"]
 
 
+@pytest.mark.slow
 def test_an_mcp_servers_tool_is_asked_about_rewritten_and_redacted(witness):
     async def main():
         command = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}

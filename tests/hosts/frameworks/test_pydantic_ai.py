@@ -162,6 +162,7 @@ every_supplied_result = pytest.mark.parametrize(
 
 @every_deferral
 @every_supplied_result
+@pytest.mark.slow
 def test_calls_that_the_host_runs_are_guarded(witness, tools, toolsets, result):
     seen = witness(no_rm=NO_RM, no_secrets=NO_SECRETS)
     host = PydanticAI(seen, [[RM, ENV], "done"], tools, native={"toolsets": toolsets, **PAUSES})
@@ -176,6 +177,7 @@ def test_calls_that_the_host_runs_are_guarded(witness, tools, toolsets, result):
 
 @every_deferral
 @every_supplied_result
+@pytest.mark.slow
 def test_so_are_those_that_a_handler_answers(witness, tools, toolsets, result):
     def answer(ctx, requests):
         return DeferredToolResults(calls={call.tool_call_id: result for call in requests.calls})

@@ -44,6 +44,7 @@ def test_a_blocked_call_never_runs_and_the_model_reads_why(play, mode):
 
 
 @every_mode
+@pytest.mark.slow
 def test_a_patched_result_never_reaches_the_model(play, mode):
     agent, seen = play([[ENV], [LS], "done"], no_secrets=NO_SECRETS)
     assert agent.run(mode) == "done"
@@ -54,6 +55,7 @@ def test_a_patched_result_never_reaches_the_model(play, mode):
 
 @every_mode
 @pytest.mark.parametrize("show_errors", [True, False])
+@pytest.mark.slow
 def test_an_exception_is_a_result_too(play, mode, show_errors):
     def connect() -> str:
         raise OSError(f"refused {SECRET}")
@@ -77,6 +79,7 @@ def test_an_exception_that_passes_takes_its_usual_way(play):
 
 
 @every_mode
+@pytest.mark.slow
 def test_parallel_calls_are_judged_side_by_side(play, mode):
     meet = hook('touch "$PI_TOOL_CALL_ID"; until test -e c0-0 -a -e c0-1 -a -e c0-2; do sleep 0.01; done', timeout=30)
     agent, seen = play([[LS, RM, ENV], "done"], meet=meet, no_rm=NO_RM, no_secrets=NO_SECRETS)
@@ -98,6 +101,7 @@ def test_a_closed_session_fails_closed(host, session_of):
 
 
 @every_mode
+@pytest.mark.slow
 def test_a_failing_agent_end_gets_a_corrective_turn(play, mode):
     agent, seen = play([[LS], "first", [RM], "second"], tests=FIX_ONCE, no_rm=NO_RM)
     assert agent.run(mode) == "second"
@@ -171,6 +175,7 @@ def test_the_messages_of_parallel_calls_all_arrive(play):
         ("agent_settled", {"triggerTurn": True}, "first"),
     ],
 )
+@pytest.mark.slow
 def test_a_late_message_starts_a_turn_or_goes_to_the_host(play, event, fields, answer):
     late = acting(event, "message", when=ONCE, message="one more", delivery="steer", **fields)
     agent, seen = play(["first", "second"], late=late)
@@ -179,6 +184,7 @@ def test_a_late_message_starts_a_turn_or_goes_to_the_host(play, event, fields, a
 
 
 @pytest.mark.parametrize(("event", "fields", "starts_turn"), LATE_MESSAGES)
+@pytest.mark.slow
 def test_a_late_message_starts_a_turn_as_in_every_host(play, event, fields, starts_turn):
     agent, seen = play(["first", "second"], late=acting(event, "message", when=ONCE, message="one more", **fields))
     assert (agent.run(), seen.effects) == (("second", []) if starts_turn else ("first", ["message"]))
@@ -254,6 +260,7 @@ def test_no_session_is_no_run(host):
 
 @pytest.mark.parametrize("mode", ["async", "stream"])
 @pytest.mark.parametrize("event", ["tool_call", "tool_result", "turn_end", "agent_end"])
+@pytest.mark.slow
 def test_the_loop_runs_during_a_hook_and_cancelling_kills_it(play, tmp_path, mode, event):
     agent, seen = play([[LS], "done"], slow=hook("echo $$ >pid; exec sleep 100", event, timeout=100))
 

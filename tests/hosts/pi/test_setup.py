@@ -17,6 +17,7 @@ from tests.support import HOOKIT, ROOT, hook, hookit
 MANUAL = (ROOT / "docs" / "pi.md").read_text()
 
 
+@pytest.mark.slow
 def test_install_and_uninstall_touch_only_their_own_file(tmp_path, monkeypatch):
     monkeypatch.setenv("PI_CODING_AGENT_DIR", str(tmp_path))
     file = tmp_path / "extensions" / "hookit-actors.js"

@@ -54,6 +54,7 @@ def run_git(project, chance, steps):
 
 
 @pytest.mark.timeout(1800)
+@pytest.mark.slow
 def test_what_was_covered_comes_back_and_so_does_the_damage(tmp_path, agent_dir, seed, long):
     outside = tmp_path / "outside"
     outside.mkdir()

@@ -101,6 +101,7 @@ def test_a_kill_at_any_step_loses_nothing(tmp_path, what):
     assert int(steps) > 30
 
 
+@pytest.mark.slow
 def test_agents_and_threads_at_once(engine, project):
     session = engine.session(catalog(save=SAVE), cwd=project.path)
     with contextlib.ExitStack() as stack:

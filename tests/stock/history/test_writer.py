@@ -127,6 +127,7 @@ def test_bounds_that_would_keep_nothing_are_refused(path, bounds):
 
 
 @pytest.mark.parametrize("start", [None, b"not a database" * 100], ids=["new", "damaged"])
+@pytest.mark.slow
 def test_processes_that_write_at_once_lose_nothing(path, start):
     if start:
         path.write_bytes(start)

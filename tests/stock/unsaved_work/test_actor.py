@@ -65,6 +65,7 @@ def has_work(project):
 
 
 @pytest.mark.parametrize("state", STATES)
+@pytest.mark.slow
 def test_it_asks_exactly_where_git_would_lose_work(shop, judge, tmp_path, state):
     STATES[state](shop)
     wrong = []

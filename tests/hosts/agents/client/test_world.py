@@ -53,7 +53,6 @@ def test_a_sandbox_that_only_a_variable_tells_of_is_another_world(lone_caller):
     assert len(lone_caller.status()["servers"]) == 2
 
 
-@pytest.mark.slow
 def test_each_install_has_its_own_server_and_stop_ends_them_all(lone_caller, tmp_path):
     caller = lone_caller
     other = copy_of_client(tmp_path / "other")

@@ -28,6 +28,7 @@ def test_twenty_first_calls_start_one_server_and_are_judged_at_the_same_time(lon
     assert len(caller.status()["sessions"]) == 20
 
 
+@pytest.mark.slow
 def test_status_and_stop(lone_caller):
     caller = lone_caller
     assert caller.hookit("server", "status").returncode == 1
@@ -41,6 +42,7 @@ def test_status_and_stop(lone_caller):
     assert caller.call() is None
 
 
+@pytest.mark.slow
 def test_the_socket_is_private(lone_caller):
     caller = lone_caller
     caller.call()
@@ -53,6 +55,7 @@ def test_the_socket_is_private(lone_caller):
         caller.server_folder.chmod(0o700)
 
 
+@pytest.mark.slow
 def test_commands_get_the_callers_environment_and_never_the_starters(lone_caller):
     caller = lone_caller
     caller.catalog(show=hook('echo "${WHO-none} ${ONLY_FIRST-none} ${LANG-none}" >> seen'))

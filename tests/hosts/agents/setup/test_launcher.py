@@ -106,7 +106,6 @@ def test_the_launcher_goes_with_the_last_folder_of_settings_that_uses_it(user):
     assert not (user.home / ".local").exists()
 
 
-@pytest.mark.slow
 def test_the_server_ends_with_the_last_agent_and_what_is_left_is_listed(user):
     set_up(user, "gemini", "copilot")
     (user.home / ".pi/agent/hookit-checkpoints").mkdir()
