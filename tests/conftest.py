@@ -24,6 +24,8 @@ SLOW_PATHS = [
     "engine/sandbox",
     "hosts/agents/client/test_world.py",
     "hosts/agents/setup/test_launcher.py",
+    "hosts/frameworks",
+    "hosts/openai_agents",
     "hosts/ray",
     "installing",
     "pattern/test_against_node.py",
