@@ -65,7 +65,7 @@ def _supervise(seconds, program):
     resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MIB * 2**20,) * 2)  # One process can outgrow a cap between checks.
     # A signal to "every process" would end this one. A signal to the program's own group stays in its new session.
     bystander = os.posix_spawnp("sleep", ["sleep", "infinity"], os.environ)
-    worker = os.posix_spawn(program[0], program, os.environ | {_INSIDE: "1", "TMPDIR": SCRATCH}, setsid=True)
+    worker = os.posix_spawnp("setsid", ["setsid", *program], os.environ | {_INSIDE: "1", "TMPDIR": SCRATCH})
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         time.sleep(_CHECK_SECONDS)

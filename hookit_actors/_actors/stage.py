@@ -36,7 +36,7 @@ class Pipeline:
         self._by_step: dict[Step, list[Stage]] = {}
 
     def add(self, stage: "Stage") -> None:
-        """Several stages of one step share its Evaluations, and each Evaluation keeps to one of them."""
+        """Several stages of one step share the sessions. Each session keeps to one, so its Events keep their order."""
         self.stages.append(stage)
         self._by_step.setdefault(stage.step, []).append(stage)
 
@@ -51,12 +51,11 @@ class Pipeline:
             self.tell(step, Proceed(evaluation))
 
     def tell(self, step: Step, message: StageMessage) -> None:
-        key = message.evaluation.request.key
         try:
             stages = self._by_step[step]
-            stages[key % len(stages)].actor_ref.tell(message)
+            stages[message.lane.session % len(stages)].actor_ref.tell(message)
         except Exception as error:
-            if pending := self.pending.get(key):
+            if pending := self.pending.get(message.evaluation.request.key):
                 pending.fail(internal_error(error, f"reaching the {step} stage"))
 
     def reads_operations(self, hook: Hook) -> bool:

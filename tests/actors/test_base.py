@@ -27,6 +27,7 @@ def test_a_stage_takes_turns_between_groups_and_then_their_sessions(monkeypatch)
         return handle(stage, message, pending)
 
     monkeypatch.setattr(Filter, "handle", held)
+    monkeypatch.setattr("hookit_actors._engine.local._filter_count", lambda: 1)
     with Engine() as engine:
         sessions = {name: engine.session(catalog(a=hook()), id=name, group=name[0]) for name in ("x", "a1", "a2", "b")}
         submitted = [sessions["x"].submit(CALL)]

@@ -62,6 +62,7 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA journal_size_limit = 1048576;
 PRAGMA wal_autocheckpoint = 256;
+PRAGMA secure_delete = ON;  -- An expired .env must not stay in the free space. Only some builds have this by default.
 """
 _ADD_VERSION = f"INSERT INTO versions VALUES ({', '.join('?' for _ in Version._fields)})"
 

@@ -90,7 +90,7 @@ def _spawn(servers_end: _socket.socket, log: str, agent_dir: bytes, options: str
         (os.POSIX_SPAWN_OPEN, 1, log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600),
         (os.POSIX_SPAWN_DUP2, 1, 2),
     ]
-    posix.posix_spawn(sys.executable, command, environment, file_actions=descriptors, setsid=True, setsigmask=())
+    posix.posix_spawn(sys.executable, command, environment, file_actions=descriptors, setsigmask=())
 
 
 def _remove(path: str) -> None:

@@ -1,6 +1,6 @@
 """The server's process: `python -P main.py OPTIONS`. A client starts it in the servers' folder.
 
-Its stdin is the socket, and its stdout is its log. It runs as a script, since it has two things to do before it imports
+Its stdin is the socket, and its stdout is its log. It runs as a script, since it has work to do before it imports
 the package, which takes long on a busy machine.
 """
 
@@ -36,6 +36,9 @@ def _touch_log_until(is_ready: threading.Event) -> None:
 
 def _main() -> None:
     gc.disable()
+    # It must outlive the agent and its terminal. conda's Python, for one, cannot ask `posix_spawn` for that.
+    with contextlib.suppress(PermissionError):  # It leads a process group already.
+        os.setsid()
     own_socket = _take_socket()
     with contextlib.suppress(OSError):  # On a file system without locks, a hung server is replaced but not killed.
         fcntl.lockf(_LOG, fcntl.LOCK_EX | fcntl.LOCK_NB)  # `_client/recovery.py` finds this process by it.

@@ -232,13 +232,15 @@ def test_a_broken_catalog_fails_closed_until_it_is_mended(lone_caller):
         ("", "an empty payload"),
         ("{", "is not valid JSON (Expecting property name"),
         ("[1]", "is not a JSON object"),
-        ("[" * 5000, "is nested too deep"),
+        ("[" * 1_000_000, "is nested too deep"),
         ("{}", 'it has no field "session'),
     ],
     ids=["empty", "cut", "list", "deep", "bare"],
 )
 def test_a_malformed_payload_fails_closed_and_names_the_cause(caller, agent, payload, cause):
-    call = caller.start_call(agent=agent, edit=lambda text: f"printf %s '{payload}' | {text}")
+    file = caller.project / "payload"
+    file.write_text(payload)
+    call = caller.start_call(agent=agent, edit=lambda text: f"cat '{file}' | {text}")
     output, errors = call.communicate(timeout=60)
     reply = json.loads(output)
     assert (call.returncode, errors) == (0, b"")
@@ -318,6 +320,11 @@ def test_the_client_imports_next_to_nothing(caller):
     extra = imported(log.read_text()) - imported(bare.stderr)
     ours = {"agents", "agents._client", *(f"agents._client.{name}" for name in ("call", "link", "protocol", "world"))}
     assert extra == {"_socket", "errno", "resource", *ours}
+
+
+def test_it_leaves_the_agents_session_so_that_it_outlives_the_terminal(caller):
+    caller.call()
+    assert os.getsid(caller.server_pid()) == caller.server_pid()
 
 
 def test_a_large_result_is_judged_whole(caller):
