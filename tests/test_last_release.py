@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -13,7 +14,9 @@ from tests.support import hookit, unpack_last_release
 
 @pytest.fixture(scope="module")
 def manual(tmp_path_factory):
-    return unpack_last_release(tmp_path_factory.mktemp("last-release"))
+    folder = unpack_last_release(tmp_path_factory.mktemp("last-release"))
+    shutil.rmtree(folder / "hookit_actors")  # Otherwise the programs would import that, and not this code.
+    return folder
 
 
 def python(manual, *arguments):
