@@ -31,11 +31,11 @@ class Registry:
         self.hosts: dict[str, HookActorHost] = {}
         self.lock = threading.RLock()
         self._runner = runner
-        self.state_file = state
+        self._state = state
         self._is_closed = False
 
     def start(self, name: str, factory: Callable[[], HookActor]) -> None:
-        host = HookActorHost(name, factory, self._runner, self.state_file)
+        host = HookActorHost(name, factory, self._runner, self._state)
         host.build()
         self.hosts[name] = host
         if self._is_closed:  # by a signal handler, while it was being built

@@ -5,7 +5,8 @@ from concurrent.futures import Future
 
 import pytest
 
-from hookit_actors import Decision, Engine, HookActor, Observer, ToolCall
+from hookit_actors import Decision, Engine, HookActor, ToolCall
+from tests.actors.extensions.kit import Gated
 from tests.support import CALL, catalog, codes, effects, hook, rows, until
 
 
@@ -158,18 +159,6 @@ def test_a_plain_actor_lives_on_one_thread_and_hears_of_closed_sessions_in_order
                 session.evaluate(CALL)
     assert [name for name, _ in calls] == ["init", *["d", "closed"] * 50, "close"]
     assert len({thread for _, thread in calls} - {threading.current_thread()}) == 1
-
-
-class Gated(Observer):
-    capacity = 3
-
-    def __init__(self, when_full="drop"):
-        self.when_full, self.gate, self.records = when_full, threading.Event(), []
-
-    def observe(self, record):
-        self.gate.wait()
-        self.records.append(record)
-        raise SystemExit  # and it still gets the next
 
 
 @pytest.mark.parametrize("blow", [SystemExit, KeyboardInterrupt, "stop"])

@@ -1,23 +1,10 @@
 """Observers."""
 
-import threading
-
 import pytest
 
-from hookit_actors import Engine, Observer
+from hookit_actors import Engine
+from tests.actors.extensions.kit import Gated
 from tests.support import CALL, catalog, hook, until
-
-
-class Gated(Observer):
-    capacity = 3
-
-    def __init__(self, when_full="drop"):
-        self.when_full, self.gate, self.records = when_full, threading.Event(), []
-
-    def observe(self, record):
-        self.gate.wait()
-        self.records.append(record)
-        raise SystemExit  # and it still gets the next
 
 
 def test_a_full_observer_drops_and_counts():
