@@ -12,7 +12,7 @@ import click
 from hookit_actors import Catalog, Engine
 from hookit_actors._cli import actor_options, options
 from hookit_actors._cli.terminal import complain, say_json
-from hookit_actors._process.threads import in_thread
+from hookit_actors._process.threads import start_call
 from hookit_actors.hosts._jsonrpc import Dispatcher, take_standard_streams
 from hookit_actors.hosts._serve.loader import Loader
 from hookit_actors.hosts._serve.schema import schema
@@ -31,7 +31,7 @@ def _handle_signals() -> None:
 
 def _serve_all(dispatcher: Dispatcher) -> None:
     # Python would miss a signal that comes just before the main thread blocks on stdin, so another thread reads.
-    serving = in_thread(dispatcher.serve)
+    _, serving = start_call(dispatcher.serve)
     while not futures.wait([serving], _SIGNAL_CHECK_SECONDS).done:
         pass
     serving.result()

@@ -2,7 +2,6 @@
 
 import abc
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Future
 from pathlib import Path
 from typing import Generic, Self, TypeVar
 
@@ -112,10 +111,7 @@ class BaseEngine(abc.ABC, Generic[T]):
         self._sessions.clear()
 
     async def aclose(self, *, grace: float = 0) -> None:
-        import asyncio
-
-        closed: Future[None] = in_thread(lambda: self.close(grace=grace))
-        await asyncio.wrap_future(closed)
+        await in_thread(lambda: self.close(grace=grace))
 
     def __enter__(self) -> Self:
         return self

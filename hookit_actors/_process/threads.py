@@ -56,7 +56,7 @@ def released(*locks: "threading.RLock") -> Iterator[None]:
             lock.acquire()
 
 
-def in_thread(call: Callable[[], T]) -> Future[T]:
+def start_call(call: Callable[[], T]) -> tuple[threading.Thread, Future[T]]:
     """Run this on a thread of its own, to its end even if whoever waits for it is cancelled."""
     result: Future[T] = Future()
     result.set_running_or_notify_cancel()
@@ -67,5 +67,19 @@ def in_thread(call: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             result.set_exception(error)
 
-    start_thread(_HELPER, run)
-    return result
+    return start_thread(_HELPER, run), result
+
+
+async def in_thread(function: Callable[..., T], *arguments: object) -> T:
+    """Await a call that blocks. Its thread has ended by the time this gives the result.
+
+    `asyncio.to_thread` will not do: it stops working when the main thread returns, and a stuck call blocks exit.
+    """
+    import asyncio  # It is slow to import, and whoever awaits this has it already.
+
+    thread, result = start_call(lambda: function(*arguments))
+    try:
+        return await asyncio.wrap_future(result)
+    finally:
+        if result.done():
+            thread.join()  # It has nothing left to do but end.

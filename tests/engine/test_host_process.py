@@ -147,6 +147,19 @@ def test_several_engines_beside_the_hosts_own_pykka(tmp_path):
     assert run(source, tmp_path) == ["['error', 3] True", "['error', 3]", "1 []"]
 
 
+def test_aclose_leaves_no_thread_even_if_its_own_is_slow_to_end(tmp_path):
+    source = """
+        import asyncio
+        run = threading.Thread.run
+        threading.Thread.run = lambda thread: (run(thread), time.sleep(0.05))
+        async def main():
+            await Engine().aclose()
+            print([thread.name for thread in threading.enumerate()])
+        asyncio.run(main())
+    """
+    assert run(source, tmp_path) == ["['MainThread']"]
+
+
 def test_the_library_imports_nothing_heavy_and_names_the_platforms(tmp_path):
     source = """
         print([name for name in ("click", "asyncio", "safer", "hookit_actors._cli") if name in sys.modules])

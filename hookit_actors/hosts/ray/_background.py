@@ -104,8 +104,3 @@ def _forget(task: asyncio.Task[Any]) -> None:
 
 async def first_of(*futures: asyncio.Future[Any], timeout: float | None = None) -> None:
     await asyncio.wait(futures, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
-
-
-async def in_thread(function: Callable[..., T], *arguments: object) -> T:
-    """`asyncio.to_thread` will not do: it stops working when the main thread returns, and a stuck call blocks exit."""
-    return await asyncio.wrap_future(threads.in_thread(lambda: function(*arguments)))

@@ -12,7 +12,7 @@ from typing import NamedTuple, ParamSpec, TypeVar
 
 from hookit_actors import Catalog, Context, Engine, Event, HookitError, Outcome, Pending, Session, Stats
 from hookit_actors._engine.transport import SessionOptions
-from hookit_actors.hosts.ray._background import in_thread
+from hookit_actors._process.threads import in_thread
 from hookit_actors.hosts.ray._catalogs import PolicyNumbers
 from hookit_actors.hosts.ray._packing import unpack
 

@@ -4,7 +4,7 @@ import io
 import pickle
 from typing import Any
 
-from hookit_actors.hosts.ray._background import in_thread
+from hookit_actors._process.threads import in_thread
 
 _SMALL = 64 * 1024
 

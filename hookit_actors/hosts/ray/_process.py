@@ -13,7 +13,8 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from hookit_actors import EngineError, HookitError
 from hookit_actors._engine.transport import UnreachableError
-from hookit_actors.hosts.ray._background import first_of, in_thread, spawn
+from hookit_actors._process.threads import in_thread
+from hookit_actors.hosts.ray._background import first_of, spawn
 from hookit_actors.hosts.ray._catalogs import NumberedCatalog
 from hookit_actors.hosts.ray._node import NodeEngine
 from hookit_actors.hosts.ray._packing import pack
