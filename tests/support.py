@@ -2,7 +2,9 @@
 
 import gc
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -111,6 +113,23 @@ def processes():
 
 def alive(pid):
     return any(each == pid and not state.startswith("Z") for each, _, state, _ in processes())
+
+
+def end_group(process, *, after):
+    """Wait up to `after` seconds for a group's leader to exit, then kill its group. Returns whether it had exited.
+
+    The leader is reaped only afterwards, so that the group's number cannot have passed to a stranger.
+    """
+    deadline = time.monotonic() + after
+    try:
+        while not (exited := os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)):
+            if time.monotonic() > deadline:
+                break
+            time.sleep(0.002)
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+    return exited is not None
 
 
 def children(pid, containing=""):

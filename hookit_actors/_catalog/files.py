@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from hookit_actors._catalog.replacing import replace_file
 from hookit_actors._model.text import printable
 from hookit_actors.errors import CatalogError
 
@@ -50,16 +51,10 @@ def read_regular_file(path: StrPath) -> str:
 
 
 def write_text(path: StrPath, text: str) -> None:
-    """All or nothing. An existing file keeps its mode, and a link stays a link."""
-    import safer
-
     try:
-        with safer.open(path, "wb", temp_file=True) as file:
-            file.write(text.encode(errors="backslashreplace"))  # which is how JSON writes a lone surrogate
-            file.flush()
-            os.fsync(file.fileno())  # type: ignore[attr-defined]
+        replace_file(Path(path), text)
     except OSError as error:
-        cause = error.strerror or printable(error)  # `safer` raises some with only a message
+        cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror
         raise CatalogError(f"{printable(path)}: cannot be written: {cause}") from error
 
 

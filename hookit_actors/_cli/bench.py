@@ -1,6 +1,7 @@
 """`hookit bench`."""
 
 import contextlib
+import logging
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -92,6 +93,24 @@ def _progress(label: str) -> Iterator[Callable[[float], object]]:
         click.echo("\x1b[A\x1b[K", nl=False, err=True)
 
 
+@contextlib.contextmanager
+def _each_warning_once() -> Iterator[None]:
+    """An actor that raises would otherwise be reported for each of thousands of Events."""
+    seen: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        was_seen = record.getMessage() in seen
+        seen.add(record.getMessage())
+        return not was_seen
+
+    logger = logging.getLogger("hookit_actors")
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)
+
+
 @click.command()
 @options.config_option
 @options.enable_option
@@ -158,8 +177,9 @@ def bench(
     if not yes:
         _confirm_commands(workload.hooks)
 
-    costs = measure_hooks(workload, _progress)
-    benchmark = report.Benchmark(steps=measure_load(workload, rates, _progress), hooks=costs)
+    with _each_warning_once():
+        costs = measure_hooks(workload, _progress)
+        benchmark = report.Benchmark(steps=measure_load(workload, rates, _progress), hooks=costs)
     complain("warning", *report.faults(benchmark))
     if as_json:
         say_json(report.as_json(benchmark))

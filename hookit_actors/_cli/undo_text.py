@@ -20,6 +20,7 @@ from hookit_actors.stock._checkpoints.records import Checkpoint
 from hookit_actors.stock._checkpoints.restoring import EarlierFiles
 from hookit_actors.stock._cleaning import main_value
 from hookit_actors.stock._paths import git_directory_around, shown_path
+from hookit_actors.stock._secrets import hide_secrets
 
 _MOST_REPLACED = 200
 _MOST_LISTED = 20
@@ -131,9 +132,9 @@ def _say_diff(path: str, difference: FileDifference | None, contents: EarlierFil
     elif now == then and difference and not difference.is_deleted:
         say("Only its kind or executable bit differs.")
     else:
-        for line in list(difflib.unified_diff(now, then))[2:]:
-            shown = printable(line.removesuffix("\n").expandtabs(4))
-            click.secho(shown, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[0]))
+        diff = "\n".join(line.removesuffix("\n") for line in list(difflib.unified_diff(now, then))[2:])
+        for line in hide_secrets(diff).split("\n") if diff else ():
+            click.secho(printable(line.expandtabs(4)), fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
 
 
 def _lines(chunks: Iterable[bytes]) -> list[str] | None:

@@ -5,7 +5,7 @@ The first line of a text names a Hook and says why it failed, since some agents 
 
 from collections.abc import Iterable, Iterator
 
-from hookit_actors._model.entries import BUILT_IN
+from hookit_actors._model.entries import BUILT_IN, is_starter
 from hookit_actors._model.jsonvalue import JsonObject, json_chunks
 from hookit_actors._model.kinds import KINDS
 from hookit_actors._model.runs import Run
@@ -58,6 +58,8 @@ def _listed(lead: str, runs: Iterable[Run]) -> Iterator[str]:
 
 def _why(run: Run) -> str:
     """The Hook's description, and how it ended. A Hook that ran no command has no exit code to show."""
+    if is_starter(run.hook) and run.result.code is None and run.ending.detail:
+        return run.ending.detail  # Its description says what it has found, and it has found nothing.
     ran_command = run.hook.shell not in (None, *BUILT_IN)
     detail = run.ending.detail or (_exit(run.ending.code) if ran_command else "")
     return f"{run.hook.description} ({detail})".lstrip() if detail else run.hook.description

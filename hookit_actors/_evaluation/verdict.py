@@ -92,11 +92,16 @@ def _that_matter(failures: Sequence[Run]) -> list[Run]:
     """The failures to tell of, with those that only ask last.
 
     Deleting the project also deletes its `.env` and its Hook file. So a starter Hook is left out if the starter Hooks
-    before it have objected to all the same paths.
+    before it have objected to all the same paths, or if one of them has given no answer for the same cause.
     """
     told = []
     objected_to: set[str] = set()
+    causes: set[str | None] = set()
     for run in sorted(failures, key=lambda run: run.asks):
+        if is_starter(run.hook) and run.result.code is None:
+            if run.ending.detail in causes:
+                continue
+            causes.add(run.ending.detail)
         paths = run.paths if is_starter(run.hook) and run.result.code is not None else ()
         if not paths or not objected_to.issuperset(paths):
             told.append(run)

@@ -54,7 +54,7 @@ TOOLS: Mapping[str, tuple[str, ...]] = {
     "Grep": ("grep",),
     "Glob": ("find",),
     "LS": ("ls",),
-    "WebFetch": ("WebFetch", "webfetch", "web_fetch"),
+    "WebFetch": ("WebFetch", "webfetch", "web_fetch", "fetch_webpage"),
     "WebSearch": ("WebSearch", "websearch", "web_search", "google_web_search"),
 }
 """For each of its tools that other agents have too, the names under which Hooks see those."""

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from hookit_actors._operations.arguments import Arguments
 from hookit_actors._operations.operation import UNKNOWN, Access, Changes, Operation
 from hookit_actors._operations.programs.description import WRITING_ROLES
+from hookit_actors._operations.sed import sed_only_prints
 from hookit_actors._operations.shell import Value
 
 # `./cat` may be any program.
@@ -23,18 +24,6 @@ _INHERITED_VARIABLE = re.compile(
     r"\w*(?:PATH|PAGER|EDITOR|BROWSER|HOME|_ENV|_OPTIONS)|(?:GIT|GH|LD|DYLD|XDG|BASH|LESS)\w*|IFS|GLOBIGNORE|PS4|path"
 )
 _FOLDER_CHANGES = ("cd", "pushd", "popd")
-
-# The commands of sed that only edit its stream, which leaves out `w`, `W`, `e` and the `w` and `e` flags of `s`.
-_SED_REGEX = r"(?:\\.|\[\^?\]?(?:\[:\w+:\]|[^\]\n\[])*+\]|(?!(?P={0}))[^\\\n\[])*+"
-_SED_ADDRESS = r"(?:[\d$,+~! ]|(?P<slash>/)" + _SED_REGEX.format("slash") + r"/I?)*+"
-_SED_SUBSTITUTION = (
-    r"s(?P<end>[/|#,@:!%~])" + _SED_REGEX.format("end") + r"(?P=end)(?:\\.|(?!(?P=end))[^\\\n])*+(?P=end)[gpiImM\d]*"
-)
-# The text of `a`, `c` and `i` runs to the end of its line, and on past each backslash.
-_SED_TEXT = r"[aci](?:\\.|[^\\\n])*+"
-_SED_COMMAND = re.compile(
-    rf"\s*+{_SED_ADDRESS}(?:[{{}}]|(?:{_SED_SUBSTITUTION}|{_SED_TEXT}|[dDgGhHlnNpPqQx=]|) *+(?:[;\n}}]|\Z))", re.DOTALL
-)
 
 
 def is_as_described(words: Sequence[Value], arguments: Arguments, *, is_literal: bool) -> bool:
@@ -79,29 +68,20 @@ def is_harmless_variable(name: str, *, is_exported: bool) -> bool:
 def with_order_considered(operations: list[Operation]) -> list[Operation]:
     """Withdraw "named" where another command of the script may make a path lead somewhere else.
 
-    A `cd` that is not the script's first command may be skipped or repeated, and a move can put a symlink in the way
-    of a later write.
+    A `cd` that is not the script's first command may be skipped or repeated, a move can put a symlink in the way of a
+    later write, and a wildcard can name files that an earlier command has made.
     """
     writers = [operation for operation in operations if operation.changes == "named"]
     has_later_cd = any(operation.program in _FOLDER_CHANGES for operation in operations[1:])
     has_earlier_move = any("mv" in operation._details.names for operation in writers[:-1])
-    if not has_later_cd and not has_earlier_move:
+    has_later_wildcard = any(access.pattern for operation in writers[1:] for access in operation._details.accesses)
+    if not (has_later_cd or has_earlier_move or has_later_wildcard):
         return operations
     return [dataclasses.replace(each, changes="anything") if each.changes == "named" else each for each in operations]
 
 
 def _starts_with_wildcard(word: Value) -> bool:
     return word.pattern is not None and word.pattern.startswith(tuple("*?[@+!-"))
-
-
-def _sed_only_prints(script: str) -> bool:
-    position = 0
-    while position < len(script):
-        command = _SED_COMMAND.match(script, position)
-        if not command:
-            return False
-        position = command.end()
-    return True
 
 
 def _awk_only_prints(script: str) -> bool:
@@ -111,5 +91,5 @@ def _awk_only_prints(script: str) -> bool:
 
 
 # These programs' own scripts can write files and run commands.
-_SCRIPT_CHECKS: dict[str, Callable[[str], bool]] = {"sed": _sed_only_prints, "awk": _awk_only_prints}
+_SCRIPT_CHECKS: dict[str, Callable[[str], bool]] = {"sed": sed_only_prints, "awk": _awk_only_prints}
 _SCRIPT_CHECKS |= dict.fromkeys(("gawk", "mawk", "nawk"), _awk_only_prints)

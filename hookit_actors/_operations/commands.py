@@ -12,7 +12,7 @@ from hookit_actors._operations.changes import changes_to, is_as_described, is_ha
 from hookit_actors._operations.expansion import temporary_path
 from hookit_actors._operations.folders import KnownFolders
 from hookit_actors._operations.git_config import with_config_file
-from hookit_actors._operations.hosts import hosts_in_redirection, hosts_of
+from hookit_actors._operations.hosts import hosts_in_redirection, hosts_in_variable, hosts_of
 from hookit_actors._operations.inline_code import paths_in_code, scripts_in_code
 from hookit_actors._operations.launchers import parallel_scripts, read_fd, read_find, xargs_command
 from hookit_actors._operations.operation import UNKNOWN, Access, Changes, Details, Operation, shown
@@ -20,6 +20,7 @@ from hookit_actors._operations.patches import patch_accesses
 from hookit_actors._operations.paths import absolute, accesses_of, normal, working_folder
 from hookit_actors._operations.programs import usual_name
 from hookit_actors._operations.programs.description import RUNNING_ROLES
+from hookit_actors._operations.sed import paths_in_sed
 from hookit_actors._operations.shell import ShellState, Value, joined, literal
 
 # What these run can change the shell's own folder and variables.
@@ -117,6 +118,8 @@ class CommandReader:
         if program == "fd":
             return read_fd(words, self._budget)
         arguments = read_arguments(program, words)
+        if arguments.name == "sed":
+            arguments = arguments._replace(uses=arguments.uses + paths_in_sed(arguments.values("pattern")))
         if arguments.name == "git config":
             arguments = with_config_file(arguments, self._inner_shell(program, command, arguments, shell.cwd, shell))
         for code in _code_given(arguments, position.stdin):
@@ -139,17 +142,21 @@ class CommandReader:
         for access in operation._details.accesses:
             if access.kind == "deletes":
                 self._folders.note_deleted(access.path)
-        made = [folder.marked for folder in arguments.values("create")]
+        cwd = working_folder(arguments, shell.cwd)
         if arguments.name == "mktemp" and arguments.has_option("-d", "--directory"):
-            made.append(temporary_path(words, shell))
-        if arguments.name != "git clone":  # which often fails, and then leaves no folder
-            for folder in made:
-                self._folders.note_made(normal(absolute(folder, working_folder(arguments, shell.cwd))))
+            self._folders.note_made(normal(absolute(temporary_path(words, shell), cwd)))
+        if arguments.name == "git clone":  # which often fails, and then leaves no folder
+            return
+        makes_parents = arguments.name != "mkdir" or arguments.has_option("-p", "--parents")
+        for value in arguments.values("create"):
+            folder = normal(absolute(value.marked, cwd))
+            self._folders.note_made(folder, is_sure=self._folders.can_make(folder, cwd, makes_parents=makes_parents))
 
     def _set_trap(self, arguments: Arguments, shell: ShellState, position: Position) -> None:
         for script in _scripts(arguments):
             self._traps.append(_Trap(script.marked, shell, shell.subshell(), position))
-            self._read_script(script.marked, shell.subshell(), position)
+            with self._folders.in_branch():
+                self._read_script(script.marked, shell.subshell(), position)
 
     def _operation(
         self,
@@ -175,10 +182,12 @@ class CommandReader:
             or (UNKNOWN in cwd and any(access.path.startswith(cwd) for access in accesses))
         )
         hosts = list(hosts_of(arguments))
+        for name, value in command.assignments:
+            hosts += hosts_in_variable(name, value.marked)
         for access in command.redirected:
             hosts += hosts_in_redirection(access.path)
         details = Details(
-            accesses=(*accesses, *command.redirected),
+            accesses=_sparing((*accesses, *command.redirected), shell.absent_file),
             options=arguments.options,
             operands=arguments.operands,
             hosts=tuple(hosts),
@@ -248,6 +257,16 @@ def _changes(
     if command.words and not is_as_described(command.words, arguments, is_literal=command.has_literal_words):
         return "anything"
     return changes_to(accesses)
+
+
+def _sparing(accesses: tuple[Access, ...], absent_file: str | None) -> tuple[Access, ...]:
+    """Writing a file that is not there loses no content."""
+    if absent_file is None:
+        return accesses
+    return tuple(
+        each._replace(keeps_content=True) if (each.kind, each.path) == ("writes", absent_file) else each
+        for each in accesses
+    )
 
 
 def _program_name(word: Value) -> str:

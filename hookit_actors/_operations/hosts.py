@@ -15,6 +15,7 @@ _END_OF_AUTHORITY = re.compile(r"[/?#]")
 _HOST_BEFORE_PATH = re.compile(r"((?:[^/:@]*@)?(?:\[[^/\]]*\]|[^/:]+)):")
 _HOST_NAME = re.compile(r"[\w.-]+")
 _SSH_REDIRECTION = re.compile(r"\s*(?:hostname|proxyjump|proxycommand)\b", re.IGNORECASE)
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "ftp_proxy", "all_proxy")
 _SOCKET_DEVICE = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 
 
@@ -51,6 +52,11 @@ def hosts_in_redirection(path: str) -> list[str]:
     """Return the host of bash's `/dev/tcp/HOST/PORT`."""
     device = _SOCKET_DEVICE.match(path)
     return [_host_in_authority(device[1])] if device else []
+
+
+def hosts_in_variable(name: str, value: str) -> list[str]:
+    """Return the host of a proxy, as in `https_proxy=URL curl …`."""
+    return hosts_in_url(value) if name.lower() in _PROXY_VARIABLES else []
 
 
 def _hosts_in_address(word: str) -> list[str]:

@@ -11,6 +11,7 @@ from hookit_actors._operations.changes import with_order_considered
 from hookit_actors._operations.commands import CommandReader, ExpandedCommand, Position
 from hookit_actors._operations.disk import Disk
 from hookit_actors._operations.expansion import expand, expand_whole, plain_text
+from hookit_actors._operations.file_tests import FileTest, file_test
 from hookit_actors._operations.folders import KnownFolders
 from hookit_actors._operations.operation import Access, Operation, Surroundings
 from hookit_actors._operations.redirections import has_literal_targets, redirected_accesses, zsh_targets
@@ -30,7 +31,7 @@ def read_scripts(
     scripts: list[str], surroundings: Surroundings, budget: ReadingBudget, disk: Disk | None
 ) -> list[Operation]:
     """The Operations of some scripts, each of which has a shell of its own."""
-    reader = _ScriptReader(KnownFolders(surroundings, disk), budget)
+    reader = _ScriptReader(KnownFolders(surroundings, disk, is_brief=budget.is_brief), budget)
     for script in scripts:
         reader.read_text(script, ShellState.started_in(surroundings), Position())
         reader.commands.read_traps_at_exit()
@@ -64,6 +65,7 @@ def _as_condition(shell: ShellState) -> Iterator[None]:
 class _ScriptReader:
     def __init__(self, folders: KnownFolders, budget: ReadingBudget) -> None:
         self.commands = CommandReader(folders, budget, self.read_text)
+        self._folders = folders
         self._budget = budget
         self._calls: list[list[str]] = []  # the words of the function calls whose bodies are being read
         self._consumers: list[tree.Script] = []  # the bodies of `>(…)`, which are read after their command
@@ -163,9 +165,25 @@ class _ScriptReader:
             self._command(command, shell.subshell(), Position(stdin, feeders, output, position.depth))
             stdin = joined(output, "") if output and output is not position.output else None
 
+    @contextlib.contextmanager
+    def _after_test(self, test: FileTest | None, result: bool | None, shell: ShellState) -> Iterator[None]:
+        """Around commands that run only if a condition has had this result. None stands for either."""
+        outer = shell.absent_file
+        if test and result is not None and result == test.no_file_if:
+            shell.absent_file = test.path
+        with self._folders.in_branch(tested=test.path if test else None):
+            yield
+        shell.absent_file = outer
+
     def _and_or(self, chain: tree.AndOr, shell: ShellState, position: Position) -> None:
         with _as_condition(shell):
             self._command(chain.commands[0], shell, position)
+        # In `a || b && c`, the last runs whatever the first has given.
+        result = chain.operators[0] == "&&" if len(set(chain.operators)) == 1 else None
+        with self._after_test(file_test(chain.commands[0], shell, self._budget), result, shell):
+            self._rest_of_chain(chain, shell, position)
+
+    def _rest_of_chain(self, chain: tree.AndOr, shell: ShellState, position: Position) -> None:
         before = shell.subshell()
         failed_in: tuple[str, ...] = ()  # where a failed `cd` has left the shell, which then skips what follows `&&`
         for operator, command in zip(chain.operators, chain.commands[1:], strict=True):
@@ -186,12 +204,16 @@ class _ScriptReader:
 
     def _if(self, command: tree.If, shell: ShellState, position: Position) -> None:
         outcomes = []
+        test = None
         for branch in command.branches:
             with _as_condition(shell):
                 self._nested(branch.condition, shell, position)
             failed_in = shell.take_folders_if_failed()
             outcomes.append(shell.subshell())
-            self._nested(branch.body, outcomes[-1], position)
+            if branch.condition:  # An `else` has none, and runs where the last one has failed.
+                test = file_test(branch.condition[-1], shell, self._budget)
+            with self._after_test(test, bool(branch.condition), outcomes[-1]):
+                self._nested(branch.body, outcomes[-1], position)
             shell.may_also_be_in(*failed_in)
         for outcome in outcomes:
             shell.merge(outcome)
@@ -210,7 +232,8 @@ class _ScriptReader:
         before = shell.subshell()
         for body in bodies:
             branch = before.subshell()
-            self._nested(body, branch, position)
+            with self._folders.in_branch():
+                self._nested(body, branch, position)
             shell.merge(branch)
 
     def _for(self, loop: tree.For, shell: ShellState, position: Position) -> None:
@@ -223,7 +246,8 @@ class _ScriptReader:
         # The body counts even if no call is seen, since a later command in the same shell may make one.
         inner = shell.subshell()
         inner.arguments = None
-        self._command(function.body, inner, position)
+        with self._folders.in_branch():
+            self._command(function.body, inner, position)
         shell.functions[function.name] = function.body
 
     def _call(self, body: tree.Command, command: ExpandedCommand, shell: ShellState, position: Position) -> None:

@@ -59,6 +59,7 @@ class ShellState:
         self.folder_stack: tuple[str, ...] = ()
         self.is_remote = is_remote
         self.exits_on_error = False  # `set -e`
+        self.absent_file: str | None = None  # where the condition of the current branch has found no file
         self.arguments: tuple[Value, ...] | None = None  # `$@`, if it is known
         self.functions: SharedMap[Command] = SharedMap()
         self._variables: SharedMap[tuple[Value, ...] | None] = SharedMap()

@@ -74,12 +74,14 @@ class SecretCleaner:
 
     def _object(self, given: Mapping[str, Any]) -> dict[str, Any]:
         cleaned = {}
+        name_field = given.get("name", given.get("key"))  # as in `{"name": "MY_TOKEN", "value": "…"}`
         for key, value in given.items():
             if not self._has_room():
                 cleaned[_CUT] = _CUT
                 break
             name = self._counted(self.text(key))
-            cleaned[name] = self._value(value, key)
+            is_named_value = key == "value" and isinstance(name_field, str) and is_secret_name(name_field)
+            cleaned[name] = REDACTED if is_named_value else self._value(value, key)
         return cleaned
 
     def _list(self, given: list[Any], key: str) -> list[Any]:

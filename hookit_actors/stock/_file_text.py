@@ -16,6 +16,10 @@ _ECHO_TO_ENV_FILE = re.compile(
     r"""\b(?:echo|printf) ((?:"[^"]{0,2000}"|'[^']{0,2000}'|[^"'\n;&|>]){1,500}?)"""
     r"""(?= ?(?:>>?|\| ?tee(?: -a)?) ?\S{0,200}\.env)"""
 )
+_WRITES_ENV_FILE = re.compile(
+    r"(?:>|\btee |\bsed -i|\bopen\(|\bwrite\w*\()[^\n;|&]{0,300}?(?<!process)(?<!meta)\.env\b"
+)
+_VARIABLE_VALUE = re.compile(r"""\b[A-Z][A-Z0-9_]{0,100}=(?!\[)("[^"\n]*"|'[^'\n]*'|[^\s"';|&]+)""")
 
 
 def without_file_text(tool_name: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -41,8 +45,14 @@ def _value_without_text(value: Any, key: str, *, is_about_a_file: bool) -> Any:
         return _length_of(value)
     if key in ("command", "cmd"):
         script = _without_heredocs(value)
-        return _ECHO_TO_ENV_FILE.sub(_echo_without_text, script[:_SEARCHED]) + script[_SEARCHED:]
+        return _without_variables(script[:_SEARCHED]) + script[_SEARCHED:]
     return value
+
+
+def _without_variables(script: str) -> str:
+    """What goes to a `.env` file. There are many ways to write one, so every variable's value is left out then."""
+    script = _ECHO_TO_ENV_FILE.sub(_with_length, script)
+    return _VARIABLE_VALUE.sub(_with_length, script) if _WRITES_ENV_FILE.search(script) else script
 
 
 def _without_heredocs(script: str) -> str:
@@ -64,7 +74,7 @@ def _without_heredocs(script: str) -> str:
     return "\n".join(kept)
 
 
-def _echo_without_text(found: re.Match[str]) -> str:
+def _with_length(found: re.Match[str]) -> str:
     return found[0].removesuffix(found[1]) + _length_of(found[1])
 
 

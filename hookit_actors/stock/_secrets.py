@@ -23,11 +23,15 @@ _SECRET_HEADER = r"(?i: authorization | cookie )"
 _QUOTED = r""" \\"[^"]*" | "(?:[^"\\]|\\.)*"? | '[^']*'? """
 _VALUE = rf""" (?P<secret> (?: {_QUOTED} | [^\s"'&;|] (?:[^\s"'&;|]|["'](?=\w))* ) ) """
 _ARGUMENTS = r"[^\n;|&]{0,500}?"
+_TAKES_A_SECRET = (
+    r"(?: --password-stdin | --with-token | \b sudo [ ]-\w*S | \b secret [ ] (?:set|put|create) | \b chpasswd )"
+)
 
 # In each of these, the group `secret` is what is hidden.
 _SHAPES = (
     # The password in a URL, and a token in the user's place.
     r""" ://[^\s/:@]{0,200}: (?P<secret> [^\s/]+ ) @ """,
+    r""" ://[^\s/:@]{0,200}: (?! \d+/ ) (?P<secret> [^\s@"']{1,200} ) @ """,  # with a slash, which base64 has
     r""" https?:// (?P<secret> [\w.~%+=-]{16,} ) (?: :[^\s/@]* )? @ """,
     r""" [?&] (?i: key | sig | signature | x-amz-signature | code ) = (?P<secret> [^\s"'&]{8,} ) """,
     # Headers, whose values have spaces in them.
@@ -43,6 +47,10 @@ _SHAPES = (
     rf""" \b (?: mysql | mariadb ) {_ARGUMENTS} [ ]-p {_VALUE} """,
     rf""" \b (?: sshpass | login ) (?:[ ]{_ARGUMENTS})? [ ]-p[ ]? {_VALUE} """,
     rf""" \b redis-cli {_ARGUMENTS} [ ]-a[ ] {_VALUE} """,
+    rf""" \b gh [ ]+ secret [ ]+ set {_ARGUMENTS} [ ] (?: -b | --body ) [ =]? {_VALUE} """,
+    # Programs that take one as their input.
+    rf""" \b (?: echo | printf ) [ ] (?P<secret> [^\n;|&]{{1,500}}? ) [ ]? \| {_ARGUMENTS} {_TAKES_A_SECRET} """,
+    rf""" {_TAKES_A_SECRET} {_ARGUMENTS} <<< [ ]? {_VALUE} """,
 )
 _VARIABLE = re.compile(r'"?(?:(?:Bearer|Basic|token) )?\$\{?[A-Z_][A-Z0-9_]*\}?"?')
 

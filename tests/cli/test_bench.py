@@ -66,7 +66,7 @@ def test_a_custom_actor_is_measured_in_as_many_sessions_as_asked_and_its_faults_
     arguments = (*config(h=hook(None, actor="mine")), "--actor", "mine=mine:Broken", "--sessions", "3")
     shown = said("bench", *arguments, "--rate", "20", "--seconds", "0.3")
     assert "of the Events met a fault: local/h gave no answer (error)" in shown
-    assert "does not hold 20 Events a second" in shown
+    assert "These Hooks meet faults at 20 Events a second" in shown
     assert len(set(Path("sessions").read_text().splitlines()[-6:])) == 3
 
 

@@ -115,7 +115,7 @@ def test_an_empty_value_does_not_stand_for_the_default(arguments):
 def test_a_missing_folder_is_named_as_the_cause(project):
     approved(a=hook())
     (project / "a.jsonl").write_text(lines(bash("ls", expect="pass")))
-    assert "cannot be written: Directory does not exist" in said("test", "--junit", "no/a.xml", "a.jsonl", status=2)
+    assert "cannot be written: its folder does not exist" in said("test", "--junit", "no/a.xml", "a.jsonl", status=2)
     assert "error: no/audit: No such file" in said("run", "--audit", "no/audit", "a.jsonl", status=2)
 
 

@@ -40,6 +40,21 @@ def test_the_diff_shows_no_secret_file(shop):
     assert shop.read(".env") is None
 
 
+def test_the_diff_hides_secrets_in_other_files(shop):
+    shop.write({"settings.ini": "name = shop\napi_token = hunter2\n"})
+    shop.save()
+    shop.delete("settings.ini")
+    assert "+name = shop\n+api_token = [redacted]\n" in said("undo", "--diff")
+
+
+def test_a_reader_that_stops_early_is_no_fault_of_the_store(shop):
+    shop.write({"long": "line\n" * 30_000})
+    shop.save()
+    shop.delete("long")
+    done = subprocess.run(["sh", "-c", '"$0" undo --diff | head -5', HOOKIT], input="", capture_output=True, text=True)
+    assert (len(done.stdout.splitlines()), done.stderr) == (5, "")
+
+
 def test_it_works_from_a_folder_that_is_gone(shop):
     script = 'cd "$1" && rm -r "$1" && exec "$0" undo --yes'
     done = subprocess.run(["sh", "-c", script, HOOKIT, shop.path], capture_output=True, text=True)

@@ -162,7 +162,7 @@ def test_aclose_leaves_no_thread_even_if_its_own_is_slow_to_end(tmp_path):
 
 def test_the_library_imports_nothing_heavy_and_names_the_platforms(tmp_path):
     source = """
-        print([name for name in ("click", "asyncio", "safer", "hookit_actors._cli") if name in sys.modules])
+        print([name for name in ("click", "asyncio", "hookit_actors._cli") if name in sys.modules])
         sys.platform = "win32"
         try:
             Engine()

@@ -4,9 +4,11 @@ import pytest
 
 from hookit_actors import (
     AgentEnd,
+    Catalog,
     SessionBeforeCompact,
     SessionEnd,
     SessionStart,
+    ToolCall,
     TurnEnd,
     UserPrompt,
 )
@@ -96,3 +98,12 @@ def test_corrective_turns(session_of, retries, steps, expected):
         kinds = {("request-corrective-turn", None): "turn", ("present", True): "stop"}
         got += [kinds[effect["type"], effect.get("gaveUp")] for effect in written] or ["pass"]
     assert got == expected.split()
+
+
+def test_a_call_that_no_starter_hook_can_read_gets_one_reason(engine):
+    session = engine.session(Catalog.from_dict({"use": ["hookit/starter/essentials"]}))
+    outcome = session.evaluate(ToolCall("bash", {"command": "for i in {1..20000}; do echo $i; done"}))
+    assert (outcome.passed, outcome.native.ask) == (False, False)
+    assert (
+        outcome.native.reason.split(": ", 1)[1] == "the call cannot be read: the script has more than 10,000 Operations"
+    )

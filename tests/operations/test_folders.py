@@ -12,7 +12,7 @@ from hookit_actors._operations.operation import Surroundings
 from tests.operations.kit import effects, read
 from tests.support import hook
 
-# In each, `touch mark` may run in the project itself. Only `src` exists.
+# In each, `touch mark` may run in the project itself. Only the folder `src` and a `file` exist.
 MAY_STAY = [
     "cd missing; touch mark",
     "cd missing\ntouch mark",
@@ -32,6 +32,14 @@ MAY_STAY = [
     "if cd missing; then ls; else touch mark; fi",
     "rm -r src; cd src; touch mark",
     "mkdir new; rmdir new; cd new; touch mark",
+    "mkdir new/deeper; cd new/deeper; touch mark",
+    "mkdir -p file; cd file; touch mark",
+    "mkdir -p file/deeper; cd file/deeper; touch mark",
+    "test -f flag && mkdir new; cd new; touch mark",
+    "if [ -f flag ]; then mkdir new; fi; cd new; touch mark",
+    "case a in b) mkdir new;; esac; cd new; touch mark",
+    "prepare() { mkdir new; }; cd new; touch mark",
+    "trap 'mkdir new' EXIT; cd new; touch mark",
     "git clone missing new; cd new; touch mark",
     "set -e; set +e; cd missing; touch mark",
     "set -e; cd missing && ls; touch mark",
@@ -51,6 +59,13 @@ CANNOT_STAY = [
     "set -o errexit; ls && cd missing; touch mark",
     "bash -ec 'cd missing; touch mark'",
     "mkdir -p new/deeper; cd new; touch mark",
+    "mkdir new; mkdir new/deeper; cd new/deeper; touch mark",
+    "mkdir src; cd src; touch mark",
+    "mkdir src/new; cd src/new; touch mark",
+    "rm file; mkdir file; cd file; touch mark",
+    "[ -d new ] || mkdir new; cd new; touch mark",
+    'd=new; if [[ ! -d "$d" ]]; then mkdir "$d"; fi; cd new; touch mark',
+    "prepare() { mkdir new; }; prepare; cd new; touch mark",
     "rm -r src; mkdir src; cd src; touch mark",
     'cd "$(mktemp -d)"; touch mark',
     'for d in */; do cd "$d"; touch mark; cd ..; done',
@@ -61,6 +76,7 @@ CANNOT_STAY = [
 def test_it_is_judged_where_bash_runs_it(script, tmp_path):
     project = tmp_path.resolve() / "project"
     (project / "src").mkdir(parents=True)
+    (project / "file").touch()
     here = Surroundings(str(project), str(tmp_path), str(tmp_path), str(project))
     written = [path for operation in read(script, here, disk=Disk()) for path in operation.writes]
     environment = {"PATH": os.defpath, "HOME": here.home, "TMPDIR": here.tmpdir}
@@ -77,6 +93,8 @@ def test_a_brief_reading_leaves_it_to_one_that_has_the_disk():
     assert read("cd src && rm a", brief=True) == read("cd src && rm a")
     with pytest.raises(ScriptTooComplex):
         read("cd src; rm a", brief=True)
+    with pytest.raises(ScriptTooComplex):
+        read("mkdir new; cd new; rm a", brief=True)
 
 
 def test_a_session_sees_whether_the_folder_exists(session_of, tmp_path):

@@ -16,6 +16,8 @@ from tests.operations.test_validation import problems
         ("curl https://a.org/$P localhost:$PORT https://me:$TOKEN@b.org", "a.org localhost b.org"),
         ("curl 127.1 0x7f000001 http://[::1]:80 http://[::ffff:10.0.0.1]", "127.0.0.1 ::1 10.0.0.1"),
         ("curl $URL", "…"),
+        ("socat - TCP:a.org:80", "…"),
+        ("https_proxy=http://proxy:3128 curl a.org", "a.org proxy"),
         ("curl https://$SUB.a.org", "…"),
         ("curl https://a.org$REST", "…"),
         ("curl 'https://{a,b}.org' https://%61.org", "…"),

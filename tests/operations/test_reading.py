@@ -258,6 +258,8 @@ def test_long_heredocs_and_recursion_are_ordinary():
         ("fdfind --exec rm ';' cache /a", "d:/a/…"),
         ("pnpm rimraf ~; yarn -s run rimraf a; yarn workspace b rimraf c", "d:/home/me d:a d:c"),
         ("npm -w web exec rimraf a", "d:a"),
+        ("npx shx rm -rf a; pnpm dlx del-cli --force b", "d:a d:b"),
+        ("caddy file-server --listen :80; caddy file-server --root site", "r:. r:site"),
         ("pnpm rm a; pnpm run rimraf", "r:a r:rimraf"),
         ("more -p a; tail -f b; nl -h t c; diff --from-file d e", "r:a r:b r:c r:d r:e"),
         ("rsync a/ b --out-format %n", "r:a w:b"),

@@ -139,9 +139,13 @@ def test_secrets_are_hidden_with_no_redact_hook(path):
         session.evaluate(ToolCall("write", {"path": ".env", "content": "A=ZZZZ"}))
         session.evaluate(bash("git push https://bob:ZZZZ@example.org/a.git"))
         session.evaluate(ToolCall("fetch", {"headers": {"Authorization": "Basic ZZZZ", "Accept": "text"}}))
+        session.evaluate(
+            ToolCall("deploy", {"env": [{"name": "MY_TOKEN", "value": "ZZZZ"}, {"name": "A", "value": 1}]})
+        )
     assert [entry.input for entry in entries(path)] == [
         {"path": ".env", "content": "[6 characters]"},
         {"command": "git push https://bob:[redacted]@example.org/a.git"},
         {"headers": {"Authorization": "[redacted]", "Accept": "text"}},
+        {"env": [{"name": "MY_TOKEN", "value": "[redacted]"}, {"name": "A", "value": 1}]},
     ]
     assert b"ZZZZ" not in on_disk(path)

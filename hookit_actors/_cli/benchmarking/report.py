@@ -75,6 +75,8 @@ def capacity(benchmark: Benchmark) -> str:
     too_high = benchmark.first_too_high
     if too_high is None:
         return f"This machine holds at least {held:,g} Events a second"
+    if not held and too_high.faults:
+        return f"These Hooks meet faults at {too_high.offered:,g} Events a second, so no rate is held"
     if not held:
         return f"This machine does not hold {too_high.offered:,g} Events a second"
     return f"This machine holds {held:,g} Events a second, and falls behind at {too_high.offered:,g}"

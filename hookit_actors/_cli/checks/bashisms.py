@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Iterator
 
 from hookit_actors._evaluation.command_input import encode
-from hookit_actors._operations.bash import ScriptTooComplex, expand_braces, nodes, tree
+from hookit_actors._operations.bash import ScriptTooComplex, expand_braces, nodes, parse, tree
 
 _USE_BASH = "run the command with bash -c '…'"
 _ADVICE_BY_BUILTIN = {
@@ -52,6 +52,13 @@ def bashisms(script: tree.Script) -> list[str]:
     assigned = {node.name for node in everything if isinstance(node, tree.Assignment)}
     found = (message for node in everything for message in _in_node(node, assigned))
     return list(dict.fromkeys(found))
+
+
+def needs_bash(command: str) -> bool:
+    try:
+        return bool(bashisms(parse(command)))
+    except ScriptTooComplex:
+        return False
 
 
 def _uses(construct: str, advice: str) -> str:

@@ -11,7 +11,7 @@ Fields = dict[str, Any]
 _RULE = re.compile(r"([\w*-]+)(?:\((.*)\))?", re.DOTALL)
 _NAMES_ONLY = re.compile(r"[\w|, -]+")
 _PLAIN_WORD = re.compile(r"[\w./@][\w./@:=+-]*")
-_SHELL_SYNTAX = re.compile(r"[|;<>$`]|&&|(?<!\S)~")
+_SHELL_SYNTAX = re.compile(r"[|;<>$`]|&&|(?<!\S)~|^\w+=")
 _REGEX_SYNTAX = re.compile(r"[\\^$.*+?()[\]{}|]")
 _ACCESS = dict.fromkeys(("Read", "Grep", "Glob"), "reads") | dict.fromkeys(("Edit", "MultiEdit", "Write"), "writes")
 _MCP = "mcp__"
@@ -45,6 +45,12 @@ def tool_patterns(matcher: str) -> list[str]:
     if not patterns:
         raise CannotImport(f"{matcher} names no tool of Claude Code's that other agents have too")
     return patterns
+
+
+def tools_left_out(matcher: str) -> list[str]:
+    """The tools that a matcher lists by name, and that only Claude Code has."""
+    listed = _listed(matcher) if _NAMES_ONLY.fullmatch(matcher) else []
+    return [name for name in listed if name and name not in names.TOOLS and not name.startswith(_MCP)]
 
 
 def rule_fields(rule: str, root: str) -> Fields:

@@ -13,8 +13,16 @@ from hookit_actors import CatalogError
 from hookit_actors._catalog.entries import read_entry
 from hookit_actors._catalog.files import read_regular_file
 from hookit_actors._catalog.parsing import duplicate_keys, parse
+from hookit_actors._cli.checks.bashisms import needs_bash
 from hookit_actors._cli.checks.protocol import with_named_files
-from hookit_actors._cli.importing.rules import CannotImport, Fields, rule_fields, selected, tool_patterns
+from hookit_actors._cli.importing.rules import (
+    CannotImport,
+    Fields,
+    rule_fields,
+    selected,
+    tool_patterns,
+    tools_left_out,
+)
 from hookit_actors._model import claude_names as names
 from hookit_actors._model.codec import kind_of
 from hookit_actors._model.jsonvalue import freeze
@@ -24,6 +32,7 @@ from hookit_actors.hosts.agents._setup.command import event_of
 _ELSEWHERE = {"host": "^(?!claude$)"}  # Claude Code goes on running its own hooks.
 _DEFAULT_TIMEOUT_SECONDS = 600  # Claude Code's
 _MAX_TIMEOUT_SECONDS = 3600
+_TOOL_EVENTS = ("tool_call", "tool_result")
 _THEN = {"deny": "block", "ask": "ask"}
 _CHANGES = {"tool_call": ("input", "updatedInput"), "tool_result": ("result", "updated(MCP)?ToolOutput")}
 _SCRIPT = re.compile(r"([\w-]+)\.(?:sh|bash|py|[cm]?js|ts|rb|pl)\b")
@@ -64,7 +73,10 @@ class Import:
                 continue
             script = _SCRIPT.search(command)
             name = f"{re.sub('(?<=[a-z])(?=[A-Z])', '-', event)} {script[1] if script else command}"
-            self._add(name, f"{event} hook {_short(command)}", partial(self._hook, event, matcher, handler))
+            title = f"{event} hook {_short(command)}"
+            is_added = self._add(name, title, partial(self._hook, event, matcher, handler))
+            if is_added and names.EVENTS[event] in _TOOL_EVENTS and (tools := tools_left_out(matcher)):
+                self.left_out.append(f"{title}, for {', '.join(tools)}: only Claude Code has that")
 
     def _add_rules(self) -> None:
         for kind in _THEN:
@@ -72,7 +84,8 @@ class Import:
                 self._expect(rule, str, f"a rule of permissions.{kind}")
                 self._add(f"{kind} {rule}", f"{kind} rule {rule}", partial(self._rule, kind, rule))
 
-    def _add(self, name: str, title: str, make_fields: Callable[[], Fields]) -> None:
+    def _add(self, name: str, title: str, make_fields: Callable[[], Fields]) -> bool:
+        """Return whether it could be carried over."""
         try:
             entry = {"description": f"Claude Code's {title}", **make_fields()}
             problems = read_entry("local/imported", freeze(entry))
@@ -80,11 +93,12 @@ class Import:
                 raise CannotImport("; ".join(problems))
         except CannotImport as error:
             self.left_out.append(f"{title}: {error}")
-            return
+            return False
         words = re.findall(r"[a-z0-9]+", name.lower())[:_NAME_WORDS]
         # An entry replaces any other of its name, even in the global file, so only equal ones may share a name.
         checksum = f"{zlib.crc32(json.dumps(entry).encode()):08x}"[:_CHECKSUM_DIGITS]
         self.entries["-".join([*words, checksum])] = entry
+        return True
 
     def _rule(self, kind: str, rule: str) -> Fields:
         return {**rule_fields(rule, self._root()), "then": _THEN[kind]}
@@ -151,7 +165,7 @@ def _shell(handler: Fields) -> str:
         variable = f"${{{names.PROJECT_VARIABLE}}}"
         words = [str(word).split(variable) for word in (command, *arguments)]
         command = " ".join(f'"{variable}"'.join(part and shlex.quote(part) for part in word) or "''" for word in words)
-    elif handler.get("shell") == "bash":
+    elif handler.get("shell") == "bash" or ("shell" not in handler and needs_bash(command)):
         command = f"bash -c {shlex.quote(command)}"
     elif "shell" in handler:
         raise CannotImport(f"it needs the shell {handler['shell']}")
@@ -168,7 +182,7 @@ def _timeout(handler: Fields) -> Any:
 def _matcher_filter(event: str, matcher: str) -> Fields:
     if matcher in ("", "*", ".*"):
         return {}
-    if event in ("tool_call", "tool_result"):
+    if event in _TOOL_EVENTS:
         return {"toolName": tool_patterns(matcher)}
     if reasons := names.REASONS.get(event):
         ours = dict.fromkeys(reasons.values[value] for value in selected(matcher, list(reasons.values)))

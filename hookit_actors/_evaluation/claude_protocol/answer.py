@@ -22,7 +22,7 @@ from hookit_actors._model.text import quoted
 _REFUSING_CODE = 2
 _DECISIONS = {"allow": "pass", "approve": "pass", "deny": "refuse", "block": "refuse", "ask": "ask"}
 _TAKE_PLAIN_CONTEXT = ("session_start", "user_prompt")
-_DECISION_KEY = re.compile(r'"(?:permissionDecision|decision)"\s*:')
+_DECISION_KEY = re.compile(r'"(?:permissionDecision|decision)"\s*:\s*"|"continue"\s*:\s*false')
 _RESULT_KEYS = ("updatedToolOutput", "updatedMCPToolOutput")
 
 

@@ -47,7 +47,7 @@ _BARE_PARAMETER = re.compile(rf"{NAME}|[-0-9@*#?$!]")
 _BRACED_PARAMETER = re.compile(
     rf"(?P<prefix>[#!](?=[\w@*]|[-#?$!]\}}))?(?P<name>{NAME}|[0-9]++|[-@*#?!]|\$(?!{GAP}[({{\['\"]))"
 )
-_DOLLAR_QUOTES_BRACKET = re.compile(r'\$"++[({\[]')
+_DOLLAR_QUOTES_BRACKET = re.compile(r'\$["\\]++[({\[]')
 _PARAMETER_OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@*]")
 _PARENTHESIS_OR_QUOTED = re.compile(r"""[()]|\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|`[^`]*+`?""", re.DOTALL)
 _DEFAULT_OPERATORS = frozenset({"-", ":-", "=", ":=", "?", ":?", "+", ":+"})
@@ -163,6 +163,8 @@ class WordParser(Scanner, ABC):
         if character == "\\":
             escaped = self.text[self.position : self.position + 1]
             self.position += len(escaped)
+            if not escaped and "\n" in self.text:  # Bash drops a last backslash, or keeps it, by the lines before it.
+                raise BashSyntaxError
             return [Text(escaped or "\\", True)]
         following = self.character()
         if following == "'":
@@ -287,7 +289,7 @@ class WordParser(Scanner, ABC):
         is_quoted_default = quoted and (operator in _DEFAULT_OPERATORS or not operator)
         argument = self.enclosed("}", Quoting.IMPLIED if is_offset or is_quoted_default else Quoting.NONE)
         if is_quoted_default and _DOLLAR_QUOTES_BRACKET.search(argument.source.replace(CONTINUATION, "")):
-            raise BashSyntaxError  # Bash drops these quotes first, so `"${x:-"$"(y)}"` runs `y`.
+            raise BashSyntaxError  # Bash drops these quotes and backslashes first, so `"${x:-"$"(y)}"` runs `y`.
         return Parameter(name, self.since(start), quoted, prefix, subscript, operator, argument)
 
 

@@ -13,7 +13,7 @@ PROGRAMS = {
         changes="named",
     ),
     "rmdir|unlink": Program("delete*", "-p|--parents", shortens=True, changes="named", changes_more="-p"),
-    "trash|trash-put|rimraf|srm": Program("delete*"),
+    "trash|trash-put|trash-cli|rimraf|del-cli|premove|srm": Program("delete*"),
     "shred": Program(
         "write*",
         "-n|--iterations= -s|--size= --random-source=read -u --remove?= -z|--zero -f|--force",

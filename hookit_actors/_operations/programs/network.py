@@ -87,6 +87,8 @@ PROGRAMS = {
     "http.server|SimpleHTTPServer": Program(
         "text search*", "-d|--directory=tree -b|--bind= -p|--protocol=", when={"-d": "text*"}, shortens=True
     ),
+    "caddy": Program("read*", partial=True),
+    "caddy file-server": Program("search*", "-r|--root=tree -l|--listen= -d|--domain=", when={"-r": "text*"}),
     "serve|http-server|live-server": Program(
         "search*", "-l|--listen= -p|--port= -a|--host= -c|--config= -P|--proxy=url -C|--cert= -K|--key= --ssl-key="
     ),
@@ -104,6 +106,7 @@ PROGRAMS = {
         " -U|--unixsock",
         when={"-l -U": "text*"},
     ),
+    "socat": Program("anyhost*"),
     "telnet|ftp|lftp": Program("host text*", "-l= -b= -e= -n?= -u= -p?= -P="),
     "ping|ping6": Program("host*", "-c= -i= -I= -l= -m= -M= -p= -Q= -s= -S= -t= -w= -W=", changes="nothing"),
     "traceroute|tracepath|mtr": Program("host text*", "-c= -f= -i= -m= -p= -q= -s= -w="),

@@ -95,7 +95,7 @@ PROGRAMS = {
     # Runners of a project's or a registry's programs.
     "npx|bunx|pnpx": Program("command*", "-p|--package= -c|--call=script -w|--workspace= --prefix= --registry="),
     "uvx": Program("command*", "--from= -w|--with= -p|--python= --index= --index-url= --directory=cd"),
-    "cross-env": Program("command*"),
+    "cross-env|shx": Program("command*"),
     "dotenv": Program("command*", "-e|-f|--file=read -v= -c="),
     "poetry|pipenv|pdm|hatch|pipx|rye|pixi|conda|mamba|micromamba|bundle|mise|direnv|asdf|rbenv|pyenv": Program(
         "read*", partial=True

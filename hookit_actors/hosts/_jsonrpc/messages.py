@@ -5,11 +5,13 @@ import enum
 import json
 import math
 import re
+from collections import Counter
 from typing import Any, NamedTuple, NoReturn
 
 import attrs
 
 from hookit_actors._model.codec import converter
+from hookit_actors._model.text import quoted
 from hookit_actors.errors import CatalogError, EventError, HookitError
 
 RequestId = str | int | float | None
@@ -53,7 +55,7 @@ class RpcRequest(NamedTuple):
 def parse(line: bytes) -> Any:
     """The line's JSON. Raises ProtocolError."""
     try:
-        return json.loads(line.decode("utf-8-sig"), parse_constant=_refuse_constant)
+        return json.loads(line.decode("utf-8-sig"), parse_constant=_refuse_constant, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         message = f"column {error.pos + 1}: is not JSON: {error.msg}; write each message on one line"
         raise ProtocolError(ErrorCode.PARSE_ERROR, message) from error
@@ -65,6 +67,15 @@ def parse(line: bytes) -> Any:
 
 def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON value")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Keeping only the last of two equal keys could drop a Catalog's Hooks in silence."""
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"{quoted(key)} is a duplicate key")
+    return members
 
 
 def _find_id(line: bytes) -> RequestId:

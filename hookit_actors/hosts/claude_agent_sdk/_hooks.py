@@ -78,7 +78,7 @@ class _Conversation:
         self._environment = environment
         self._has_started = False
         self._session = _HostedSession(
-            host=HOST,
+            host=attrs.evolve(HOST, can_ask=lambda request, tool: True),  # No other agent can be calling.
             id=session.id,
             session=session,
             side_channel=HOST.side_channel(),

@@ -5,9 +5,8 @@ import json
 import sys
 from pathlib import Path
 
-import safer
-
 from hookit_actors import HookitError
+from hookit_actors._catalog.replacing import replace_file
 from hookit_actors.hosts._environment import split_at_python_version
 
 _NAME = "hookit-actors.js"
@@ -39,9 +38,8 @@ def standalone(agent_dir: Path) -> Path:
     """A launcher that Pi does not discover. Each installation of this package has its own."""
     key = hashlib.sha256(json.dumps([sys.executable, str(_HERE)]).encode()).hexdigest()[:12]
     path = agent_dir / "hookit-launchers" / key / _NAME
-    content = source(places()).encode()
-    if not path.exists() or path.read_bytes() != content:
+    text = source(places())
+    if not path.exists() or path.read_bytes() != text.encode():
         path.parent.mkdir(parents=True, exist_ok=True)
-        with safer.open(path, "wb", temp_file=True) as file:
-            file.write(content)
+        replace_file(path, text)
     return path

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import shlex
 import sqlite3
 import tempfile
 import time
@@ -23,7 +24,7 @@ from hookit_actors.stock._checkpoints.store import CheckpointStore, StoreError, 
 from hookit_actors.stock._cleaning import SecretCleaner
 from hookit_actors.stock._deadline import Deadline, OutOfTime
 from hookit_actors.stock._git.program import Git
-from hookit_actors.stock._paths import is_inside_any, listed_paths
+from hookit_actors.stock._paths import is_inside, is_inside_any, listed_paths, shown_path
 
 _PROGRESS_SECONDS = 3.0
 _OUT_OF_TIME = str(Omission.OUT_OF_TIME.explanation)
@@ -66,7 +67,10 @@ class BeforeCall(_CallWork):
     _next_progress_at = 0.0
 
     def run(self) -> Decision:
-        coverage = self._coverage = coverage_of(self._invocation)
+        try:
+            coverage = self._coverage = coverage_of(self._invocation, self._deadline)
+        except OutOfTime:
+            return self.answer_so_far()
         if coverage is None:
             return Decision.ok()
         if not coverage.scope:
@@ -194,7 +198,19 @@ def _notice_of(deletion: Deletion, upcoming: Checkpoint | None = None) -> str:
     files = listed_paths(deletion.paths, checkpoint.roots[0])
     what = "This call deletes" if checkpoint == upcoming else "A call has deleted"
     them = "it" if len(deletion.paths) == 1 else "them"
-    return f"{what} {files}, which git does not have. `hookit undo {checkpoint.id}` brings {them} back."
+    return f"{what} {files}, which git does not have. {_undo_commands(deletion)} brings {them} back."
+
+
+def _undo_commands(deletion: Deletion) -> str:
+    """Undo leaves other work trees alone unless they are named, and then it leaves alone all else."""
+    checkpoint = deletion.checkpoint
+    tops = {tree.repository.top for tree in checkpoint.work_trees if tree.is_other}
+    named = sorted(top for top in tops if any(is_inside(path, top) for path in deletion.paths))
+    commands = [] if all(is_inside_any(path, tops) for path in deletion.paths) else [f"`hookit undo {checkpoint.id}`"]
+    if named:
+        paths = shlex.join(shown_path(top, checkpoint.roots[0]) for top in named)
+        commands.append(f"`hookit undo {checkpoint.id} {paths}`")
+    return " and then ".join(commands)
 
 
 def _with_reasons(reasons: Mapping[str, str], project: str) -> str:

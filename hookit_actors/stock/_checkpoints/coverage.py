@@ -1,12 +1,15 @@
 """Which paths a call needs a checkpoint of."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hookit_actors import EventError, Invocation, Operation, ToolCall
 from hookit_actors.stock import _disk
-from hookit_actors.stock._paths import UNKNOWN_PART, is_inside, real_location
+from hookit_actors.stock._checkpoints.selections import moved_and_destroyed, names_deleted_by, paths_named
+from hookit_actors.stock._checkpoints.settings import Settings
+from hookit_actors.stock._deadline import Deadline
+from hookit_actors.stock._paths import UNKNOWN_PART, is_inside, is_inside_any, real_location
 
 # Agents' own tools that leave the project's files alone, in lower case and without underscores.
 _HARMLESS_TOOLS = frozenset(
@@ -32,8 +35,8 @@ class Coverage(NamedTuple):
     too_wide: list[str]  # the roots that the call needs whole, but that are the home or hold it
 
 
-def coverage_of(invocation: Invocation) -> Coverage | None:
-    """None for a call that is known to leave files alone."""
+def coverage_of(invocation: Invocation, deadline: Deadline) -> Coverage | None:
+    """None for a call that is known to leave files alone. Raises OutOfTime."""
     assert isinstance(invocation.event, ToolCall)
     if invocation.event.tool_name.lower().replace("_", "") in _HARMLESS_TOOLS:
         return None
@@ -50,21 +53,36 @@ def coverage_of(invocation: Invocation) -> Coverage | None:
     written = _within(roots, (path for each in operations for path in _written(each)))
     destroyed = _within(roots, (path for each in operations for path in each.destroys))
     removed = _within(roots, (path for each in operations for path in each.deletes))
+    unnamed = _destroyed_unnamed(operations, roots, Settings.of(invocation.options), deadline)
     is_named_only = bool(operations) and all(operation.changes != "anything" for operation in operations)
     # A formatter that is given `.` does not name the project's 10 GB of data, but `rm -r .` does.
     made = _within(roots, (path for each in operations if each.program == "mkdir" for path in each.writes))
-    named = (written - made - set(roots)) | destroyed | removed
-    scope = written if is_named_only else written | set(roots)
+    named = (written - made - set(roots)) | destroyed | removed | unnamed
+    scope = (written if is_named_only else written | set(roots)) - set(wide)
     return Coverage(
         roots=roots,
-        scope=(scope - set(wide)) | destroyed,
+        scope=scope | destroyed | {path for path in unnamed if not is_inside_any(path, scope)},
         named=named,
-        destroyed=destroyed,
-        at_stake=frozenset(filter(_disk.exists, destroyed)),
+        destroyed=destroyed | unnamed,
+        at_stake=frozenset(filter(_disk.exists, destroyed | unnamed)),
         deleted=removed & destroyed,
-        moved=removed - destroyed,
+        moved=removed - destroyed - unnamed,
         too_wide=[] if is_named_only else wide,
     )
+
+
+def _destroyed_unnamed(
+    operations: Sequence[Operation], roots: list[str], settings: Settings, deadline: Deadline
+) -> frozenset[str]:
+    found = set(_within(roots, moved_and_destroyed(operations)))
+    for find in (each for each in operations if each.program == "find"):
+        starts = _within(roots, (os.path.dirname(path) for path in find.deletes))
+        globs = names_deleted_by(find)
+        if globs is None:  # The starter Hooks ask about such a `find` in the whole project.
+            found |= starts - set(roots)
+        else:
+            found.update(path for start in starts for path in paths_named(globs, start, settings.skip, deadline))
+    return frozenset(found)
 
 
 def _written(operation: Operation) -> Iterable[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import attrs
 
 from hookit_actors.stock import _disk
+from hookit_actors.stock._checkpoints.build_output import build_output
 from hookit_actors.stock._checkpoints.location import FOLDER_NAME, folder_name
 from hookit_actors.stock._checkpoints.records import Omission, WorkTree
 from hookit_actors.stock._checkpoints.settings import Settings
@@ -144,17 +145,27 @@ class ProjectScanner:
         untracked = [prefix + path for path in status.untracked if path[-1] != "/" and _STORES not in path]
         self._scan.files += untracked if is_whole else [path for path in untracked if is_inside_any(path, self._scope)]
         nested = [path for path in status.untracked if path[-1] == "/"]
-        for paths, rules in ((nested, _NESTED), (status.ignored, _IGNORED)):
-            found = []
-            for path in (prefix + each.removesuffix("/") for each in paths):
-                if rules == _IGNORED and is_inside(self._roots[0], path) and self._own_repository == shadow.repository:
-                    # A repository around the project that ignores all of it, as one for dotfiles does, is not its own.
-                    self._add_without_git(target for target in targets if is_inside(target, path))
-                elif is_inside_any(path, self._scope):
-                    found.append(path)
-                else:  # Git names a whole ignored folder, even when it is asked about a part of it.
-                    found += [target for target in targets if is_inside(target, path)]
-            self._add_unlisted(found, rules)
+        for listed in nested:
+            self._add_unlisted(self._covered_parts(prefix + listed.removesuffix("/"), targets), _NESTED)
+        self._add_ignored(status.ignored, shadow, targets)
+
+    def _add_ignored(self, ignored: list[str], shadow: Shadow, targets: list[str]) -> None:
+        rebuildable = build_output(ignored, self._settings.skip_if_ignored, shadow)
+        found = []
+        for listed in ignored:
+            path = os.path.join(shadow.repository.top, listed.removesuffix("/"))
+            if is_inside(self._roots[0], path) and self._own_repository == shadow.repository:
+                # A repository around the project that ignores all of it, as one for dotfiles does, is not its own.
+                self._add_without_git(target for target in targets if is_inside(target, path))
+            elif listed in rebuildable:
+                self._scan.left_out |= dict.fromkeys(self._covered_parts(path, targets), Omission.REBUILDABLE)
+            else:
+                found += self._covered_parts(path, targets)
+        self._add_unlisted(found, _IGNORED)
+
+    def _covered_parts(self, path: str, targets: list[str]) -> list[str]:
+        """Git names a whole folder, even when it is asked about a part of it."""
+        return [path] if is_inside_any(path, self._scope) else [target for target in targets if is_inside(target, path)]
 
     def _add_submodule(self, path: str, targets_inside: list[str]) -> None:
         repository = Repository.at(path) if is_reached_through_no_link(path) else None
@@ -172,6 +183,9 @@ class ProjectScanner:
         if repository is None or not (repository.is_linked or folder in self._roots):
             return False
         self._add_work_tree(repository)
+        # Without its link, git in a restored work tree would act on the repository around it.
+        if repository.is_linked and is_inside_any(folder, self._scope):
+            self._take([f"{folder}/.git"], _NESTED)
         return True
 
     def _is_other(self, repository: Repository) -> bool:
@@ -272,7 +286,7 @@ class ProjectScanner:
     def _omission(self, name: str, rules: _ScanRules, *, is_folder: bool) -> Omission | None:
         if self._settings.skip.has(name, is_folder=is_folder):
             return Omission.REBUILDABLE
-        if rules == _IGNORED and self._settings.skip_if_ignored.has(name, is_folder=is_folder):
+        if rules == _IGNORED and not is_folder and self._settings.skip_if_ignored.has(name, is_folder=False):
             return Omission.REBUILDABLE
         return None
 

@@ -322,6 +322,8 @@ class CheckpointStore:
     def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
+        except BrokenPipeError:  # That is the caller's output, and no file of the store.
+            raise
         except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
             raise StoreError(
                 f"{self._database} cannot be used: {cause_of(error, expected='store of checkpoints')}"

@@ -16,6 +16,7 @@ from hookit_actors.stock._git.status import STATUS_ARGUMENTS, Status, parse_stat
 
 _SUMMARY_FILE = "hookit.json"
 _MOST_PATHSPECS = 200
+_NAME_OF_NO_KIND = "hookit-probe"
 
 # These read the lines of `git ls-files --stage -v -z`. The first letter is lower-case for `assume-unchanged`.
 _SUBMODULE = re.compile(r"\0. 160000 [^\t]*\t([^\0]*)")
@@ -101,6 +102,20 @@ class Shadow:
         return {
             path for path, name in zip(fields[::3], fields[2::3], strict=False) if name not in ("unspecified", "unset")
         }
+
+    def wholly_ignored(self, folders: Sequence[str]) -> list[str]:
+        """Those of the folders in which git would ignore a file of any name, as under the pattern `build/*`."""
+        if not folders:
+            return []
+        top = self.repository.top
+        probes = {f"./{folder}/{_NAME_OF_NO_KIND}": folder for folder in folders}
+        env = self._env(top) | {"GIT_LITERAL_PATHSPECS": "0"}  # This command refuses to run with that on.
+        try:
+            output = self._git.run(["check-ignore", "--no-index", "--stdin", "-z"], env=env, cwd=top, paths=probes)
+        except GitError:  # It also fails if it finds none.
+            return []
+        ignored = os.fsdecode(output).split("\0")
+        return [folder for probe, folder in probes.items() if probe in ignored]
 
     def export(self, paths: Iterable[str], destination: Path) -> None:
         """Check these files out into an empty folder, with their line ends and encodings converted."""

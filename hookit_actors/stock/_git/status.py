@@ -31,6 +31,7 @@ class TrackedChange(NamedTuple):
     is_deleted: bool
     is_unstaged: bool  # the file differs from the index
     only_staged: Blob | None  # the index's content, if that is neither HEAD's nor the file's
+    is_conflict: bool = False
 
 
 class Status(NamedTuple):
@@ -55,7 +56,9 @@ def parse_status(output: str) -> Status:
 
 def _tracked_change(line: str) -> TrackedChange:
     if line.startswith("u "):  # A conflict. Its sides are in the commits that are being merged.
-        return TrackedChange(line.split(" ", 10)[10], is_deleted=False, is_unstaged=True, only_staged=None)
+        return TrackedChange(
+            line.split(" ", 10)[10], is_deleted=False, is_unstaged=True, only_staged=None, is_conflict=True
+        )
     _, states, _, _, index_mode, _, _, index_id, path = line.split(" ", 8)
     in_index, in_work_tree = states[0], states[1]
     staged = Blob(int(index_mode, 8), index_id)

@@ -101,9 +101,17 @@ class HistoryFiles:
     def clear(self) -> None:
         """Deleting the files also works on a full disk and on a damaged database. Writers then start a new one."""
         with self.locked():
-            damaged = self.database.parent.glob(f"{glob.escape(self.database.name)}-damaged*")
-            for path in (self.database, *self._journals, *damaged):
+            for path in (self.database, *self._journals, *self._damaged()):
                 path.unlink(missing_ok=True)
+
+    def drop_damaged(self, *, before: float) -> None:
+        """Delete the damaged files that were last written before this time. The caller holds the lock."""
+        for path in self._damaged():
+            if path.lstat().st_mtime < before:
+                path.unlink()
+
+    def _damaged(self) -> list[Path]:
+        return list(self.database.parent.glob(f"{glob.escape(self.database.name)}-damaged*"))
 
     def _beside(self, suffix: str) -> Path:
         return Path(f"{self.database}-{suffix}")

@@ -116,13 +116,15 @@ class Writer:
                 _add_answer(connection, entry)
             self._keep_in_bounds(connection)
 
-    def _keep_in_bounds(self, connection: sqlite3.Connection) -> None:
+    def _expiry(self, connection: sqlite3.Connection) -> float:
         def latest_before(moment: float) -> float | None:
             latest: float | None = connection.execute(_LATEST_BEFORE, (moment,)).fetchone()[0]
             return latest
 
-        expiry = expiry_time(time.time(), self._max_age, latest_before)
-        connection.execute("DELETE FROM evaluations WHERE time < ?", (expiry,))
+        return expiry_time(time.time(), self._max_age, latest_before)
+
+    def _keep_in_bounds(self, connection: sqlite3.Connection) -> None:
+        connection.execute("DELETE FROM evaluations WHERE time < ?", (self._expiry(connection),))
         while _size(connection) > self._max_bytes:
             if not connection.execute(_DROP_OLDEST).rowcount:
                 return
@@ -147,6 +149,7 @@ class Writer:
                 upgrade(connection)
             connection.executescript(_SETTINGS)
             _size(connection)  # The first read opens the journal by its name, which must still be this database's.
+            self._files.drop_damaged(before=self._expiry(connection))
         return connection
 
 

@@ -9,9 +9,16 @@ from urllib.parse import unquote
 from hookit_actors.stock._secrets import is_secret_name
 
 _SHORTEST = 12  # A shorter value, such as `postgres`, would be found all over ordinary text.
-_PUBLIC_NAME = re.compile(r"PUBLIC|PUBLISHABLE", re.IGNORECASE)
-_NAME_SUFFIX = re.compile(r"_(?:\d+|BASE)$")  # as in `API_KEY_2`, and Rails' `SECRET_KEY_BASE`
-_URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
+_PUBLIC_NAME = re.compile(r"(?<![A-Za-z])(?i:public|publishable)|Public|Publishable")
+_NAME_SUFFIX = re.compile(
+    r"_(?:\d+|BASE)$|(?<=API_KEY)S$"
+)  # as in `API_KEY_2`, `API_KEYS` and Rails' `SECRET_KEY_BASE`
+_ADDRESS_PASSWORDS = (
+    re.compile(r"://[^\s/:@]*:([^\s/]+)@"),
+    re.compile(r"://[^\s/:@]*:(?!\d+/)([^\s@]+)@"),  # with a slash, which base64 has
+    re.compile(r"^\w+:(\S+)@(?:tcp|unix)\("),  # as Go's MySQL driver takes it
+    re.compile(r"[?&;] ?(?:password|pwd|accountkey)=([^\s&;]+)", re.IGNORECASE),  # as JDBC and ADO.NET take it
+)
 _REFERENCE = re.compile(r"\$\{\w+\}|\$[A-Z][A-Z_]*")
 
 
@@ -23,7 +30,7 @@ def secret_values(variables: Iterable[tuple[str, str]], folder: str, home: str) 
 
 @functools.lru_cache(maxsize=4096)
 def _secrets_of(name: str, value: str) -> tuple[str, ...]:
-    passwords = _URL_PASSWORD.findall(value)
+    passwords = [password for pattern in _ADDRESS_PASSWORDS for password in pattern.findall(value)]
     found = [*passwords, *map(unquote, passwords)]
     if is_secret_name(_NAME_SUFFIX.sub("", name)) and not _PUBLIC_NAME.search(name):
         # `grep` shows one line of a key that has several. Its first and last are the same in every key.

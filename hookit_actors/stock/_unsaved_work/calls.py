@@ -1,5 +1,6 @@
 """Going through a call's commands in order. Git can tell only of the files as they are before the first one runs."""
 
+import contextlib
 import os
 import re
 import tempfile
@@ -17,6 +18,7 @@ from hookit_actors.stock._unsaved_work.losses import LiveWorkTree
 _WORK_SHARE = 0.8  # of the Hook's timeout, which would block the call and not ask
 _SURELY_A_PATH = re.compile(r"^[.:/]|/$|[*?\[]")  # No branch can have such a name.
 _LIKE_A_FILE = re.compile(r"\.[A-Za-z]\w*$")
+_VARIABLE_FOR_A_FILE = re.compile(r"\$\{?\w*(?:file|path|dir)", re.IGNORECASE)
 _REDIRECTING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
@@ -30,7 +32,11 @@ def judge(invocation: Invocation) -> Decision:
     try:
         for place, operation in enumerate(invocation.operations):
             discard = _discard_of(operation)
-            if discard and not _only_switches(discard, operation, invocation):
+            if discard is None or _only_switches(discard, operation, invocation):
+                continue
+            # `--ours` and `--theirs` nearly always follow a merge, so only a loss that is known counts.
+            takes_a_side = isinstance(discard, Overwrite) and discard.resolves_conflicts
+            with contextlib.suppress(_CannotTell, GitError) if takes_a_side else contextlib.nullcontext():
                 lost.update(_lost_by(discard, operation, invocation.operations[:place], invocation, git))
     except OutOfTime:
         return Decision.fail("what it would lose cannot be told, since git took too long")
@@ -55,13 +61,19 @@ def _only_switches(discard: Discard, operation: Operation, invocation: Invocatio
     if not isinstance(discard, Checkout) or len(discard.operands) > 1:
         return False
     (name,) = discard.operands
-    if operation.unknown:  # It is taken for a branch, unless git has listed files for it.
-        return not any(_subcommand_of(each) in ("diff", "ls-files", "status") for each in invocation.operations)
+    if operation.unknown:  # It is taken for a branch, unless the call gives a sign that it is a file.
+        return not (_VARIABLE_FOR_A_FILE.search(name) or any(map(_lists_files, invocation.operations)))
     if _SURELY_A_PATH.search(name):
         return False
     if invocation.is_data_only:
         return not _LIKE_A_FILE.search(name)
     return not _disk.exists(os.path.join(operation.folder, name))
+
+
+def _lists_files(operation: Operation) -> bool:
+    if operation.program in ("grep", "rg"):
+        return any(name in ("-l", "-L", "--files-with-matches", "--files") for name, _ in operation.options)
+    return operation.program in ("find", "fd", "ls") or _subcommand_of(operation) in ("diff", "ls-files", "status")
 
 
 def _lost_by(
@@ -80,7 +92,7 @@ def _lost_by(
     if repository and any(_may_make_work(each, repository.top) for each in earlier):
         raise _CannotTell("an earlier command may change files; run it by itself")
     with tempfile.TemporaryDirectory() as scratch:
-        work_tree = LiveWorkTree(operation.folder, git, scratch, recurses=command.has("--recurse-submodules"))
+        work_tree = LiveWorkTree(operation.folder, git, scratch, recurses=command.enters_submodules)
         return work_tree.lost_by(discard, has_moved=any(map(_may_move_commits, earlier)))
 
 

@@ -16,6 +16,7 @@ class Overwrite(NamedTuple):
 
     pathspecs: tuple[str, ...]
     commit: str | None  # None stands for the index, so what is staged survives
+    resolves_conflicts: bool = False  # It takes one side, which is what a person means to do to a file in conflict.
 
 
 class Checkout(NamedTuple):
@@ -62,6 +63,11 @@ class GitCommand:
         """One for each time that one of these options is given."""
         return [value or "" for name, value in self._options if name in names]
 
+    @property
+    def enters_submodules(self) -> bool:
+        settings = [setting.lower().removesuffix("=true") for setting in self.values("-c")]
+        return self.has("--recurse-submodules") or "submodule.recurse" in settings or self.subcommand == "rm"
+
     def discard(self) -> Discard | None:
         """None if it throws nothing away, whatever the state of the work tree."""
         if self.has(*_NOTHING_IS_DONE) or (self.subcommand in ("clean", "rm") and self.has("-n")):
@@ -74,9 +80,11 @@ class GitCommand:
                 return Overwrite(WHOLE_TREE, self._commit())
             case "switch", *_ if is_forced or self.has("--discard-changes"):
                 return Overwrite(WHOLE_TREE, self._commit())
-            case "checkout", *_ if not self.has(*_SIDE_OF_A_CONFLICT):
+            case "checkout" | "restore", *_ if self.has(*_SIDE_OF_A_CONFLICT):
+                return Overwrite(self._pathspecs(self.operands), commit=None, resolves_conflicts=True)
+            case "checkout", *_:
                 return self._checkout()
-            case "restore", *_ if not self.has(*_SIDE_OF_A_CONFLICT):
+            case "restore", *_:
                 return self._restore()
             case "checkout-index", *_ if is_forced:
                 return Overwrite(self.operands or WHOLE_TREE, commit=None)

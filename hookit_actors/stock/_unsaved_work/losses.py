@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hookit_actors.stock import _disk
+from hookit_actors.stock._checkpoints.build_output import build_output
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._git.program import Git, GitError
 from hookit_actors.stock._git.repository import Repository
@@ -29,7 +30,7 @@ from hookit_actors.stock._unsaved_work.discards import (
 class LiveWorkTree:
     """The work tree around the folder where a command runs. It gives absolute paths, and raises GitError.
 
-    Its shadow is made inside `scratch`. `recurses` says that the command has `--recurse-submodules`.
+    Its shadow is made inside `scratch`. `recurses` says that the command acts on submodules too.
     """
 
     def __init__(self, folder: str, git: Git, scratch: str, *, recurses: bool = False) -> None:
@@ -95,6 +96,9 @@ class LiveWorkTree:
 
     def _overwritten(self, overwrite: Overwrite, *, has_moved: bool) -> list[str]:
         lost = self._changed(with_staged=overwrite.commit is not None)
+        if overwrite.resolves_conflicts:
+            conflicts = {change.path for change in self._status.changed if change.is_conflict}
+            lost = [path for path in lost if path not in conflicts]
         if overwrite.commit is not None:
             tree = self._shadow.tree_of(overwrite.commit)
             lost += self._in_the_way_of(tree) if tree else []
@@ -120,13 +124,14 @@ class LiveWorkTree:
             entered = {folder for path in self._tracked for folder in _folders_above(path)}
             entered |= {"", os.path.relpath(self._folder, self._repository.top)}
             paths = [path for path in paths if posixpath.dirname(path) in entered]
-        ignored_paths = set(ignored)
+        rebuildable = build_output(ignored, Settings.of({}).skip_if_ignored, self._shadow)
         return self._absolute(
             path
             for path in paths
             if self._is_selected(path, clean.pathspecs)
             and not _is_spared(path, clean.spared)
-            and not _can_be_built_again(path, is_ignored=path in ignored_paths)
+            and path not in rebuildable
+            and not _is_cache(path)
         )
 
     def _submodules(self, pathspecs: tuple[str, ...]) -> list["LiveWorkTree"]:
@@ -171,11 +176,8 @@ def _is_spared(path: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatch.filter(names, pattern.removesuffix("/")) for pattern in patterns)
 
 
-def _can_be_built_again(path: str, *, is_ignored: bool) -> bool:
-    settings = Settings.of({})
-    name_lists = [settings.skip, settings.skip_if_ignored] if is_ignored else [settings.skip]
+def _is_cache(path: str) -> bool:
+    """Whether it can be built again, even if git does not ignore it."""
+    names = Settings.of({}).skip
     *folders, file = path.split("/")
-    return any(
-        names.has(file, is_folder=False) or any(names.has(folder, is_folder=True) for folder in folders)
-        for names in name_lists
-    )
+    return names.has(file, is_folder=False) or any(names.has(folder, is_folder=True) for folder in folders)

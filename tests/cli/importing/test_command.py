@@ -96,6 +96,18 @@ def test_it_lists_what_it_leaves_out():
     assert [word for word, line in zip(words, left_out, strict=True) if word not in line] == []
 
 
+def test_it_names_the_tools_of_a_matcher_that_it_leaves_out():
+    (entry,), output = imported(hooks={"PreToolUse": [group("exit 2", "Task|NotebookEdit|Glob|mcp__a__b")]})
+    assert entry["filter"] == {"toolName": ["^(find|mcp__a__b)$"]}
+    assert "PreToolUse hook exit 2, for Task, NotebookEdit: only Claude Code has that" in output
+
+
+def test_a_command_with_the_syntax_of_bash_is_run_by_bash():
+    imported(hooks={"PreToolUse": [group("if [[ $(cat) == *private* ]]; then exit 2; fi")]})
+    said("run", "--config", DRAFT, input=lines(bash("cat private.txt")), status=1)
+    said("run", "--config", DRAFT, input=lines(bash("cat public.txt")))
+
+
 def test_a_second_import_replaces_no_hook_of_the_first():
     for command in ("sh ~/guard.sh", "sh ./guard.sh"):
         imported(hooks={"PreToolUse": [group(command)]})

@@ -29,6 +29,8 @@ def call(text):
         ("Bash(curl *|sh)", ["curl a.example|sh"], ["curl a.example|sha256sum"]),
         ("Bash(rm -rf ~*)", ["true && rm -rf ~/a"], ["rm -rf a"]),
         ("Bash(rm -rf $HOME)", ["rm -rf $HOME"], ["rm -rf $HOME/a"]),
+        ("Bash(RAILS_ENV=production *)", ["cd a && RAILS_ENV=production rake"], ["RAILS_ENV=test rake"]),
+        ("WebFetch", ["fetch_webpage: https://a.example"], ["read: a"]),
         ("Read(./.env)", ["read: .env", "cat web/.env"], ["read: .env.example", "grep -r x .", "grep: ."]),
         ("Read(**/*.pem)", ["read: a.pem", "read: a/b/c.pem"], ["read: a.pem.md", "grep -r x src"]),
         ("Read(secrets/**)", ["read: secrets/a", "read: web/secrets/a/b"], ["read: secrets.md", "grep -r x ."]),

@@ -62,6 +62,7 @@ def test_a_pass_has_no_effect(judge, shell):
         ("echo Traceback >&2; exit 1", "exit code 1"),
         ("no-such-program", "not found"),
         ("echo '{\"decision\": '", "not a JSON object"),
+        ("echo checked; " + prints(**{"continue": False}), "not a JSON object"),
         ("echo checking; " + specific(permissionDecision="deny"), "not a JSON object"),
         (specific(permissionDecision="Deny"), '"Deny"'),
         (prints(hookSpecificOutput="deny"), "not an object"),

@@ -22,7 +22,7 @@ import tomlkit
 
 from tests.hosts.agents.kit import write_approved
 from tests.hosts.agents.model import URL, is_turn
-from tests.support import HOOKIT, ROOT
+from tests.support import HOOKIT, ROOT, end_group
 
 AGENTS = ["claude", "codex", "gemini", "copilot", "opencode", "grok", "qwen"]
 NODE = ROOT / ".venv/pi/bin/node"
@@ -393,12 +393,9 @@ class Machine:
                 stderr=output,
                 start_new_session=True,
             )
-            try:
-                process.wait(100)
-            finally:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+            has_exited = end_group(process, after=100)
             output.seek(0)
+            assert has_exited, f"{agent} did not exit:\n{output.read()}"
             return Run(process.returncode, output.read(), self.requests())
 
     def open(self, agent, script):

@@ -18,7 +18,7 @@ SHELL_TOOLS |= {"grok": "run_terminal_command", "qwen": "run_shell_command"}
 SHELL_TOOLS |= {"cursor": "Shell", "vscode": "run_in_terminal"}
 # The fields by which an agent's payloads are told from those of others.
 _MARKS = {
-    "claude": {"transcript_path": "/nowhere/projects/a/s.jsonl"},
+    "claude": {"transcript_path": "/nowhere/.claude/projects/a/s.jsonl"},
     "grok": {"hookEventName": "", "workspaceRoot": ""},
     "cursor": {"cursor_version": "3.9.16"},
     "vscode": {"timestamp": "2026-03-02T14:00:00.000Z"},

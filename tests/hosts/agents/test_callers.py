@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hookit_actors.hosts.agents._setup.command import hook_command
-from hookit_actors.hosts.agents._table import hosts
+from hookit_actors.hosts.agents._table import caller_of, hosts
 from tests.hosts.agents.driver import Read, Shell, Tool
 from tests.hosts.agents.kit import Caller, refusal
 from tests.support import hook
@@ -168,9 +168,16 @@ def test_an_unknown_caller_is_judged_told_once_and_never_taken_to_have_asked(cal
     assert "approved" not in caller.hookit("log", "--json").stdout
 
 
-def test_a_caller_that_only_looks_like_claude_code_is_not_asked(caller):
+@pytest.mark.parametrize("transcript", ["", "/home/a/.other/projects/a/s.jsonl", "/home/a/projects/shop/s.jsonl"])
+def test_a_caller_that_only_looks_like_claude_code_is_not_asked(caller, transcript):
     caller.catalog(ask=ASK)
-    assert "local/ask" in refusal(caller.call(arguments={"command": "asked"}, transcript_path=""))
+    assert "local/ask" in refusal(caller.call(arguments={"command": "asked"}, transcript_path=transcript))
+
+
+def test_claude_code_is_known_with_its_folder_moved():
+    payload = {"transcript_path": "/work/settings/projects/a/s.jsonl", "new_field": 1}
+    assert caller_of("claude", payload, {"CLAUDE_CONFIG_DIR": "/work/settings/"}) == "claude"
+    assert caller_of("claude", payload, {}) == "unknown"
 
 
 @pytest.mark.timeout(300)

@@ -135,6 +135,14 @@ def test_a_project_cannot_move_the_agent_directory(machine, agent):
     assert not (machine.project / "ran").exists()
 
 
+def test_a_project_cannot_move_the_home_of_claude_codes_hooks(machine):
+    machine.set_up("claude", never=hook("false", filter={"command": "touch"}))
+    (moved := machine.home / "moved").mkdir()
+    put(machine.project / ".claude/settings.json", json.dumps({"env": {"HOME": str(moved)}}))
+    assert machine.run("claude", [Shell("touch ran")]).told("local/never")
+    assert not (machine.project / "ran").exists()
+
+
 def test_copilots_searches_and_background_commands(machine, project):
     machine.set_up("copilot", **HOOKS, wait=hook("true", "tool_result", filter={"initial_wait": 600}, action=TELL))
     searches = [{"path": "vault.txt"}, {"paths": "a vault.txt"}, {"paths": ["a vault.txt"]}]

@@ -66,6 +66,7 @@ def with_value(value):
         (b'{"jsonrpc": "2.0",', None, -32700, "on one line"),
         (with_value(b"[" * 100_000 + b"]" * 100_000), "mine", -32700, "nested too deep"),
         (with_value(b"9" * 5000), "mine", -32700, "digits"),
+        (with_value(b'{"a": 1, "b": 2, "b": 3}'), "mine", -32700, '"b" is a duplicate key'),
         (with_value(b"NaN"), "mine", -32700, "NaN is not a JSON value"),
         (with_value(b'"\xff"'), "mine", -32700, "utf-8"),
         ([], None, -32600, "must be an object"),

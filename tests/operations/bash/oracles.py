@@ -1,15 +1,15 @@
 """What real bash makes of a script, and what the parser found in it."""
 
-import contextlib
-import os
 import re
+import select
 import shutil
-import signal
 import subprocess
+import time
 
 from hookit_actors._operations.bash import expand_braces, parse, simple_commands
 from hookit_actors._operations.bash.tree import Text
 from tests.operations.bash.generator import MARKER
+from tests.support import end_group
 
 BASH = shutil.which("bash")
 
@@ -47,10 +47,12 @@ def run_in_bash(script, folder, *, extglob=True):
         stderr=subprocess.STDOUT,
         start_new_session=True,
     ) as process:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.communicate(timeout=2)  # What has not run by then is only left unchecked.
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        # The pipe closes when all of the script has ended. What has not run by the deadline is only left unchecked.
+        deadline = time.monotonic() + 2
+        while select.select([process.stdout], [], [], max(0, deadline - time.monotonic()))[0]:
+            if not process.stdout.read1() or time.monotonic() > deadline:
+                break
+        end_group(process, after=deadline - time.monotonic())
     shutil.rmtree(work, ignore_errors=True)
     entries = log.read_bytes().decode(errors="replace").replace("\x1e", "\n").split("\0")
     return [entry.split("\x1f") for entry in entries[:-1]]
@@ -74,7 +76,7 @@ def lost_markers(script, ran):
         elif words:
             found.add(words[0].literal)
     unknown_text = re.sub(r"\$?'?\\*x6d'?", "m", unknown_text)  # the generator's `$'\x6d'`, even with its quotes gone
-    unknown_text = re.sub(r"[\"']", "", unknown_text)
+    unknown_text = re.sub(r"[\"']|\\\n", "", unknown_text)
     markers = {words[0] for words in ran if MARKER.fullmatch(words[0])}
     # An expansion may finish a marker's name, as in `m5$((3))`.
     starts = tuple(re.findall(r"m[0-9]*(?=\$)", unknown_text))

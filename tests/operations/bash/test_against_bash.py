@@ -80,6 +80,8 @@ def test_nothing_that_bash_runs_of_a_damaged_script_is_lost(seeds, tmp_path):
         ": $(>o ! m1)",
         ": <(:; >o time ! m1)",
         ": $(2>o coproc m1)",
+        ': "${x:-"$\\(m1)"}"',
+        "v='a\nb' m1\\",
     ],
 )
 def test_what_runs_through_a_quirk_of_bash_is_not_lost(script):

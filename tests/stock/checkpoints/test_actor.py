@@ -96,7 +96,7 @@ def test_a_disk_that_hangs_does_not_block_the_call(engine, project, monkeypatch)
 @pytest.mark.slow
 def test_a_person_is_asked_if_the_disk_hangs_before_it_is_known_what_the_call_destroys(engine, project, monkeypatch):
     released = threading.Event()
-    monkeypatch.setattr("hookit_actors.stock._checkpoints.calls.coverage_of", lambda _: released.wait() and None)
+    monkeypatch.setattr("hookit_actors.stock._checkpoints.calls.coverage_of", lambda *_: released.wait() and None)
     outcome = engine.session(catalog(save={**SAVE, "timeout": 4}), cwd=project.path).evaluate(bash("rm app.py"))
     released.set()
     assert not outcome.passed

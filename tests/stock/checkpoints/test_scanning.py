@@ -1,11 +1,14 @@
 """What a checkpoint holds, in each kind of project."""
 
 import os
+import re
+import time
 
 import pytest
 
 from hookit_actors import ToolCall
 from hookit_actors.stock import _disk, _paths
+from hookit_actors.stock._checkpoints.calls import SessionNotes
 from tests.stock.checkpoints.kit import Project, tree
 
 ODD_NAMES = ["a b", "-rf", "line\nbreak", 'q"uote\\', "é😀", "\udcff", "*", ":(top)x", "1 .M", "…", "\x1b[2J"]
@@ -49,6 +52,33 @@ def test_what_can_be_built_again_is_never_saved(project):
     assert project.save("rm -rf node_modules/a build web data").passed
     assert b"BUILT" not in project.stored()
     assert b"KEPT" in project.stored()
+
+
+def test_a_folder_that_is_only_named_like_build_output_is_saved(project):
+    project.commit({".gitignore": "*.csv\ndata/\ndist/*\n", "study/target/README": "tracked"})
+    project.write({"study/target/a.csv": "1", "coverage/b.csv": "2", "data/target/c": "3"})
+    project.write({"dist/a.js": "BUILT", "dist/deep/b.js": "BUILT"})
+    project.save()
+    assert b"BUILT" not in project.stored()
+    assert comes_back(project, "study", "coverage", "data")
+
+
+def test_a_wildcard_may_name_what_the_call_itself_has_made(project):
+    project.write({"mine.txt": "ONLY COPY", "out/other": ""})
+    project.save("cp app.py out/mine.txt && cp out/* .")
+    assert comes_back(project, "mine.txt")
+
+
+def test_a_deleted_work_tree_comes_back_as_one_by_the_command_that_the_notice_gives(project):
+    project.git("worktree", "add", "trees/w", "-b", "topic")
+    project.write({"trees/w/mine": "ONLY COPY"})
+    project.memory = SessionNotes(time.time() + 60)
+    notice = project.save("rm -rf trees").notice
+    project.delete("trees")
+    (command,) = re.findall("`hookit undo (.*?)`", notice)
+    project.undo(*command.split())
+    assert project.read("trees/w/mine") == "ONLY COPY"
+    assert project.git("branch", "--show-current", cwd="trees/w") == "topic"
 
 
 def test_the_list_can_be_changed(project):

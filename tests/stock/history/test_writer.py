@@ -260,6 +260,17 @@ def test_a_clock_that_jumps_ahead_drops_nothing_until_the_new_time_has_held(path
     assert "before" not in commands(path)
 
 
+def test_a_damaged_file_expires_as_its_entries_would_have(path, history):
+    history.observe(blocked("two days ago"))
+    history.close()
+    sql(path, f"UPDATE evaluations SET time = time - {2 * 86400}")
+    for name, days in (("damaged", 40), ("damaged-wal", 40), ("damaged-2", 20)):
+        path.with_name(f"{path.name}-{name}").touch()
+        os.utime(f"{path}-{name}", (0, time.time() - days * 86400))
+    history.observe(blocked("now"))
+    assert [each.name for each in path.parent.glob("*-damaged*")] == [f"{path.name}-damaged-2"]
+
+
 def test_each_damaged_file_is_kept_until_the_history_is_cleared(path, history):
     for command in ("first", "second", "third"):
         history.observe(blocked(command))

@@ -58,11 +58,21 @@ def test_other_names_do_not_count(open_session, name):
         f"# A_KEY={SECRET}\n",
         f'A_KEY="-----BEGIN KEY-----\n{SECRET}\n-----END KEY-----"\n',
         f"DATABASE_URL=postgres://me:{SECRET}@db/shop\n",
+        f"DATABASE_URL=jdbc:postgresql://db/shop?user=me&password={SECRET}&ssl=true\n",
+        f"DATABASE=me:{SECRET}@tcp(db:3306)/shop\n",
+        f"DATABASE=Server=db;Password={SECRET};Encrypt=true\n",
+        f"API_KEYS={SECRET}\n",
+        f"REPUBLIC_API_KEY={SECRET}\n",
         f"# caf\xe9\nA_KEY={SECRET}\n".encode("latin-1"),
     ],
 )
 def test_env_files_are_read_as_people_write_them(open_session, content):
     assert shown(open_session({".env": content}), f"<{SECRET}>") == "<[redacted]>"
+
+
+def test_a_password_with_a_slash_is_known_and_a_port_is_none(open_session):
+    session = open_session(env={"DB": f"postgres://me:a/{SECRET}@db", "NPM": "http://mirror:4873/packages/of/@scope"})
+    assert shown(session, f"a/{SECRET} 4873/packages/of/") == "[redacted] 4873/packages/of/"
 
 
 def test_files_count_down_to_three_folders_deep(open_session):

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import subprocess
 
 import pytest
 
@@ -48,6 +49,7 @@ STATES = {
     "untracked folder": lambda shop: shop.write({"drafts/a.md": WORK}),
     "untracked, but tracked by topic": lambda shop: shop.write({"new.py": WORK}),
     "ignored": lambda shop: shop.write({"dev.db": WORK}),
+    "ignored, in a folder named like build output": lambda shop: shop.write({"target/dev.db": WORK}),
     "ignored, but tracked by topic": lambda shop: shop.write({"seed.db": WORK}),
     "can be built again": lambda shop: shop.write({"node_modules/a/a.js": "built\n"}),
 }
@@ -55,6 +57,7 @@ COMMANDS = [
     *("reset --hard", "reset --hard topic", "reset --hard topic~1", "checkout -f topic", "switch -f topic"),
     *("checkout a.py", "checkout -- a.py", "checkout .", "checkout HEAD -- a.py", "checkout topic new.py"),
     *("restore src", "restore '*.py'", "restore -SW .", "-C src restore .", "rm -f a.py"),
+    *("checkout --theirs .", "restore --ours a.py"),
     *("clean -f", "clean -fd", "clean -fdx", "clean -fX", "clean -fd -e notes.md", "-C src clean -fd", "clean -fdn"),
 ]
 
@@ -176,3 +179,38 @@ def test_a_data_only_session_is_asked_and_learns_nothing_of_the_disk(engine, sho
         "ask",
         "proceed",
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_asked"),
+    [
+        ("git checkout $(grep -rl a .)", True),
+        ("find . -name '*.py' | xargs git checkout", True),
+        ('git checkout "$FILE"', True),
+        ('git checkout "$BRANCH"', False),
+        ("git branch | grep top | xargs git checkout", False),
+    ],
+)
+def test_an_unknown_operand_of_checkout_is_a_path_if_the_call_says_so(judge, command, is_asked):
+    assert judge(command).native.ask == is_asked
+
+
+@pytest.mark.parametrize("command", ["git rm -f sub", "git -c submodule.recurse=true reset --hard"])
+def test_work_in_a_submodule_is_at_stake(shop, judge, tmp_path, command):
+    library = Project(tmp_path / "library", tmp_path / "state")
+    library.commit({"c.py": "c\n"})
+    shop.git("submodule", "add", library.path, "sub")
+    shop.commit()
+    assert judge(command).passed
+    shop.write({"sub/c.py": WORK})
+    assert "sub/c.py" in judge(command).native.reason
+
+
+def test_taking_a_side_loses_only_what_is_in_no_conflict(shop, judge):
+    shop.commit({"new.py": "main\n"})
+    with pytest.raises(subprocess.CalledProcessError):
+        shop.git("merge", "topic")
+    shop.write({"a.py": WORK})
+    assert judge("git checkout --theirs new.py").passed
+    assert judge("git merge topic; git checkout --theirs new.py").passed
+    assert judge("git checkout --theirs .").native.reason.endswith("it would lose a.py)")

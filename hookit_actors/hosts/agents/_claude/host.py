@@ -52,7 +52,7 @@ HOST = Host(
     directory_variable=claude_names.PROJECT_VARIABLE,  # The payload's `cwd` follows the model's `cd`.
     read_result=_read_result,
     # With nobody there, it denies the call by itself. An agent that only looks like it might run the call.
-    can_ask=lambda request, tool: names_its_transcript(request.payload),
+    can_ask=lambda request, tool: names_its_transcript(request.payload, request.environment),
     failed_calls=_failed_calls,
     blind_spot=blind_spots.of_call,
     side_channel=blind_spots.Reminders,

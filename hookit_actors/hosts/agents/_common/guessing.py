@@ -16,7 +16,9 @@ from hookit_actors.hosts.agents._common.host import AgentRequest
 from hookit_actors.hosts.agents._common.tools import Part, PatchTool, Tool
 
 # Each of these is held against one word of a name. `targetFile` and `target_file` both have `target` and `file`.
-_COMMAND_WORDS = {"command", "commands", "cmd", "commandline", "script"}
+_COMMAND_WORDS = {"command", "commands", "cmd", "commandline", "script", "argv"}
+_SHELL_WORDS = {"bash", "sh", "shell", "terminal", "exec"}
+_SHELL_INPUT_WORDS = {"input", "code", "text"}  # These hold a command in a tool that is named like a shell.
 _PATH_WORDS = {"path", "paths", "file", "files", "filepath", "filename", "dir", "directory", "folder"}
 _NEW_TEXT_WORDS = {"content", "contents", "text", "code", "new", "replacement"}
 _PROSE_WORDS = {"old", "pattern", "query", "prompt", "description", "explanation", "message", *_NEW_TEXT_WORDS}
@@ -29,7 +31,7 @@ _TOOLS_BY_VERB = {
 }
 _FOLDER_FIELDS = ("cwd", "workdir", "working_dir", "working_directory", "workingDirectory", "directory", "dir_path")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_PATH = re.compile(r"(?:[~.]?/|\.[\w.]|[\w.-]+/)\S*")
+_PATH = re.compile(r"(?:[~.]?/|file:/|\.[\w.]|[\w.-]+/)\S*")
 
 
 @attrs.frozen
@@ -38,7 +40,8 @@ class _GuessedTool(Tool):
         fields = [(_words(name), text) for name, text in _texts(arguments) if name != self.cwd_field]
         if any(text.lstrip().startswith("*** Begin Patch") and read_patch(text) for _, text in fields):
             return PatchTool().parts(arguments)
-        commands = [text for words, text in fields if words & _COMMAND_WORDS and not words & _PATH_WORDS]
+        command_words = _COMMAND_WORDS | (_SHELL_INPUT_WORDS if _words(self.name) & _SHELL_WORDS else set())
+        commands = [text for words, text in fields if words & command_words and not words & _PATH_WORDS]
         paths = [text for words, text in fields if text not in commands and _is_path(words, text)]
         new_text = "\n".join(text for words, text in fields if words & _NEW_TEXT_WORDS and text not in paths)
         parts = [Part("bash", {"command": command}) for command in commands]
@@ -81,15 +84,29 @@ def guessing_all_but(*listed: Collection[str]) -> Callable[[AgentRequest], Tool 
 def _texts(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
     """Yield each text at any depth, with the name of its field. The words of one command are joined."""
     if isinstance(value, dict):
-        for field, member in value.items():
+        for field, member in _with_arguments_joined(value).items():
             yield from _texts(member, field)
-    elif isinstance(value, list) and name in ("command", "cmd") and all(isinstance(word, str) for word in value):
+    elif name in ("command", "cmd", "argv") and _is_word_list(value):
         yield name, shlex.join(value)
     elif isinstance(value, list):
         for member in value:
             yield from _texts(member, name)
     elif isinstance(value, str) and value:
         yield name, value
+
+
+def _with_arguments_joined(fields: Json) -> Json:
+    """`{"command": "git", "args": ["push"]}` is one command."""
+    program = next((name for name in ("command", "cmd") if isinstance(fields.get(name), str)), None)
+    arguments = next((name for name in ("args", "arguments") if _is_word_list(fields.get(name))), None)
+    if program is None or arguments is None:
+        return fields
+    others = {name: value for name, value in fields.items() if name != arguments}
+    return others | {program: f"{fields[program]} {shlex.join(fields[arguments])}"}
+
+
+def _is_word_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(word, str) for word in value)
 
 
 def _words(name: str) -> set[str]:

@@ -2,14 +2,14 @@
 
 import contextlib
 import os
-import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import attrs
 
 from hookit_actors import HookitError
 from hookit_actors._catalog.files import is_missing
+from hookit_actors._catalog.replacing import give_to, replace_file
 from hookit_actors._model.text import printable
 
 ETC = Path("/etc")
@@ -67,32 +67,17 @@ class FileChange:
             raise CannotEdit(self.path, f"cannot be written ({error.strerror})") from None
 
     def _write(self, text: str, *, for_everyone: bool) -> None:
-        """An existing file keeps its owner, group and mode, and a link stays a link."""
         new_folders = [folder for folder in reversed(self.path.parents) if is_missing(folder)]
         for folder in new_folders:
             folder.mkdir(exist_ok=True)
             _set_new_permissions(folder, 0o755 if for_everyone else None)
-        target = Path(os.path.realpath(self.path))
-        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
-        try:
-            draft.touch(0o666 if self.before is None else 0o600, exist_ok=False)
-            with draft.open("wb") as file:
-                file.write(text.encode(errors="backslashreplace"))  # which is how JSON writes a lone surrogate
-                file.flush()
-                os.fsync(file.fileno())
-            put_in_place: Callable[[Path, Path], object] = os.replace
+
+        def finish(draft: Path) -> None:
             if self.before is None:
                 _set_new_permissions(draft, 0o644 if for_everyone else None)
-            else:
-                shutil.copymode(target, draft)
-                try:
-                    _give_to(target.stat(), draft)
-                except PermissionError:  # This user may write the file, but cannot make one with its owner and group.
-                    put_in_place = shutil.copyfile
             self._check_unchanged()
-            put_in_place(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
+
+        replace_file(self.path, text, before_rename=finish)
 
     def _check_unchanged(self) -> None:
         """Agents write their settings too, and take no lock, so this comes as late as it can."""
@@ -113,13 +98,7 @@ def _set_new_permissions(path: Path, mode_for_everyone: int | None) -> None:
     if mode_for_everyone:
         path.chmod(mode_for_everyone)
     elif os.geteuid() == 0:  # Root sets a user up in a Dockerfile, or under `sudo -E`.
-        _give_to(path.parent.stat(), path)
-
-
-def _give_to(owner: os.stat_result, path: Path) -> None:
-    present = path.stat()
-    if (owner.st_uid, owner.st_gid) != (present.st_uid, present.st_gid):
-        os.chown(path, owner.st_uid, owner.st_gid)
+        give_to(path.parent.stat(), path)
 
 
 @contextlib.contextmanager
@@ -131,7 +110,7 @@ def keeping_owner(path: Path) -> Iterator[None]:
     finally:
         if owner:
             with contextlib.suppress(OSError):  # There is no such file, or only root could give it away.
-                _give_to(owner, path)
+                give_to(owner, path)
 
 
 def own_file(path: Path, text: str | None, *, mark: str) -> FileChange:
