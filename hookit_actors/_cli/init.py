@@ -35,7 +35,7 @@ def init(cwd: str) -> None:
       hookit init --cwd ~/src/shop
     """
     approval = Approval(cwd, None)
-    if Path.home().resolve().is_relative_to(approval.project):
+    if Path.home().resolve() == Path(approval.project):  # A project may well hold a home, as in CI.
         raise CatalogError(_HOME_AS_PROJECT)
     complain("notice", *in_force_from_elsewhere(approval))
     file = CatalogFile(approval.project_file, approval)

@@ -64,8 +64,8 @@ def test_init_keeps_cases_that_are_there(project):
 
 
 def test_init_refuses_to_take_the_home_for_a_project(project, monkeypatch):
-    assert "whole home" not in said("init")
     (project / "home").mkdir()
     monkeypatch.setenv("HOME", str(project / "home"))
+    assert "Wrote and approved" in said("init"), "a project may hold the home"
     assert "operations --global" in said("init", cwd="home", status=2)
     assert not (project / "home/.pi/hookit.json").exists()
