@@ -30,11 +30,11 @@ class KnownFolders:
         self._disk = disk
         self._is_brief = is_brief
         self._steps = itertools.count(1)
-        self._made: dict[str, _Made] = {}
+        given = ("/tmp", surroundings.cwd, surroundings.home, surroundings.tmpdir)
+        there = (each for folder in given for each in _with_parents(folder))
+        self._made = dict.fromkeys(there, _Made(next(self._steps), is_sure=True))
         self._replaced: list[tuple[str, _Made | None]] = []  # what `_made` had before each change
         self._deleted_at: dict[str, int] = {}
-        for folder in ("/tmp", surroundings.cwd, surroundings.home, surroundings.tmpdir):
-            self.note_made(folder)
 
     def note_made(self, folder: str, *, is_sure: bool = True) -> None:
         # Two unknown paths need not be the same.

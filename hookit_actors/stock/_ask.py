@@ -1,13 +1,13 @@
 """The `ask` actor."""
 
 import inspect
-import threading
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
 from hookit_actors import Decision, HookActor, Invocation
 from hookit_actors.stock._options import Rule, check, help_for
+from hookit_actors.stock._threads import in_own_thread
 
 Approval = bool | Future[bool] | Awaitable[bool]
 _RULES: dict[str, Rule] = {"question": (lambda value: isinstance(value, str) and bool(value.strip()), "some text")}
@@ -40,27 +40,7 @@ class Ask(HookActor):
         if inspect.iscoroutinefunction(callback):
             answer = callback(question, invocation)
         else:
-            answer = _on_a_thread(lambda: callback(question, invocation))
+            answer = in_own_thread(lambda: callback(question, invocation))
         while isinstance(answer, Future) or inspect.isawaitable(answer):
             answer = await (asyncio.wrap_future(answer) if isinstance(answer, Future) else answer)
         return Decision.ok() if answer is True else Decision.fail("the person who was asked did not approve")
-
-
-def _on_a_thread(call: Callable[[], object]) -> Future[object]:
-    """A daemon thread of its own: in a pool, unanswered questions would hold up other sessions and the host's exit."""
-    result: Future[object] = Future()
-
-    def run() -> None:
-        try:
-            answer = call()
-        except BaseException as error:
-            if result.set_running_or_notify_cancel():
-                result.set_exception(error)
-        else:
-            if result.set_running_or_notify_cancel():
-                result.set_result(answer)
-            elif isinstance(answer, Future):
-                answer.cancel()
-
-    threading.Thread(target=run, name="hookit-ask", daemon=True).start()
-    return result

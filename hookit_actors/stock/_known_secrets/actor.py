@@ -6,7 +6,7 @@ from typing import Any
 
 from hookit_actors import Decision, HookActor, Invocation, ToolCall, ToolResult
 from hookit_actors.stock._options import Rule, check, help_for
-from hookit_actors.stock._threads import decide_in_thread
+from hookit_actors.stock._threads import in_own_thread
 
 _RULES: dict[str, Rule] = {"check": (lambda value: value in ("overwriting", "sharing"), '"overwriting" or "sharing"')}
 
@@ -44,4 +44,4 @@ class KnownSecrets(HookActor):
             work = calls.check_sharing
         else:
             work = calls.check_overwriting
-        return decide_in_thread(lambda: work(invocation))
+        return in_own_thread(lambda: work(invocation))

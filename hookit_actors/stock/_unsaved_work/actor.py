@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from hookit_actors import Decision, HookActor, Invocation
-from hookit_actors.stock._threads import decide_in_thread
+from hookit_actors.stock._threads import in_own_thread
 
 
 class UnsavedWork(HookActor):
@@ -18,4 +18,4 @@ class UnsavedWork(HookActor):
     def decide(self, invocation: Invocation) -> Future[Decision]:
         from hookit_actors.stock._unsaved_work.calls import judge  # Most sessions never discard anything.
 
-        return decide_in_thread(lambda: judge(invocation))
+        return in_own_thread(lambda: judge(invocation))
