@@ -55,7 +55,11 @@ def brief_call(checkpoint: Checkpoint) -> str:
 
 
 def nothing_to_undo(names: Sequence[str], checkpoints: Sequence[Checkpoint]) -> str:
-    subject = f"No checkpoint has another version of {', '.join(names)}" if names else "No file is changed or missing"
+    subject = (
+        f"No checkpoint has another version of {', '.join(names)}"
+        if names
+        else "No file that checkpoints cover is changed or missing"
+    )
     if any(each.undo for each in checkpoints):
         return f"Nothing to undo. {subject}, further back than the last undo."
     return f"Nothing to undo. {subject}."

@@ -10,8 +10,7 @@ from hookit_actors.stock._paths import with_parents
 def build_output(ignored: list[str], names: NameList, shadow: Shadow) -> set[str]:
     """Those of the paths that git lists as ignored which can be built again.
 
-    Git lists `build/` under the pattern `build`, but each of its entries under `build/*`. A `target` inside an ignored
-    `data` does not count, since nothing says that it is not data too.
+    Git lists `build/` under the pattern `build`, but each of its entries under `build/*`.
     """
     found = set()
     by_folder: dict[str, list[str]] = {}

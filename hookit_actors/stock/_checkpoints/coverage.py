@@ -1,12 +1,12 @@
 """Which paths a call needs a checkpoint of."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hookit_actors import EventError, Invocation, Operation, ToolCall
 from hookit_actors.stock import _disk
-from hookit_actors.stock._checkpoints.selections import moved_and_destroyed, names_deleted_by, paths_named
+from hookit_actors.stock._checkpoints.selections import deleted_by_find, listed_for_deletion, moved_and_destroyed
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._paths import UNKNOWN_PART, is_inside, is_inside_any, real_location
@@ -53,11 +53,13 @@ def coverage_of(invocation: Invocation, deadline: Deadline) -> Coverage | None:
     written = _within(roots, (path for each in operations for path in _written(each)))
     destroyed = _within(roots, (path for each in operations for path in each.destroys))
     removed = _within(roots, (path for each in operations for path in each.deletes))
-    unnamed = _destroyed_unnamed(operations, roots, Settings.of(invocation.options), deadline)
+    skip = Settings.of(invocation.options).skip
+    unnamed = _within(roots, [*moved_and_destroyed(operations), *deleted_by_find(operations, roots, skip, deadline)])
+    listed = _within(roots, listed_for_deletion(operations, roots, skip, deadline))
     is_named_only = bool(operations) and all(operation.changes != "anything" for operation in operations)
     # A formatter that is given `.` does not name the project's 10 GB of data, but `rm -r .` does.
     made = _within(roots, (path for each in operations if each.program == "mkdir" for path in each.writes))
-    named = (written - made - set(roots)) | destroyed | removed | unnamed
+    named = (written - made - set(roots)) | destroyed | removed | unnamed | listed
     scope = (written if is_named_only else written | set(roots)) - set(wide)
     return Coverage(
         roots=roots,
@@ -69,20 +71,6 @@ def coverage_of(invocation: Invocation, deadline: Deadline) -> Coverage | None:
         moved=removed - destroyed - unnamed,
         too_wide=[] if is_named_only else wide,
     )
-
-
-def _destroyed_unnamed(
-    operations: Sequence[Operation], roots: list[str], settings: Settings, deadline: Deadline
-) -> frozenset[str]:
-    found = set(_within(roots, moved_and_destroyed(operations)))
-    for find in (each for each in operations if each.program == "find"):
-        starts = _within(roots, (os.path.dirname(path) for path in find.deletes))
-        globs = names_deleted_by(find)
-        if globs is None:  # The starter Hooks ask about such a `find` in the whole project.
-            found |= starts - set(roots)
-        else:
-            found.update(path for start in starts for path in paths_named(globs, start, settings.skip, deadline))
-    return frozenset(found)
 
 
 def _written(operation: Operation) -> Iterable[str]:

@@ -20,7 +20,8 @@ from hookit_actors.stock._paths import (
 )
 
 # SQLite's journals make sense only beside the database as it was at the same moment.
-_JOURNAL_SUFFIXES = ("-wal", "-shm", "-journal")
+_LOG_SUFFIX = "-wal"
+_JOURNAL_SUFFIXES = (_LOG_SUFFIX, "-shm", "-journal")
 _SQLITE_HEADER = b"SQLite format 3\0"
 _HEAD_FILE = re.compile(r"(.*)/\.git/(?:HEAD|logs/HEAD|refs/heads/.*)", re.DOTALL)
 
@@ -97,7 +98,7 @@ class Planner:
         else:
             plan.only_staged = [each.path for each in staged]
             differences = comparer.differences(checkpoint)
-            new_files = comparer.new_files(checkpoint) if with_new_files else []
+            new_files = comparer.new_files(checkpoint) if with_new_files else self._new_logs_of_named(checkpoint)
         self._add_commits(plan)
         moved_nested = _nested_with_moved_head(differences)
         differences = [each for each in differences if self._is_wanted(each.path) and not skip(each.path)]
@@ -116,10 +117,21 @@ class Planner:
         _hold_obstructed(plan)
 
         restored = {each.path for each in plan.restores}
+        for database in _changed_only_in_journal(journals, differences, new_files):
+            if self._is_named(checkpoint, database):
+                restored.add(database)
+            else:
+                plan.held[database] = Hold.DATABASE
         following = {path for path in journals if _database_of(path) in restored}
         plan.restores += [each for each in differences if each.path in following and not _omission_of(each)]
         plan.removals += [path for path in new_files if path in following]
         return plan
+
+    def _new_logs_of_named(self, checkpoint: Checkpoint) -> list[str]:
+        """The write-ahead logs that named databases have got since."""
+        logs = [path + _LOG_SUFFIX for path in self._request.paths if _is_database(path)]
+        earlier = {log: self._comparer.version_at(checkpoint, log) for log in logs if checkpoint.covers(log)}
+        return [log for log, version in earlier.items() if version is None and _disk.is_file(log)]
 
     def _add_commits(self, plan: UndoPlan) -> None:
         for tree in plan.checkpoint.work_trees:
@@ -238,6 +250,16 @@ def _is_in_use(git_directory: str) -> bool:
 
 def _database_of(path: str) -> str | None:
     return path.rpartition("-")[0] if path.endswith(_JOURNAL_SUFFIXES) else None
+
+
+def _changed_only_in_journal(
+    journals: Collection[str], differences: list[FileDifference], new_files: list[str]
+) -> set[str]:
+    """The databases whose own file is as it was. While one is open, what is committed to it goes to its log alone."""
+    changed = {each.path for each in differences}
+    logs = [path for path in journals if path.endswith(_LOG_SUFFIX)]
+    changed_logs = [log for log in logs if log in changed or (_disk.is_file(log) and os.path.getsize(log) > 0)]
+    return {log.removesuffix(_LOG_SUFFIX) for log in changed_logs} - changed - set(new_files)
 
 
 def _is_database(path: str) -> bool:

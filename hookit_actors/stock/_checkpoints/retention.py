@@ -17,6 +17,7 @@ from hookit_actors.stock._deadline import Deadline, OutOfTime
 
 _SWEEP_SECONDS = 6 * 3600
 _RECENT_SECONDS = 600
+_SMALL_BYTES = 2**16
 _FILL = 0.9  # Making room goes this far below the limit, so that it is not needed again at the next call.
 
 # The order in which content is given up.
@@ -27,6 +28,7 @@ class _Candidate(NamedTuple):
     """A Version that could be given up. The first to go sorts first."""
 
     rank: int
+    is_small: bool  # Giving up a small file frees next to nothing, so the large ones of its rank go first.
     saved_at: float
     store_number: int
     version_id: int
@@ -117,7 +119,8 @@ def _candidates(store: CheckpointStore, store_number: int, saved: list[Version])
             rank = _LAST_OF_EXISTING if is_last else _OLDER_OF_EXISTING
         else:
             rank = _LAST_OF_DELETED if is_last else _OLDER_OF_DELETED
-        yield _Candidate(rank, times.get(version.first, 0.0), store_number, version.id, version)
+        is_small = version.size < _SMALL_BYTES
+        yield _Candidate(rank, is_small, times.get(version.first, 0.0), store_number, version.id, version)
 
 
 def _size_on_disk(folder: Path) -> int:

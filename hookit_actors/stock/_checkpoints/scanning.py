@@ -52,11 +52,13 @@ class _ScanRules(NamedTuple):
 
     is_ignored: bool = False
     is_nested: bool = False  # It is in a nested repository, where a `build` may well be tracked.
+    is_in_build_folder: bool = False
 
 
 _STORES = f"{FOLDER_NAME}/"
 _NO_REPOSITORY = _ScanRules()
 _IGNORED = _ScanRules(is_ignored=True)
+_IGNORED_BUILD = _ScanRules(is_ignored=True, is_in_build_folder=True)
 _NESTED = _ScanRules(is_nested=True)
 
 
@@ -237,6 +239,9 @@ class ProjectScanner:
         if is_inside_any(folder, self._named):
             self._take(self._walk(folder, rules, most=float("inf")), rules)
             return
+        self._add_if_small(folder, rules, otherwise=Omission.LARGE_FOLDER)
+
+    def _add_if_small(self, folder: str, rules: _ScanRules, *, otherwise: Omission) -> None:
         files = self._walk(folder, rules, most=self._settings.max_folder_files)
         if (
             len(files) <= self._settings.max_folder_files
@@ -244,7 +249,7 @@ class ProjectScanner:
         ):
             self._take(files, rules)
         else:
-            self._scan.left_out[folder] = Omission.LARGE_FOLDER
+            self._scan.left_out[folder] = otherwise
             self._add_unlisted(_outermost(path for path in self._named if is_inside(path, folder)), rules)
 
     def _walk(self, start: str, rules: _ScanRules, *, most: float) -> list[str]:
@@ -267,6 +272,9 @@ class ProjectScanner:
                 is_folder = entry.is_dir(follow_symlinks=False)
                 if not is_in_git_directory and (omission := self._omission(entry.name, rules, is_folder=is_folder)):
                     self._scan.left_out[entry.path] = omission
+                elif is_folder and rules == _IGNORED and self._settings.skip_if_ignored.has(entry.name, is_folder=True):
+                    # `ios/Pods` can be built again, and `data/target` cannot. Only their size tells them apart.
+                    self._add_if_small(entry.path, _IGNORED_BUILD, otherwise=Omission.REBUILDABLE)
                 elif is_folder:
                     waiting.append((entry.path, rules))
                 else:
@@ -286,7 +294,11 @@ class ProjectScanner:
     def _omission(self, name: str, rules: _ScanRules, *, is_folder: bool) -> Omission | None:
         if self._settings.skip.has(name, is_folder=is_folder):
             return Omission.REBUILDABLE
-        if rules == _IGNORED and not is_folder and self._settings.skip_if_ignored.has(name, is_folder=False):
+        if (
+            rules in (_IGNORED, _IGNORED_BUILD)
+            and not is_folder
+            and self._settings.skip_if_ignored.has(name, is_folder=False)
+        ):
             return Omission.REBUILDABLE
         return None
 

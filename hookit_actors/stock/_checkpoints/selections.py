@@ -1,39 +1,38 @@
-"""What a call destroys without naming it outright: what `find` selects, and what is moved before it is deleted."""
+"""What a call destroys without naming it outright: what `find` selects, what is listed for `rm`, or is moved first."""
 
-import fnmatch
 import os
 from collections.abc import Iterator, Sequence
 
 from hookit_actors import Operation
+from hookit_actors.stock._checkpoints.find import paths_of, selected_by
 from hookit_actors.stock._checkpoints.settings import NameList
 from hookit_actors.stock._deadline import Deadline
-from hookit_actors.stock._paths import is_inside
+from hookit_actors.stock._paths import UNKNOWN_PART, is_inside
 
-_NAME_TESTS = ("-name", "-iname")
-_NEGATIONS = ("!", "-not")
-
-
-def names_deleted_by(find: Operation) -> list[str] | None:
-    """Globs for the names that a `find` may delete. None if it does not select by name."""
-    options = [("", None), *find.options, ("", None)]
-    if ("-empty", None) in options:
-        return []
-    globs = [
-        glob
-        for (before, _), (name, glob), (after, _) in zip(options, options[1:], options[2:], strict=False)
-        if name in _NAME_TESTS and glob and before not in _NEGATIONS and after != "-prune"
-    ]
-    return globs or None
+_LONGEST_PIPELINE = 4  # as in `find … | sort | head | xargs rm`, whose `rm` is an Operation of its own
 
 
-def paths_named(globs: Sequence[str], start: str, skip: NameList, deadline: Deadline) -> Iterator[str]:
-    """The files and folders below `start` that have such a name, in any case. Raises OutOfTime."""
-    for folder, folders, files in os.walk(start) if globs else ():
-        deadline.check()
-        folders[:] = [name for name in folders if name != ".git" and not skip.has(name, is_folder=True)]
-        for name in (*folders, *files):
-            if any(fnmatch.fnmatchcase(name.lower(), glob.lower()) for glob in globs):
-                yield os.path.join(folder, name)
+def deleted_by_find(
+    operations: Sequence[Operation], roots: list[str], skip: NameList, deadline: Deadline
+) -> Iterator[str]:
+    for operation in operations:
+        if operation.program == "find" and operation.deletes:
+            yield from selected_by(operation, roots, skip, deadline)
+
+
+def listed_for_deletion(
+    operations: Sequence[Operation], roots: list[str], skip: NameList, deadline: Deadline
+) -> Iterator[str]:
+    """What is listed just before paths that are not known are deleted, as in `ls data/*.csv | xargs rm`."""
+    for place, operation in enumerate(operations):
+        following = operations[place + 1 : place + 1 + _LONGEST_PIPELINE]
+        if not any(UNKNOWN_PART in each.deletes for each in following) or operation.deletes:
+            continue
+        if operation.program == "find":
+            yield from selected_by(operation, roots, skip, deadline)
+        elif operation.program == "ls":
+            for operand in operation.operands:
+                yield from (os.path.join(operation.folder, path) for path in paths_of(operand, operation.folder))
 
 
 def moved_and_destroyed(operations: Sequence[Operation]) -> Iterator[str]:

@@ -1,9 +1,11 @@
 """A git directory of ours, in which git can safely be asked about a real repository's work tree."""
 
 import contextlib
+import fnmatch
 import glob
 import json
 import os
+import posixpath
 import re
 import shutil
 from collections.abc import Generator, Iterable, Sequence
@@ -13,6 +15,7 @@ from hookit_actors.stock import _disk
 from hookit_actors.stock._git.program import Git, GitError
 from hookit_actors.stock._git.repository import Repository
 from hookit_actors.stock._git.status import STATUS_ARGUMENTS, Status, parse_status
+from hookit_actors.stock._paths import with_parents
 
 _SUMMARY_FILE = "hookit.json"
 _MOST_PATHSPECS = 200
@@ -22,13 +25,16 @@ _NAME_OF_NO_KIND = "hookit-probe"
 _SUBMODULE = re.compile(r"\0. 160000 [^\t]*\t([^\0]*)")
 _ASSUMED_UNCHANGED = re.compile(r"\0[hs] [^\t]*\t([^\0]*)")
 _SKIPPED = re.compile(r"\0[Ss] [^\t]*\t([^\0]*)")
+_FOLDER = re.compile(r"\t([^\0]*)/")
+_PATTERN_SYNTAX = re.compile(r"[\\*?[]")
 
 
 class Shadow:
     """Its methods raise GitError, OutOfTime and OSError.
 
     It is kept in `folder`, whose parent must exist, and which one thread at a time may use.
-    Git takes what matches a pattern in `ignore` for ignored, and does not look inside it.
+    Git takes what matches a pattern in `ignore` for ignored, and does not look inside it, unless that is a folder with
+    tracked files.
     """
 
     def __init__(self, repository: Repository, folder: Path, git: Git, *, ignore: Sequence[str] = ()) -> None:
@@ -140,18 +146,19 @@ class Shadow:
         self._write("config", self._config(settings))
         self._write("objects/info/alternates", _c_quoted(f"{repository.common_dir}/objects") + "\n")
         self._write("info/attributes", _text_of(f"{repository.common_dir}/info/attributes"))
-        self._write("info/exclude", "\n".join([_text_of(f"{repository.common_dir}/info/exclude"), *self._ignore, ""]))
         for name in ("index", *glob.glob("sharedindex.*", root_dir=repository.git_dir)):
             if _disk.is_file(f"{repository.git_dir}/{name}"):
                 _copy_index(f"{repository.git_dir}/{name}", self._folder / name)
         self.commit = commit
-        self._read_index(is_sparse=settings.get("core.sparsecheckout") == "true")
+        entries = "\0" + self._run(["ls-files", "--stage", "-v", "-z"])
+        self._read_index(entries, is_sparse=settings.get("core.sparsecheckout") == "true")
+        own_patterns = [*self._ignore, *_exceptions_for_tracked_folders(entries, self._ignore)]
+        self._write("info/exclude", "\n".join([_text_of(f"{repository.common_dir}/info/exclude"), *own_patterns, ""]))
         if reset_index and commit:  # Entries that stay keep their stamps, so those files are not read.
             self._run(["read-tree", "--reset", "-i", commit])
 
-    def _read_index(self, *, is_sparse: bool) -> None:
+    def _read_index(self, entries: str, *, is_sparse: bool) -> None:
         """Find the submodules, and clear the marks that would hide an edit from `status`."""
-        entries = "\0" + self._run(["ls-files", "--stage", "-v", "-z"])
         self.submodules = sorted(set(_SUBMODULE.findall(entries)))
         skipped = _SKIPPED.findall(entries)
         if is_sparse:  # What lies outside the checkout has not been deleted.
@@ -198,6 +205,16 @@ class Shadow:
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_LITERAL_PATHSPECS": "1",
         }
+
+
+def _exceptions_for_tracked_folders(entries: str, ignore: Sequence[str]) -> list[str]:
+    """A pattern with `!` for each folder that has tracked files and a name in `ignore`, such as `tools/venv`."""
+    parents = set(_FOLDER.findall(entries)) if ignore else ()
+    folders = {folder for parent in parents for folder in with_parents(parent)}
+    names = {posixpath.basename(folder) for folder in folders}
+    ignored_names = {name for pattern in ignore for name in fnmatch.filter(names, pattern.removesuffix("/"))}
+    found = [folder for folder in folders if posixpath.basename(folder) in ignored_names and "\n" not in folder]
+    return ["!/" + _PATTERN_SYNTAX.sub(r"\\\g<0>", folder) + "/" for folder in sorted(found)]
 
 
 def _copy_index(source: str, destination: Path) -> None:

@@ -5,6 +5,7 @@ import os
 import shlex
 import sqlite3
 import subprocess
+import sys
 
 import pytest
 
@@ -41,6 +42,26 @@ def test_a_database_and_its_journal_go_back_together_or_not_at_all(project, name
     project.undo(name)
     assert not (project / f"{name}-wal").exists()
     assert sql(project / name, "SELECT name FROM sqlite_master") == [("first",)]
+
+
+@pytest.mark.parametrize("first_rows", ["in the log", "in the file"])
+def test_a_change_that_is_only_in_a_databases_log_counts(project, first_rows):
+    def commit_and_die(statement):
+        script = "import os, sqlite3, sys; c = sqlite3.connect('dev.db'); c.executescript(sys.argv[1]); os._exit(0)"
+        subprocess.run([sys.executable, "-c", script, statement], cwd=project.path, check=True)
+
+    sql(project / "dev.db", "PRAGMA journal_mode = WAL")
+    sql(project / "dev.db", "CREATE TABLE t (a)")
+    project.save()
+    if first_rows == "in the log":
+        commit_and_die("INSERT INTO t VALUES (1)")
+    else:
+        sql(project / "dev.db", "INSERT INTO t VALUES (1)")
+    project.save()
+    commit_and_die("DELETE FROM t")
+    assert "dev.db" in project.undo(project.latest())
+    project.undo("dev.db")
+    assert sql(project / "dev.db", "SELECT * FROM t") == [(1,)]
 
 
 def test_one_branchs_files_are_not_written_over_anothers(project):

@@ -56,6 +56,17 @@ def test_older_versions_go_first_and_a_deleted_files_last_copy_last(project):
     assert (project / "deleted").read_bytes() == deleted
 
 
+def test_a_large_file_that_keeps_changing_does_not_push_out_a_small_ones_earlier_text(project):
+    project.write({"notes.md": "MINE"})
+    project.save(maxProjectMiB=5)
+    project.write({"notes.md": ""})
+    for _ in range(10):
+        project.write({"weights": random.randbytes(900_000)})
+        project.save(maxProjectMiB=5)
+    project.undo("notes.md")
+    assert project.read("notes.md") == "MINE"
+
+
 def test_the_limit_in_all_takes_from_other_projects_in_the_same_order(project, tmp_path):
     other = Project(tmp_path / "other", project.state_file.parent)
     other.write({"deleted": random.randbytes(MIB), "busy": random.randbytes(2 * MIB)})

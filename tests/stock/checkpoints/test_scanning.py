@@ -63,6 +63,21 @@ def test_a_folder_that_is_only_named_like_build_output_is_saved(project):
     assert comes_back(project, "study", "coverage", "data")
 
 
+@pytest.mark.parametrize("command", ["make", "rm -r data"])
+def test_large_build_output_in_an_ignored_folder_does_not_crowd_out_the_rest(project, command):
+    project.write({"data/mine": "ONLY COPY", **{f"data/Pods/{name}": "BUILT" for name in "abc"}})
+    assert project.save(command, maxFolderFiles=2).passed
+    assert (b"ONLY COPY" in project.stored(), b"BUILT" in project.stored()) == (True, False)
+
+
+def test_a_folder_with_tracked_files_is_no_cache_whatever_its_name(project):
+    project.commit({"to[o]ls/venv/a.py": "tracked"})
+    project.write({"to[o]ls/venv/new.py": "ONLY COPY", "venv/b.py": "BUILT"})
+    project.save()
+    assert b"BUILT" not in project.stored()
+    assert comes_back(project, "to[o]ls")
+
+
 def test_a_wildcard_may_name_what_the_call_itself_has_made(project):
     project.write({"mine.txt": "ONLY COPY", "out/other": ""})
     project.save("cp app.py out/mine.txt && cp out/* .")

@@ -1,6 +1,16 @@
 """What `find` selects, and what is moved and then deleted, counts as named."""
 
+import os
+import shlex
+import subprocess
+
 import pytest
+
+from hookit_actors.stock._checkpoints.find import selected_by
+from hookit_actors.stock._checkpoints.settings import Settings
+from hookit_actors.stock._deadline import Deadline
+from hookit_actors.testing import make_invocation
+from tests.stock.checkpoints.kit import bash
 
 
 @pytest.mark.parametrize(
@@ -13,6 +23,7 @@ import pytest
         ("mv data old && rm -rf old", True),
         ("mv data/big.bin a; mv a b; rm b", True),
         ("find . -name '*.pyc' -delete", False),
+        ("find . -regex '.*[.]pyc' -delete", False),
         ("find . -name data -prune -o -name '*.log' -delete", False),
         ("find data -type d -empty -delete", False),
         ("find data -name big.bin", False),
@@ -25,9 +36,46 @@ def test_it_asks_where_that_cannot_be_saved(project, command, is_asked):
     assert ("data/big.bin" in (decision.reason or "")) == (not decision.passed) == is_asked
 
 
-def test_what_find_selects_in_a_large_ignored_folder_is_saved(project):
+@pytest.mark.parametrize(
+    "expression",
+    [
+        ". -type d -name data -prune",
+        ". ( -name *.csv -o -empty ) -type f",
+        ". -name *.csv ! -empty",
+        ". -path ./data/* -type f",
+        "data/ src -iname [^a]*.CSV",
+        ". -maxdepth 1 -name *.csv",
+        "data -mindepth 2 -type f",
+        ". -name *.csv -not -path ./data/*",
+        ". -path ./data -prune -o -name *.csv",
+        ". -type f -name data*",
+        ". -type l",
+    ],
+)
+def test_it_selects_what_find_does(project, expression):
+    project.write({"top.csv": "1", "empty": "", "data/a.csv": "2", "data/deep/b.csv": "3", "data/c.txt": "4"})
+    (project / "link.csv").symlink_to("data")
+    words = expression.split()
+    printed = subprocess.run(["find", *words, "-print"], cwd=project.path, capture_output=True, text=True).stdout
+    found = {os.path.normpath(project / line) for line in printed.splitlines() if "/.git/" not in line}
+    call = bash(shlex.join(["find", *words, "-exec", "rm", "-r", "{}", "+"]))
+    find = make_invocation(call, cwd=project.path).operations[0]
+    assert set(selected_by(find, [str(project.path)], Settings.of({}).skip, Deadline())) == found
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "find . -name '*.png' -delete -o -type d -empty -delete",
+        "find . -regex '.*[.]png' -delete",
+        "find . -name '*.png' | sort | xargs rm",
+        "ls data/*.png data/*/*.png | xargs rm",
+        "rm $(find data -name '*.png')",
+    ],
+)
+def test_what_find_selects_in_a_large_ignored_folder_is_saved(project, command):
     project.write({"data/a.png": "A", "data/deep/b.png": "B", "data/c.txt": "UNSELECTED"})
-    assert project.save("find . -name '*.png' -delete", maxFolderFiles=1).passed
+    assert project.save(command, maxFolderFiles=1).passed
     assert b"UNSELECTED" not in project.stored()
     project.delete("data/a.png", "data/deep")
     project.undo()
