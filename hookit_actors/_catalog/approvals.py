@@ -87,6 +87,9 @@ class Approval:
         main = in_main_work_tree(Path(self.project), self._stamps)
         if not self._is_stored() and (self.is_revoked() or (main and self._elsewhere(main).is_revoked())):
             return False
+        return self._is_users_or_roots()
+
+    def _is_users_or_roots(self) -> bool:
         try:
             statuses = [os.lstat(self.project_file.parent), os.lstat(self.project_file), os.stat(self.project_file)]
         except OSError:
@@ -146,6 +149,8 @@ class Approval:
         if in_force is None:
             if self.may_refuse_unapproved():
                 return self.unapproved_notice("so its Hooks do not run, except any that only refuse")
+            if not self._is_users_or_roots():
+                return self.unapproved_notice("and belongs to another user, so its Hooks do not run")
             return self.unapproved_notice("so its Hooks do not run")
         if self.inherited and current is None:
             return None  # A file that is not committed is in no linked worktree.

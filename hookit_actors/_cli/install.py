@@ -1,6 +1,7 @@
 """`hookit install`, `update` and `remove`."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,7 +42,7 @@ def _offered_row(offered: dict[str, Any]) -> EntryRow:
     return EntryRow(offered["installed"], name_of(offered["ref"]), remark, offered["description"])
 
 
-def _show_offer(plan: InstallPlan, source: str, as_json: bool) -> None:
+def _show_offer(plan: InstallPlan, source: str, fetch_options: Sequence[str], as_json: bool) -> None:
     offer = plan.offer(source)
     complain("warning", *offer.problems)
     entries = [_offered(plan, f"{source}/{name}", entry) for name, entry in offer.entries.items()]
@@ -51,7 +52,7 @@ def _show_offer(plan: InstallPlan, source: str, as_json: bool) -> None:
     say(f"{source}, from {plan.remote(source)}:")
     say_entries([_offered_row(entry) for entry in entries])
     say()
-    say(f"To install: hookit install {source} NAME...")
+    say(f"To install: {shlex.join(['hookit', 'install', source, 'NAME...', *fetch_options])}")
 
 
 @click.command()
@@ -108,7 +109,8 @@ def install(
         plan.install(source, [name.removeprefix(f"{source}/") for name in names])
         _carry_out([plan], yes)
     else:
-        _show_offer(plan, source, as_json)
+        from_options = [word for url in urls for word in ("--from", url)]
+        _show_offer(plan, source, [*from_options, *(["--ref", git_ref] if git_ref else [])], as_json)
 
 
 def _global_hint(files: Sequence[CatalogFile]) -> str | None:

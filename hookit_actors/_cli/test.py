@@ -114,7 +114,8 @@ def test(
     """
     in_force = open_in_force(configs, cwd, sources)
     usual_folder = folder_with_cases(cwd, in_force.project_folders)
-    if not files and not case_files(_usual_directory(usual_folder)):
+    usual_directory = os.path.abspath(_usual_directory(usual_folder))
+    if all(os.path.abspath(file) == usual_directory for file in files) and not case_files(usual_directory):
         _report_no_cases(_usual_directory(usual_folder), as_json, junit)
         return
     if in_force.held_back:

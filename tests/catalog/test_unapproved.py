@@ -140,6 +140,7 @@ def test_another_users_file_adds_nothing(save, shop, monkeypatch):
     else:
         monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
     assert refs(shop) == []
+    assert "belongs to another user" in " ".join(load_in_force(shop).catalog.notices)
 
 
 def test_a_folder_that_the_host_does_not_trust_adds_nothing(save, shop):

@@ -116,6 +116,7 @@ def test_a_project_with_no_cases_passes_and_is_told_so():
     assert "no cases" in said("test", "--junit", "report.xml")
     assert Path("report.xml").exists()
     assert reported("test") == {"passed": 0, "failed": 0, "neverFailed": [], "cases": []}
+    assert "no cases" in said("test", ".pi/hookit-tests/"), "`hookit update` may have deleted that folder"
     Path("empty").mkdir()
     assert "no cases" in said("test", "empty", status=2)
 

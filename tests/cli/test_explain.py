@@ -147,4 +147,6 @@ def test_starter_hooks_that_do_not_match_are_counted_and_not_listed():
     assert "✗ hookit/starter/no-force-push" in text
     assert "· local/no-ls" in text
     assert "no match in 2 of the starter Hooks" in text
+    alone = hookit("explain", "--config", "h.json", "--enable", "local/no-ls", "--command", "ls").stdout
+    assert ("3 of the starter Hooks not enabled" in alone, "no-sudo" in alone) == (True, False)
     assert "no-sudo" not in text

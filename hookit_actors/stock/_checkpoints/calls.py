@@ -165,7 +165,10 @@ class BeforeCall(_CallWork):
         return Decision.ok(notice=_joined(notices))
 
     def _notices_of_width(self, coverage: Coverage) -> list[str]:
-        notices = (f"In {root}, checkpoints cover only the files that a call names." for root in coverage.too_wide)
+        notices = (
+            f"In {root}, checkpoints cover only the files that a call names, since your home is in it."
+            for root in coverage.too_wide
+        )
         return self._memory.untold(notices)
 
     def _show_progress(self, done: int, total: int) -> None:

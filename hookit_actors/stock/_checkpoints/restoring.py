@@ -145,6 +145,7 @@ class Restorer:
             try:
                 _remove_if_there(temporary, folder)
                 _write(temporary, folder, content)
+                _give_back(temporary, folder, in_place_of=name)
                 if is_real_folder(path):
                     _remove_empty_folders(name, folder)
                 self._check_unchanged(path, folder)
@@ -178,6 +179,7 @@ def _opened_folder(path: str) -> Iterator[int]:
                 inner = os.open(name, _FOLDER_FLAGS, dir_fd=descriptor)
             except FileNotFoundError:
                 os.mkdir(name, dir_fd=descriptor)
+                _give_back(name, descriptor)
                 inner = os.open(name, _FOLDER_FLAGS, dir_fd=descriptor)
             os.close(descriptor)
             descriptor = inner
@@ -196,6 +198,15 @@ def _write(name: str, folder: int, content: EarlierFile) -> None:
         file.writelines(content.chunks)
         if content.is_exact_mode:
             os.fchmod(file.fileno(), content.mode & 0o777)
+
+
+def _give_back(name: str, folder: int, *, in_place_of: str = "") -> None:
+    """What root makes goes to the owner of the file that it replaces, or else of its folder."""
+    if os.geteuid() != 0:
+        return
+    with contextlib.suppress(OSError):  # Some volumes have no owners, and the content matters more.
+        owner = os.lstat(in_place_of, dir_fd=folder) if _stamp_at(in_place_of, folder) else os.fstat(folder)
+        os.chown(name, owner.st_uid, owner.st_gid, dir_fd=folder, follow_symlinks=False)
 
 
 def _remove_if_there(name: str, folder: int) -> None:

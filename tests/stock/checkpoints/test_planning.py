@@ -64,6 +64,18 @@ def test_a_change_that_is_only_in_a_databases_log_counts(project, first_rows):
     assert sql(project / "dev.db", "SELECT * FROM t") == [(1,)]
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_what_root_puts_back_stays_its_owners(folder):
+    folder.write({"changed": "1", "gone/deep": "2"})
+    os.chown(folder.path, 1001, 1001)
+    os.chown(folder / "changed", 1002, 1002)
+    folder.save()
+    folder.write({"changed": "stub"})
+    folder.delete("gone")
+    folder.undo()
+    assert [(folder / name).stat().st_uid for name in ("changed", "gone", "gone/deep")] == [1002, 1001, 1001]
+
+
 def test_one_branchs_files_are_not_written_over_anothers(project):
     first = project.git("rev-parse", "HEAD")
     project.git("checkout", "-b", "other")
