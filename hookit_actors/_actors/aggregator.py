@@ -42,6 +42,10 @@ class Aggregator(Stage):
             self.pipeline.overrule(passed)
             return
         assert isinstance(evaluation.event, ToolCall)
-        asking = frozenset(run.hook.ref for run in evaluation.runs if run.fails_event)
-        question = Question(asking, evaluation.request.context.cwd, tuple(passed))
+        question = Question(
+            hooks=tuple(run.hook for run in evaluation.runs if run.fails_event),
+            calls=(evaluation.request.event, evaluation.event) if evaluation.event.tool_call_id is None else (),
+            cwd=evaluation.request.context.cwd,
+            passed=tuple(passed),
+        )
         pending.session.await_answer(evaluation.event.tool_call_id, question)

@@ -39,6 +39,7 @@ class Catalog:
     _written: Mapping[str, JsonObject]
     _excluded: Mapping[str, str] = immutabledict()
     _roots: tuple[str, ...] = ()
+    _whole: "Catalog | None" = None  # the one that `without` made it from
 
     @classmethod
     def load(cls, path: StrPath, /, *more: StrPath) -> "Catalog":
@@ -169,7 +170,12 @@ def without(catalog: Catalog, refs: Collection[str]) -> Catalog:
     entries = immutabledict({ref: entry for ref, entry in catalog.entries.items() if ref not in refs})
     written = immutabledict({ref: catalog._written[ref] for ref in entries})
     origins = immutabledict({ref: catalog.origins[ref] for ref in entries})
-    return attrs.evolve(catalog, entries=entries, written=written, origins=origins)
+    return attrs.evolve(catalog, entries=entries, written=written, origins=origins, whole=whole(catalog))
+
+
+def whole(catalog: Catalog) -> Catalog:
+    """The Catalog with all that `without` has taken from it."""
+    return catalog._whole or catalog
 
 
 def written_entries(catalog: Catalog) -> Mapping[str, JsonObject]:

@@ -81,7 +81,7 @@ def _find_beside(state_folder: Path, folder: str, group: str | None) -> Checkpoi
 def nothing_here(folder: str) -> str:
     return (
         f"{folder} has no checkpoints. The starter Hook save-checkpoints takes them before an agent's calls; "
-        "`hookit list` says whether it is on."
+        "`hookit list` says whether it is on. For an embedded Engine, give its --state and the session's --group."
     )
 
 

@@ -11,6 +11,7 @@ from hookit_actors._catalog import proposals
 from hookit_actors._catalog.editing import CatalogFile
 from hookit_actors._catalog.entries import name_of, source_of
 from hookit_actors._catalog.installing import InstallPlan, is_repository
+from hookit_actors._catalog.remotes import without_credentials
 from hookit_actors._cli import candidates, edits, options
 from hookit_actors._cli.terminal import EntryRow, complain, counted, say, say_entries, say_json
 from hookit_actors._model.text import printable, quoted
@@ -109,7 +110,7 @@ def install(
         plan.install(source, [name.removeprefix(f"{source}/") for name in names])
         _carry_out([plan], yes)
     else:
-        from_options = [word for url in urls for word in ("--from", url)]
+        from_options = [word for url in urls for word in ("--from", without_credentials(url))]
         _show_offer(plan, source, [*from_options, *(["--ref", git_ref] if git_ref else [])], as_json)
 
 

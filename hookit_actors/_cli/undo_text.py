@@ -25,6 +25,8 @@ from hookit_actors.stock._secrets import hide_secrets
 _MOST_REPLACED = 200
 _MOST_LISTED = 20
 _MOST_EARLIER = 3
+_PRIVATE_KEY_MARK = "PRIVATE KEY-----"
+_MAY_HOLD_SECRETS = "Not shown, since it may hold secrets."
 _MOST_DIFF_BYTES = 2**20
 _SHORT_COMMIT = 10
 _HOLDS = {
@@ -119,7 +121,7 @@ def say_diffs(plan: UndoPlan, contents: EarlierFiles, folder: str, is_secret: Ca
         name = shown_path(path, folder)
         click.secho(f"--- {name} (now)\n+++ {name} (after undo)", bold=True)
         if is_secret(path):
-            say("Not shown, since it may hold secrets.")
+            say(_MAY_HOLD_SECRETS)
         else:
             _say_diff(path, restores.get(path), contents)
 
@@ -133,12 +135,14 @@ def _say_diff(path: str, difference: FileDifference | None, contents: EarlierFil
         return
     if now is None or then is None:
         say("Not shown, since it is binary or large.")
+    elif any(_PRIVATE_KEY_MARK in line for line in (*now, *then)):  # Other secrets fit in a line.
+        say(_MAY_HOLD_SECRETS)
     elif now == then and difference and not difference.is_deleted:
         say("Only its kind or executable bit differs.")
     else:
-        diff = "\n".join(line.removesuffix("\n") for line in list(difflib.unified_diff(now, then))[2:])
-        for line in hide_secrets(diff).split("\n") if diff else ():
-            click.secho(printable(line.expandtabs(4)), fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+        for line in list(difflib.unified_diff(now, then))[2:]:
+            shown = printable(hide_secrets(line.removesuffix("\n")).expandtabs(4))
+            click.secho(shown, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[0]))
 
 
 def _lines(chunks: Iterable[bytes]) -> list[str] | None:

@@ -170,7 +170,7 @@ class LocalTransport:
                 host.session_opened(host.invocation(opening, session, hook, new_invocation_id()))
 
     def record_answer(self, session: LocalSession, policy: Policy, answer: GivenAnswer) -> None:
-        question = session.take_question(answer.call.tool_call_id)
+        question = session.take_question(answer.call)
         if question and not answer.approved:
             self._pipeline.overrule(question.passed)
         if question and answer.approved and answer.remember:
@@ -215,7 +215,7 @@ class LocalTransport:
             catalog_digest=policy.catalog.digest,
             required_digest=policy.required.digest if policy.required else None,
             work_trees=_work_trees(session) if policy.enabled.uses_work_trees else (),
-            allowed_refs=session.allowed_refs(event, context),
+            allowed_refs=session.allowed_refs(event, context, policy.enabled.hooks),
             may_know_secrets=session.secrets.is_used,
             follows_correction=session.retries.turns > 0,
             logs_environment=self._environment_log is not None,

@@ -5,7 +5,7 @@ from weakref import WeakValueDictionary
 
 import attrs
 
-from hookit_actors._catalog.catalog import Catalog, Choice, without
+from hookit_actors._catalog.catalog import Catalog, Choice, whole, without
 from hookit_actors._evaluation.hook_set import HookSet, arrange
 from hookit_actors._model.faults import logger
 from hookit_actors._model.text import printable
@@ -58,14 +58,14 @@ def with_catalog(policy: Policy, catalog: Catalog) -> Policy:
 def requiring(required: Catalog) -> Callable[[Policy], Policy]:
     """The change to this required Catalog.
 
-    A session's own entry that has a required Hook's reference is left out. Refusing it would let one tenant hold up
-    the host's new rules for all.
+    A session's own entry that has a required Hook's reference is left out for as long as that is required. Refusing it
+    would let one tenant hold up the host's new rules for all.
     """
     taken = {hook.ref for hook in required.enabled_hooks()}
     reduced: dict[int, Catalog] = {}  # by the identity of a session's Catalog
 
     def change(policy: Policy) -> Policy:
-        catalog = policy.catalog
+        catalog = whole(policy.catalog)
         if clashes := taken & catalog.entries.keys():
             if id(catalog) not in reduced:
                 logger.warning("%s is now required, so a session's own entry is left out.", printable(min(clashes)))

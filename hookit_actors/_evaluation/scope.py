@@ -16,9 +16,9 @@ def is_data_only(hook: Hook, request: Request) -> bool:
     return request.session.is_data_only and hook.ref not in request.hooks.required_refs
 
 
-def roots_of(hook: Hook, request: Request, *, approved_only: bool = False) -> tuple[str, ...]:
+def roots_of(hook: Hook, request: Request, *, for_actor: bool = False) -> tuple[str, ...]:
     """The other folders that count as inside the Hook's project, as absolute paths."""
-    return (*_original_project(hook, request), *_added_roots(hook, request, approved_only=approved_only))
+    return (*_original_project(hook, request), *_added_roots(hook, request, for_actor=for_actor))
 
 
 def _original_project(hook: Hook, request: Request) -> tuple[str, ...]:
@@ -30,11 +30,13 @@ def _original_project(hook: Hook, request: Request) -> tuple[str, ...]:
     return (normal(f"{original}/{project.removeprefix(request.session.project)}"),)
 
 
-def _added_roots(hook: Hook, request: Request, *, approved_only: bool) -> tuple[str, ...]:
+def _added_roots(hook: Hook, request: Request, *, for_actor: bool) -> tuple[str, ...]:
     if hook.ref in request.hooks.required_refs:
         return ()
     placed = placement(hook)
-    named = () if approved_only and placed.is_unapproved else placed.roots
+    # Actors run outside a session's sandbox, so its own Catalog must not lead them to other folders.
+    is_trusted = not (placed.is_unapproved or request.session.command_prefix)
+    named = placed.roots if is_trusted or not for_actor else ()
     if is_starter(hook):
         named += request.context.added_directories
     work_trees = request.work_trees if is_starter(hook) else ()

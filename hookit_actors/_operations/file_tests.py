@@ -8,31 +8,33 @@ from hookit_actors._operations.expansion import expand_whole
 from hookit_actors._operations.paths import absolute, normal
 from hookit_actors._operations.shell import ShellState
 
-_FALSE_FOR_NO_FILE = ("-e", "-f", "-s")  # Where one of these is false, the path has no content to lose.
+_FILE_FLAGS = ("-e", "-f", "-s")  # Where one of these is false, the path has no content to lose.
 
 
 class FileTest(NamedTuple):
     """A test of one path."""
 
     path: str
-    no_file_if: bool | None  # the test's result that means that no file is there; None if neither does
+    missing_if: bool | None  # the result which says that it is not there; None if that cannot be told
+    is_for_file: bool  # and not for a folder
 
 
 def file_test(command: tree.Command, shell: ShellState, budget: ReadingBudget) -> FileTest | None:
     """None if the command is anything but a test of one known path."""
     sources = [word.source for word in command.words[:6]] if isinstance(command, tree.SimpleCommand) else []
+    missing_if: bool | None
     match command, sources:
         case tree.Expression(words=[operand]), _:  # The tree keeps neither the `!` nor the `-d` of `[[ ]]`.
-            no_file_if = None
+            flag, missing_if = "-d", None
         case tree.SimpleCommand(words=words), ["test", flag, _] | ["[", flag, _, "]"]:
-            operand = words[2]
-            no_file_if = False if flag in _FALSE_FOR_NO_FILE else None
+            operand, missing_if = words[2], False
         case tree.SimpleCommand(words=words), ["test", "!", flag, _] | ["[", "!", flag, _, "]"]:
-            operand = words[3]
-            no_file_if = True if flag in _FALSE_FOR_NO_FILE else None
+            operand, missing_if = words[3], True
         case _:
             return None
-    if any(substitutions(operand)):
+    if flag not in (*_FILE_FLAGS, "-d") or any(substitutions(operand)):
         return None
     path = expand_whole(operand, shell, budget)
-    return FileTest(normal(absolute(path.marked, shell.cwd)), no_file_if) if path.is_known else None
+    if not path.is_known:
+        return None
+    return FileTest(normal(absolute(path.marked, shell.cwd)), missing_if, is_for_file=flag in _FILE_FLAGS)

@@ -54,22 +54,25 @@ class KnownFolders:
         return not any(map(self._is_file, _with_parents(folder)))
 
     @contextlib.contextmanager
-    def in_branch(self, *, tested: str | None = None) -> Iterator[None]:
+    def in_branch(self, *, missing: str | None = None) -> Iterator[None]:
         """Forget afterwards what is made inside, since that may not run.
 
-        A folder that the branch's condition has `tested` stays: after `[ -d a ] || mkdir a` it is there either way.
+        A folder that its condition has found `missing` stays: after `[ -d a ] || mkdir a` it is there either way.
         """
         start = len(self._replaced)
+        first_step = next(self._steps)
         yield
-        made = self._made[tested] if tested and self.is_made(tested) else None
+        # One that the branch has deleted was not missing after all.
+        is_kept = missing is not None and self.is_made(missing) and self._last_deletion(missing) < first_step
+        made = self._made[missing] if missing and is_kept else None
         while len(self._replaced) > start:
             folder, before = self._replaced.pop()
             if before:
                 self._made[folder] = before
             else:
                 del self._made[folder]
-        if tested and made:
-            self.note_made(tested, is_sure=made.is_sure)
+        if missing and made:
+            self.note_made(missing, is_sure=made.is_sure)
 
     def note_deleted(self, path: str) -> None:
         self._deleted_at[path] = next(self._steps)

@@ -139,6 +139,10 @@ class Operation:
         lost = [each.path for each in self._details.accesses if each.kind != "reads" and not each.keeps_content]
         return tuple(dict.fromkeys(map(shown, lost)))
 
+    def is_fed_by(self, other: Operation) -> bool:
+        """Whether the output of another Operation of the same call reaches its input or its words."""
+        return any(other._details.place in feeders for feeders in self._details.feeders)
+
     def to_dict(self) -> dict[str, Any]:
         """Return the main fields as JSON. `hosts` is there only if it names any."""
         hosts = {"hosts": list(self.hosts)} if self.hosts else {}

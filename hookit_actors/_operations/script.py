@@ -53,6 +53,11 @@ def _ends_with_exit(command: tree.Command) -> bool:
     return isinstance(command, tree.SimpleCommand) and [word.literal for word in command.words[:1]] == ["exit"]
 
 
+def _hardly_fails(command: tree.Command) -> bool:
+    start = [word.source for word in command.words[:2]] if isinstance(command, tree.SimpleCommand) else []
+    return start in (["mkdir", "-p"], ["rm", "-rf"])
+
+
 @contextlib.contextmanager
 def _as_condition(shell: ShellState) -> Iterator[None]:
     """`set -e` does not end the script when a condition fails."""
@@ -169,15 +174,19 @@ class _ScriptReader:
     def _after_test(self, test: FileTest | None, result: bool | None, shell: ShellState) -> Iterator[None]:
         """Around commands that run only if a condition has had this result. None stands for either."""
         outer = shell.absent_file
-        if test and result is not None and result == test.no_file_if:
-            shell.absent_file = test.path
-        with self._folders.in_branch(tested=test.path if test else None):
+        missing = test.path if test and result is not None and test.missing_if in (result, None) else None
+        if test and test.is_for_file and missing:
+            shell.absent_file = missing
+        with self._folders.in_branch(missing=missing):
             yield
         shell.absent_file = outer
 
     def _and_or(self, chain: tree.AndOr, shell: ShellState, position: Position) -> None:
         with _as_condition(shell):
             self._command(chain.commands[0], shell, position)
+        if "||" not in chain.operators and all(map(_hardly_fails, chain.commands[:-1])):
+            self._rest_of_chain(chain, shell, position)
+            return
         # In `a || b && c`, the last runs whatever the first has given.
         result = chain.operators[0] == "&&" if len(set(chain.operators)) == 1 else None
         with self._after_test(file_test(chain.commands[0], shell, self._budget), result, shell):

@@ -17,7 +17,7 @@ _ECHO_TO_ENV_FILE = re.compile(
     r"""(?= ?(?:>>?|\| ?tee(?: -a)?) ?\S{0,200}\.env)"""
 )
 _WRITES_ENV_FILE = re.compile(
-    r"(?:>|\btee |\bsed -i|\bopen\(|\bwrite\w*\()[^\n;|&]{0,300}?(?<!process)(?<!meta)\.env\b"
+    r"(?:> ?[^\s;|&]{0,300}?|(?:\btee |\bsed -i|\bopen\(|\bwrite\w*\()[^\n;|&]{0,300}?)(?<!process)(?<!meta)\.env\b"
 )
 _VARIABLE_VALUE = re.compile(r"""\b[A-Z][A-Z0-9_]{0,100}=(?!\[)("[^"\n]*"|'[^'\n]*'|[^\s"';|&]+)""")
 

@@ -31,7 +31,7 @@ _TAKES_A_SECRET = (
 _SHAPES = (
     # The password in a URL, and a token in the user's place.
     r""" ://[^\s/:@]{0,200}: (?P<secret> [^\s/]+ ) @ """,
-    r""" ://[^\s/:@]{0,200}: (?! \d+/ ) (?P<secret> [^\s@"']{1,200} ) @ """,  # with a slash, which base64 has
+    r""" ://[^\s/:@]{0,200}: (?! (?:\d+|\$\{?\w+\}?)/ ) (?P<secret> [^\s@"']{1,200} ) @ """,  # with a slash
     r""" https?:// (?P<secret> [\w.~%+=-]{16,} ) (?: :[^\s/@]* )? @ """,
     r""" [?&] (?i: key | sig | signature | x-amz-signature | code ) = (?P<secret> [^\s"'&]{8,} ) """,
     # Headers, whose values have spaces in them.

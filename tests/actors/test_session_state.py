@@ -80,3 +80,22 @@ def test_an_answer_to_no_question_is_marked(tmp_path):
         session.record_answer(bash(id="never"), approved=True)
     lines = [json.loads(line) for line in (tmp_path / "audit").read_text().splitlines()]
     assert [line.get("asked") for line in lines if line["event"] == "answer"] == [None, False]
+
+
+def test_a_yes_lapses_when_its_hook_changes_and_not_at_any_reload(session_of):
+    session = session_of(asks=ASKS)
+    session.evaluate(bash())
+    session.record_answer(bash(), approved=True, remember=True)
+    session.reload(catalog(asks=ASKS, other=hook()))
+    assert step(session, bash()) == "proceed"
+    session.reload(catalog(asks=hook("false")))
+    assert step(session, bash()) == "refuse"
+
+
+def test_open_questions_about_calls_with_no_id_are_kept_apart(session_of):
+    session = session_of(**{name: {**ASKS, "filter": {"command": name}} for name in ("sudo", "publish")})
+    calls = [bash("sudo", id=None), bash("publish", id=None)]
+    assert [step(session, call) for call in calls] == ["ask", "ask"]
+    for call in calls:
+        session.record_answer(call, approved=True, remember=True)
+    assert [step(session, call) for call in calls] == ["proceed", "proceed"]

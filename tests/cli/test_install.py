@@ -35,6 +35,11 @@ def test_without_a_name_it_lists_and_writes_nothing(acme):
     assert not FILE.parent.exists()
 
 
+def test_the_list_ends_with_a_command_for_the_same_repository(acme):
+    listed = said("install", "my/mirror", "--from", acme.path.as_uri())
+    assert f"To install: hookit install my/mirror NAME... --from {acme.path.as_uri()}" in listed
+
+
 def test_it_shows_the_commands_and_asks(acme):
     for answer in ("n\n", ""):
         assert "echo one" in said("install", ACME, "a", input=answer, status=1)

@@ -41,10 +41,13 @@ def test_the_diff_shows_no_secret_file(shop):
 
 
 def test_the_diff_hides_secrets_in_other_files(shop):
-    shop.write({"settings.ini": "name = shop\napi_token = hunter2\n"})
+    shop.write({"settings.ini": "name = shop\napi_token = hunter2\nprint('token: ' + t)\nlast\n"})
+    shop.write({"key.txt": "-----BEGIN PRIVATE KEY-----\nhunter2\n"})
     shop.save()
-    shop.delete("settings.ini")
-    assert "+name = shop\n+api_token = [redacted]\n" in said("undo", "--diff")
+    shop.delete("settings.ini", "key.txt")
+    shown = said("undo", "--diff")
+    assert ("+name = shop\n+api_token = [redacted]\n" in shown, "+last\n" in shown) == (True, True)
+    assert "hunter2" not in shown
 
 
 def test_a_reader_that_stops_early_is_no_fault_of_the_store(shop):

@@ -56,6 +56,8 @@ def test_the_required_catalog_is_swapped_and_no_tenant_can_hold_that_up(engine, 
     engine.reload_required(old, new)
     assert [codes(session.evaluate(CALL)) for session in (plain, squatter, other)] == [[2, 0], [2, 0], [7]]
     assert "local/mine is now required" in caplog.text
+    engine.reload_required(new, old)
+    assert [hook.ref for hook in squatter.hooks] == ["local/rule", "local/mine", "local/own"], "its own is back"
 
 
 def test_during_swaps_each_evaluation_sees_the_old_or_the_new(engine):

@@ -41,6 +41,7 @@ def test_a_tools_input(tool, given, kept):
             """python -c "open('.env','w').write('A=12')\"""",
             """python -c "open('.env','w').write('A=[2 characters]')\"""",
         ),
+        ("PORT=3000 node app.js 2>/dev/null --env-file .env", None),
         ("source .env && MODE=test make > log", None),
         ("python - <<END 2>&1\nprint(1)\nEND", None),
         ("echo done > log; cat .env", None),

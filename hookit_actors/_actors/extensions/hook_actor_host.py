@@ -117,7 +117,7 @@ class HookActorHost(ExtensionHost[HookActor]):
             earlier=earlier,
             paths=evaluation.current.paths if evaluation.current else (),
             project=scope.project_of(hook, request),
-            roots=scope.roots_of(hook, request, approved_only=True),
+            roots=scope.roots_of(hook, request, for_actor=True),
             env=EMPTY if is_data_only else Environment(request.ambient, session.info.env),
             state_file=None if is_data_only else self._state_path,
             session_opened_at=session.info.opened_at,

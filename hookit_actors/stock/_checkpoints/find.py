@@ -5,11 +5,12 @@ results that it can have for a path.
 """
 
 import fnmatch
+import functools
 import glob
 import os
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from hookit_actors import Operation
@@ -19,11 +20,13 @@ from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._paths import is_inside, is_real_folder
 
 _EITHER = frozenset({True, False})
-_COMMANDS = ("-exec", "-execdir", "-ok", "-okdir")
-_PRINTS = ("-print", "-print0", "-printf")
+COMMANDS = ("-exec", "-execdir", "-ok", "-okdir")
+PRINTS = ("-print", "-print0", "-printf")
 _SETTINGS = ("-maxdepth", "-mindepth", "-depth", "-d", "-xdev", "-mount", "-regextype", "-H", "-L", "-P", "-E")
-_UNREADABLE_GLOB = re.compile(r"[$`\\…]|\[:")
-_REGEX_WORD = re.compile(r"\[[^]]*\]|\\.|(\w{2,})")
+_UNREADABLE_GLOB = re.compile(r"\$[\w{(]|[`\\…]|\[:")
+_REGEX_GROUP = re.compile(r"\(([^()]*)\)(?![?*+{])")
+_REGEX_ATOM = re.compile(r"(?P<atom>\[\^?[^]]+\]|\\.|\([^()]*\)|[^$^])(?P<repeat>(?:\\?[?*+]|\\?\{[\d,]*\\?\})*)")
+_MOST_ALTERNATIVES = 64
 
 
 class _Test(NamedTuple):
@@ -47,12 +50,13 @@ class _Not(NamedTuple):
 _Node = _Test | _Join | _Not
 
 
-def selected_by(find: Operation, roots: list[str], skip: NameList, deadline: Deadline) -> Iterator[str]:
-    """The files in the roots that it may delete, or else print. A folder stands for all in it. Raises OutOfTime."""
+def selected_by(
+    find: Operation, actions: Collection[str], roots: list[str], skip: NameList, deadline: Deadline
+) -> Iterator[str]:
+    """The files in the roots that may reach one of these actions. A folder stands for all in it. Raises OutOfTime."""
     tests = [_Test(name, value or "") for name, value in find.options]
     expression = _alternatives(deque(test for test in tests if test.name not in _SETTINGS))
-    actions = ("-delete", *_COMMANDS) if find.deletes else _PRINTS
-    if not any(test.name in actions for test in tests):
+    if not any(test.name in ("-delete", *COMMANDS, *PRINTS) for test in tests):
         expression = _Join([expression, _Test("-print", "")], goes_on_if=True)
     depths = {test.name: int(test.value) for test in tests if test.name.endswith("depth") and test.value.isdecimal()}
     heeds_prune = not any(test.name in ("-delete", "-depth", "-d") for test in tests)
@@ -143,16 +147,16 @@ class _Visit:
                 return _matches(os.path.basename(self._spelled.rstrip("/")), pattern, ignores_case=name == "-iname")
             case "-path" | "-wholename" | "-ipath" as name, pattern:
                 return _matches(self._spelled, pattern, ignores_case=name == "-ipath")
-            case "-regex" | "-iregex", pattern:  # There are many dialects, but all spell a plain word alike.
-                words = [word.lower() for word in _REGEX_WORD.findall(pattern) if word]
-                return None if not words or any(word in self._spelled.lower() for word in words) else False
+            case "-regex" | "-iregex", pattern:
+                results = (_matches(self._spelled, each, ignores_case=True) for each in _globs_around(pattern))
+                return False if all(result is False for result in results) else None
             case "-type", "d":
                 return self.is_folder
             case "-type", "f" | "l" as letter:
                 return not self.is_folder and os.path.islink(self.path) == (letter == "l")
             case "-empty", _:
                 return _is_empty(self.path)
-            case name, _ if name in ("-prune", "-delete", *_PRINTS):
+            case name, _ if name in ("-prune", "-delete", *PRINTS):
                 return True
         return None
 
@@ -169,3 +173,29 @@ def _matches(text: str, pattern: str, *, ignores_case: bool) -> bool | None:
         return None
     pattern = pattern.replace("[^", "[!")
     return fnmatch.fnmatchcase(text.lower(), pattern.lower()) if ignores_case else fnmatch.fnmatchcase(text, pattern)
+
+
+@functools.lru_cache(maxsize=64)
+def _globs_around(regex: str) -> list[str]:
+    """Globs that match at least what a regular expression does, in any of the dialects of `find`."""
+    waiting = [re.sub(r"\\([()|])", r"\1", regex)]
+    globs: list[str] = []
+    while waiting:
+        if len(waiting) + len(globs) > _MOST_ALTERNATIVES:
+            return ["*"]
+        each = waiting.pop()
+        if group := _REGEX_GROUP.search(each):
+            waiting += [each[: group.start()] + choice + each[group.end() :] for choice in group[1].split("|")]
+        else:
+            globs += "".join(map(_glob_for, _REGEX_ATOM.finditer(each))).split("|")
+    return globs
+
+
+def _glob_for(piece: re.Match[str]) -> str:
+    atom = piece["atom"]
+    is_class = atom.startswith("\\") and atom[1:].isalnum()  # such as `\w`
+    if piece["repeat"] or is_class or atom[0] in "()":
+        return "*"
+    if atom.startswith("\\"):
+        return glob.escape(atom[1:])
+    return "?" if atom == "." else atom

@@ -201,11 +201,19 @@ def _write(name: str, folder: int, content: EarlierFile) -> None:
 
 
 def _give_back(name: str, folder: int, *, in_place_of: str = "") -> None:
-    """What root makes goes to the owner of the file that it replaces, or else of its folder."""
+    """What root makes goes to the owner of the file that it replaces, or else of its folder.
+
+    No owner is stored, so a deleted file that only its owner could read stays root's.
+    """
     if os.geteuid() != 0:
         return
     with contextlib.suppress(OSError):  # Some volumes have no owners, and the content matters more.
-        owner = os.lstat(in_place_of, dir_fd=folder) if _stamp_at(in_place_of, folder) else os.fstat(folder)
+        if _stamp_at(in_place_of, folder):
+            owner = os.lstat(in_place_of, dir_fd=folder)
+        elif os.lstat(name, dir_fd=folder).st_mode & stat.S_IROTH:
+            owner = os.fstat(folder)
+        else:
+            return
         os.chown(name, owner.st_uid, owner.st_gid, dir_fd=folder, follow_symlinks=False)
 
 

@@ -1,38 +1,45 @@
 """What a call destroys without naming it outright: what `find` selects, what is listed for `rm`, or is moved first."""
 
+import itertools
 import os
 from collections.abc import Iterator, Sequence
 
 from hookit_actors import Operation
-from hookit_actors.stock._checkpoints.find import paths_of, selected_by
+from hookit_actors.stock._checkpoints.find import COMMANDS, PRINTS, paths_of, selected_by
 from hookit_actors.stock._checkpoints.settings import NameList
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._paths import UNKNOWN_PART, is_inside
-
-_LONGEST_PIPELINE = 4  # as in `find … | sort | head | xargs rm`, whose `rm` is an Operation of its own
 
 
 def deleted_by_find(
     operations: Sequence[Operation], roots: list[str], skip: NameList, deadline: Deadline
 ) -> Iterator[str]:
-    for operation in operations:
-        if operation.program == "find" and operation.deletes:
-            yield from selected_by(operation, roots, skip, deadline)
+    removers = _removers(operations)
+    for find in (each for each in operations if each.program == "find"):
+        runs_remover = any(each.is_fed_by(find) for each in removers)
+        actions = {"-delete", *(COMMANDS if runs_remover else ())}.intersection(name for name, _ in find.options)
+        if actions:
+            yield from selected_by(find, actions, roots, skip, deadline)
 
 
 def listed_for_deletion(
     operations: Sequence[Operation], roots: list[str], skip: NameList, deadline: Deadline
 ) -> Iterator[str]:
-    """What is listed just before paths that are not known are deleted, as in `ls data/*.csv | xargs rm`."""
-    for place, operation in enumerate(operations):
-        following = operations[place + 1 : place + 1 + _LONGEST_PIPELINE]
-        if not any(UNKNOWN_PART in each.deletes for each in following) or operation.deletes:
+    """What is listed for a command that deletes, as in `ls data/*.csv | xargs rm`. Some may be filtered out first."""
+    removers = _removers(operations)
+    for lister in (each for each in operations if each.program in ("find", "ls")):
+        if not any(each.is_fed_by(lister) for each in removers):
             continue
-        if operation.program == "find":
-            yield from selected_by(operation, roots, skip, deadline)
-        elif operation.program == "ls":
-            for operand in operation.operands:
-                yield from (os.path.join(operation.folder, path) for path in paths_of(operand, operation.folder))
+        if lister.program == "find":
+            yield from selected_by(lister, PRINTS, roots, skip, deadline)
+        else:
+            for operand in lister.operands:
+                yield from (os.path.join(lister.folder, path) for path in paths_of(operand, lister.folder))
+
+
+def _removers(operations: Sequence[Operation]) -> list[Operation]:
+    """Those that delete paths which their words do not give."""
+    return [each for each in operations if any(UNKNOWN_PART in path for path in set(each.deletes) & set(each.destroys))]
 
 
 def moved_and_destroyed(operations: Sequence[Operation]) -> Iterator[str]:
@@ -40,9 +47,14 @@ def moved_and_destroyed(operations: Sequence[Operation]) -> Iterator[str]:
     doomed: set[str] = set()
     for operation in reversed(operations):
         moved = set(operation.deletes) - set(operation.destroys)
-        targets = set(operation.writes) - moved if moved else ()
-        if any(is_inside(target, path) or is_inside(path, target) for target in targets for path in doomed):
-            doomed |= moved
-            yield from moved
         if not moved:
             doomed.update(operation.destroys)
+            continue
+        lost = set()
+        for target, path in itertools.product(set(operation.writes) - moved, doomed):
+            if is_inside(target, path):
+                lost |= moved
+            elif is_inside(path, target):
+                lost.update(source + path.removeprefix(target) for source in moved)
+        doomed |= lost
+        yield from lost

@@ -312,6 +312,9 @@ class CheckpointStore:
     def _locked(self, deadline: Deadline) -> Iterator[None]:
         if not self.folder.is_dir():
             _make_private_folder(self.folder)
+            gitignore = self.folder.with_name(".gitignore")  # A store holds `.env` files, and may lie in a repository.
+            gitignore.touch(0o600)
+            gitignore.write_text("*\n")
         with lock_file(self.folder / "lock") as descriptor:
             while not _try_lock(descriptor):
                 deadline.check()

@@ -15,7 +15,7 @@ _NAME_SUFFIX = re.compile(
 )  # as in `API_KEY_2`, `API_KEYS` and Rails' `SECRET_KEY_BASE`
 _ADDRESS_PASSWORDS = (
     re.compile(r"://[^\s/:@]*:([^\s/]+)@"),
-    re.compile(r"://[^\s/:@]*:(?!\d+/)([^\s@]+)@"),  # with a slash, which base64 has
+    re.compile(r"://[^\s/:@]*:(?!(?:\d+|\$\{?\w+\}?)/)([^\s@]+)@"),  # with a slash, which base64 has
     re.compile(r"^\w+:(\S+)@(?:tcp|unix)\("),  # as Go's MySQL driver takes it
     re.compile(r"[?&;] ?(?:password|pwd|accountkey)=([^\s&;]+)", re.IGNORECASE),  # as JDBC and ADO.NET take it
 )

@@ -18,7 +18,7 @@ from hookit_actors.stock._unsaved_work.losses import LiveWorkTree
 _WORK_SHARE = 0.8  # of the Hook's timeout, which would block the call and not ask
 _SURELY_A_PATH = re.compile(r"^[.:/]|/$|[*?\[]")  # No branch can have such a name.
 _LIKE_A_FILE = re.compile(r"\.[A-Za-z]\w*$")
-_VARIABLE_FOR_A_FILE = re.compile(r"\$\{?\w*(?:file|path|dir)", re.IGNORECASE)
+_VARIABLE_FOR_A_FILE = re.compile(r"\$\{?(?:\w*_)?(?:file|path|dir)", re.IGNORECASE)
 _REDIRECTING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
@@ -62,7 +62,8 @@ def _only_switches(discard: Discard, operation: Operation, invocation: Invocatio
         return False
     (name,) = discard.operands
     if operation.unknown:  # It is taken for a branch, unless the call gives a sign that it is a file.
-        return not (_VARIABLE_FOR_A_FILE.search(name) or any(map(_lists_files, invocation.operations)))
+        is_given_files = any(_lists_files(each) for each in invocation.operations if operation.is_fed_by(each))
+        return not (is_given_files or _VARIABLE_FOR_A_FILE.search(name))
     if _SURELY_A_PATH.search(name):
         return False
     if invocation.is_data_only:

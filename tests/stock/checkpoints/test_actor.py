@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from hookit_actors import CatalogError, Engine, Limits, ToolCall, ToolResult
+from hookit_actors import Catalog, CatalogError, Engine, Limits, ToolCall, ToolResult
 from hookit_actors.stock._checkpoints.calls import BeforeCall
 from tests.stock.checkpoints.kit import SAVE, SCRIPT, Project, bash, notices
 from tests.support import catalog, hook
@@ -147,3 +147,19 @@ def test_groups_are_kept_apart(engine, project):
 def test_bad_options_are_refused(engine, options):
     with pytest.raises(CatalogError, match=next(iter(options))):
         engine.session(catalog(save=saving(**options)))
+
+
+@pytest.mark.parametrize(("prefix", "is_saved"), [([], True), (["/usr/bin/env"], False)])
+def test_the_roots_of_a_sandboxed_sessions_catalog_lead_nowhere(project, tmp_path, prefix, is_saved):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/notes").write_text("ANOTHER TENANT'S")
+    entries = Catalog.from_dict({"roots": [str(tmp_path / "other")], "local": {"save": SAVE}})
+    with Engine(state=project.state_file) as engine:
+        assert engine.session(entries, cwd=project.path, command_prefix=prefix).evaluate(bash(SCRIPT)).passed
+    assert (b"ANOTHER TENANT'S" in project.stored()) == is_saved
+
+
+def test_a_store_inside_a_repository_is_not_committed(project):
+    project.write({".env": "A=1"})
+    Project(project.path, project.path).save()
+    assert project.git("status", "--porcelain") == ""

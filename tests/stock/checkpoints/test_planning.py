@@ -66,7 +66,8 @@ def test_a_change_that_is_only_in_a_databases_log_counts(project, first_rows):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
 def test_what_root_puts_back_stays_its_owners(folder):
-    folder.write({"changed": "1", "gone/deep": "2"})
+    folder.write({"changed": "1", "gone/deep": "2", "gone/private": "3"})
+    (folder / "gone/private").chmod(0o600)
     os.chown(folder.path, 1001, 1001)
     os.chown(folder / "changed", 1002, 1002)
     folder.save()
@@ -74,6 +75,7 @@ def test_what_root_puts_back_stays_its_owners(folder):
     folder.delete("gone")
     folder.undo()
     assert [(folder / name).stat().st_uid for name in ("changed", "gone", "gone/deep")] == [1002, 1001, 1001]
+    assert (folder / "gone/private").stat().st_uid == 0
 
 
 def test_one_branchs_files_are_not_written_over_anothers(project):

@@ -27,6 +27,11 @@ from tests.stock.checkpoints.kit import bash
         ("find . -name data -prune -o -name '*.log' -delete", False),
         ("find data -type d -empty -delete", False),
         ("find data -name big.bin", False),
+        ("mv data old && rm old/big.bin", True),
+        ("mv data old && rm old/other", False),
+        ("find . -regex '.*~' -delete", False),
+        ("find . -name '~$*' -delete", False),
+        ("find . -name '*.tmp' -delete -o -type d -exec chmod 755 {} +", False),
         ("rm -rf old; mv data old", False),
     ],
 )
@@ -50,6 +55,9 @@ def test_it_asks_where_that_cannot_be_saved(project, command, is_asked):
         ". -path ./data -prune -o -name *.csv",
         ". -type f -name data*",
         ". -type l",
+        r". -regex .*\.csv?",
+        r". -regex .*/\(top\|[ab]\)\.\(csv\|png\)",
+        r". -regextype posix-extended -regex .*\.(txt|md)$",
     ],
 )
 def test_it_selects_what_find_does(project, expression):
@@ -60,7 +68,7 @@ def test_it_selects_what_find_does(project, expression):
     found = {os.path.normpath(project / line) for line in printed.splitlines() if "/.git/" not in line}
     call = bash(shlex.join(["find", *words, "-exec", "rm", "-r", "{}", "+"]))
     find = make_invocation(call, cwd=project.path).operations[0]
-    assert set(selected_by(find, [str(project.path)], Settings.of({}).skip, Deadline())) == found
+    assert set(selected_by(find, ["-exec"], [str(project.path)], Settings.of({}).skip, Deadline())) == found
 
 
 @pytest.mark.parametrize(
@@ -70,6 +78,7 @@ def test_it_selects_what_find_does(project, expression):
         "find . -regex '.*[.]png' -delete",
         "find . -name '*.png' | sort | xargs rm",
         "ls data/*.png data/*/*.png | xargs rm",
+        "find . -name '*.png' -exec sh -c 'rm \"$1\"' _ {} ';'",
         "rm $(find data -name '*.png')",
     ],
 )
@@ -80,3 +89,9 @@ def test_what_find_selects_in_a_large_ignored_folder_is_saved(project, command):
     project.delete("data/a.png", "data/deep")
     project.undo()
     assert (project.read("data/a.png"), project.read("data/deep/b.png")) == ("A", "B")
+
+
+def test_a_listing_that_feeds_no_deletion_names_nothing(project):
+    project.write({"data/a": "DATA", "data/b": "DATA"})
+    project.save('ls data; find data; rm -f "$LOCK"', maxFolderFiles=1)
+    assert b"DATA" not in project.stored()

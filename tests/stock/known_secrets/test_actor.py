@@ -75,6 +75,11 @@ def test_a_password_with_a_slash_is_known_and_a_port_is_none(open_session):
     assert shown(session, f"a/{SECRET} 4873/packages/of/") == "[redacted] 4873/packages/of/"
 
 
+def test_a_variable_in_a_ports_place_is_no_password(open_session):
+    session = open_session(env={"CALLBACK": "http://localhost:${PORT}/users/admin@example.com"})
+    assert shown(session, "${PORT}/users/admin") == "${PORT}/users/admin"
+
+
 def test_files_count_down_to_three_folders_deep(open_session):
     places = [".env.local", "a/b/c/prod.env", "a/b/c/d/.env", "node_modules/a/.env"]
     session = open_session({place: f"A_KEY={SECRET}{number}" for number, place in enumerate(places)})

@@ -49,7 +49,11 @@ STATES = {
     "untracked folder": lambda shop: shop.write({"drafts/a.md": WORK}),
     "untracked, but tracked by topic": lambda shop: shop.write({"new.py": WORK}),
     "ignored": lambda shop: shop.write({"dev.db": WORK}),
-    "ignored, in a folder named like build output": lambda shop: shop.write({"target/dev.db": WORK}),
+    "ignored, in a folder named like build output": lambda shop: (
+        shop.commit({"target/README": "tracked"}),
+        shop.write({"target/dev.db": WORK}),
+    ),
+    "ignored build output": lambda shop: shop.write({"dist/index.db": "built\n"}),
     "ignored, but tracked by topic": lambda shop: shop.write({"seed.db": WORK}),
     "can be built again": lambda shop: shop.write({"node_modules/a/a.js": "built\n"}),
 }
@@ -187,7 +191,8 @@ def test_a_data_only_session_is_asked_and_learns_nothing_of_the_disk(engine, sho
         ("git checkout $(grep -rl a .)", True),
         ("find . -name '*.py' | xargs git checkout", True),
         ('git checkout "$FILE"', True),
-        ('git checkout "$BRANCH"', False),
+        ('git checkout "$BRANCH" && ls', False),
+        ('git checkout "$PROFILE"', False),
         ("git branch | grep top | xargs git checkout", False),
     ],
 )
