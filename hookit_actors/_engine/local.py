@@ -93,7 +93,8 @@ class LocalTransport:
         self._pid = os.getpid()
         self._max_queue_time = options.max_queue_time
         self._environment_log = _environment_log(environment)
-        self._numbers = itertools.count(1)
+        self._session_numbers = itertools.count(1)  # consecutive, so that sessions spread evenly over the Filters
+        self._evaluation_keys = itertools.count(1)
         self._sessions: dict[str, LocalSession] = {}
         self._observers: list[ObserverHost] = []
         self._closer: dict[str, int] = {}  # the id of the thread that closes; `setdefault` claims it in one step
@@ -131,7 +132,7 @@ class LocalTransport:
 
     def open_session(self, options: SessionOptions, policy: Policy) -> LocalSession:
         self._admission.check(policy.catalog, policy.required, options.limits)
-        number = next(self._numbers)
+        number = next(self._session_numbers)
         env = inherited(options.env, "env")
         info = SessionInfo(
             id=str(uuid.uuid4()) if options.id is None else options.id,
@@ -206,7 +207,7 @@ class LocalTransport:
         self, session: LocalSession, policy: Policy, event: Event, context: Context, *, is_traced: bool = False
     ) -> PendingEvaluation:
         request = Request(
-            key=next(self._numbers),
+            key=next(self._evaluation_keys),
             session=session.info,
             event=event,
             context=context,

@@ -36,3 +36,13 @@ def test_a_stage_takes_turns_between_groups_and_then_their_sessions(monkeypatch)
         proceed.set()
         assert all(pending.result().passed for pending in submitted)
     assert handled == ["x", "a1", "b", "a2", "b", "a1", "a1"]
+
+
+def test_sessions_spread_evenly_over_the_filters_whatever_happens_between_their_openings(monkeypatch):
+    handle, stages = Filter.handle, []
+    monkeypatch.setattr(Filter, "handle", lambda stage, *more: stages.append(stage) or handle(stage, *more))
+    monkeypatch.setattr("hookit_actors._engine.local._filter_count", lambda: 2)
+    with Engine() as engine:
+        for _ in range(6):
+            assert engine.session(catalog(a=hook())).evaluate(CALL).passed
+    assert [stages.count(stage) for stage in set(stages)] == [3, 3]
