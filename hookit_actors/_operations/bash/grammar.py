@@ -101,6 +101,8 @@ class Parser(SimpleCommandParser):
 
     def _heredoc_body(self, pending: PendingHeredoc) -> Word:
         found = read_heredoc(pending, self.text, self.position, in_substitution=self._substitution_closer == ")")
+        if found.ends_within_line and pending is not self.pending_heredocs[-1]:
+            raise BashSyntaxError  # Bash runs the rest of that line, but reads the next heredoc first.
         self.position = found.end
         if pending.is_quoted:
             return Word((Text(found.text, True),), found.text)

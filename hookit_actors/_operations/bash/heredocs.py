@@ -28,6 +28,7 @@ class HeredocText(NamedTuple):
 
     text: str
     end: int
+    ends_within_line: bool
 
 
 def read_heredoc(pending: PendingHeredoc, script: str, start: int, *, in_substitution: bool) -> HeredocText:
@@ -36,6 +37,7 @@ def read_heredoc(pending: PendingHeredoc, script: str, start: int, *, in_substit
     pattern = _LINE if pending.is_quoted else _CONTINUED_LINE
     lines = []
     end = len(script)
+    ends_within_line = False
     for match in pattern.finditer(script, start):
         whole_line = match[1].replace(CONTINUATION, "")
         line = whole_line.lstrip("\t") if pending.strips_tabs else whole_line
@@ -45,9 +47,10 @@ def read_heredoc(pending: PendingHeredoc, script: str, start: int, *, in_substit
         # Inside `$(…)`, bash also ends a heredoc at `EOF)`, and reads the rest of that line as script.
         if in_substitution and line.startswith(delimiter) and ")" in line[len(delimiter) :]:
             end = _skip(script, match.start(), len(whole_line) - len(line) + len(delimiter))
+            ends_within_line = True
             break
         lines.append(line)
-    return HeredocText("\n".join([*lines, ""]), end)
+    return HeredocText("\n".join([*lines, ""]), end, ends_within_line)
 
 
 def _skip(script: str, position: int, characters: int) -> int:

@@ -80,6 +80,7 @@ def test_nothing_that_bash_runs_of_a_damaged_script_is_lost(seeds, tmp_path):
         ": $(>o ! m1)",
         ": <(:; >o time ! m1)",
         ": $(2>o coproc m1)",
+        ": $(: <<A 3<<'B'\nA$(m1)\nB\n)",
         ': "${x:-"$\\(m1)"}"',
         "v='a\nb' m1\\",
     ],
