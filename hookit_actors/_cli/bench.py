@@ -21,6 +21,7 @@ from hookit_actors._cli.lines import BadLine, open_events, read_lines
 from hookit_actors._cli.terminal import complain, counted, say, say_json
 from hookit_actors._engine.options import session_policy
 from hookit_actors._model.entries import runs_commands
+from hookit_actors._model.faults import logger
 from hookit_actors._model.text import printable, shortened
 
 _PROGRESS_STEPS = 100
@@ -103,7 +104,6 @@ def _each_warning_once() -> Iterator[None]:
         seen.add(record.getMessage())
         return not was_seen
 
-    logger = logging.getLogger("hookit_actors")
     logger.addFilter(is_new)
     try:
         yield

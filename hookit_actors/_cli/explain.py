@@ -156,23 +156,24 @@ def _lines_of(explanation: Explanation, hook: Hook, line: EventLine, width: int)
         yield f"{indent}{style('→', fg='cyan')} Action {explanation['action']['type']} {chosen}"
 
 
-def _is_starter_miss(explanation: Explanation, status: str) -> bool:
+def _is_starter_miss(explanation: Explanation) -> bool:
     """Whether it is a starter Hook that simply does not apply. There are dozens, which would bury the answer."""
     is_starter = explanation["hookRef"].startswith(f"{STARTER}/")
-    return bool(is_starter and explanation["status"] == status and not _scope(explanation))
+    return bool(is_starter and explanation["status"] in _FOLDED and not _scope(explanation))
 
 
 def _details(trial: Trial, line: EventLine, found: Sequence[Explanation]) -> Iterator[str]:
     hooks = {**trial.catalog.entries, **{hook.ref: hook for hook in trial.hooks}}
     relevant = [each for each in found if each["status"] != "other-event"]
-    shown = [each for each in relevant if not any(_is_starter_miss(each, status) for status in _FOLDED)]
+    shown = [each for each in relevant if not _is_starter_miss(each)]
     width = min(40, max((len(each["hookRef"]) for each in shown), default=0))
     for explanation in shown:
         hook = hooks[explanation["hookRef"]]
         assert isinstance(hook, Hook)
         yield from _lines_of(explanation, hook, line, width)
+    misses = [each["status"] for each in relevant if _is_starter_miss(each)]
     for status, summary in _FOLDED.items():
-        if count := sum(_is_starter_miss(each, status) for each in relevant):
+        if count := misses.count(status):
             yield style(summary.format(count), dim=True)
     if others := len(found) - len(relevant):
         yield style(f"· {others} more for other Events" if relevant else "· no Hook is for this Event", dim=True)

@@ -114,9 +114,10 @@ def test(
     """
     in_force = open_in_force(configs, cwd, sources)
     usual_folder = folder_with_cases(cwd, in_force.project_folders)
-    usual_directory = os.path.abspath(_usual_directory(usual_folder))
-    if all(os.path.abspath(file) == usual_directory for file in files) and not case_files(usual_directory):
-        _report_no_cases(_usual_directory(usual_folder), as_json, junit)
+    usual_directory = _usual_directory(usual_folder)
+    names_no_other = all(os.path.abspath(file) == os.path.abspath(usual_directory) for file in files)
+    if names_no_other and not case_files(usual_directory):
+        _report_no_cases(usual_directory, as_json, junit)
         return
     if in_force.held_back:
         raise CatalogError("The cases would not test that file. Approve it, or pass --config .pi/hookit.json.")

@@ -86,7 +86,7 @@ class CommandReader:
         self.operations.append(self._operation(program_as_found(spelled), command, arguments, cwd, shell, position))
 
         if not shell.is_remote:
-            self._note_folders(self.operations[index], arguments, words, shell)
+            self._note_folders(self.operations[index], arguments, words, cwd, shell)
         if spelled in STATE_CHANGES:  # `CD` is no builtin, whatever the volume
             self._change_state(spelled, words, shell)
         if position.output is not None and (text := printed(program, words, arguments, position.stdin, self._budget)):
@@ -138,11 +138,12 @@ class CommandReader:
         if not self._folders.can_enter(shell.cwd, start):
             shell.folders_if_failed += (start,)
 
-    def _note_folders(self, operation: Operation, arguments: Arguments, words: list[Value], shell: ShellState) -> None:
+    def _note_folders(
+        self, operation: Operation, arguments: Arguments, words: list[Value], cwd: str, shell: ShellState
+    ) -> None:
         for access in operation._details.accesses:
             if access.kind == "deletes":
                 self._folders.note_deleted(access.path)
-        cwd = working_folder(arguments, shell.cwd)
         if arguments.name == "mktemp" and arguments.has_option("-d", "--directory"):
             self._folders.note_made(normal(absolute(temporary_path(words, shell), cwd)))
         if arguments.name == "git clone":  # which often fails, and then leaves no folder

@@ -40,10 +40,17 @@ def syntax_error(command: str) -> str | None:
     """Why this machine's /bin/sh refuses the command, if it does."""
     if "\0" in command:
         return "holds a NUL character, so it cannot start"
-    parsed = subprocess.run(["/bin/sh", "-n"], input=encode(command), capture_output=True)
-    if parsed.returncode == 0:
+    checked = subprocess.run(["/bin/sh", "-n"], input=encode(command), capture_output=True)
+    if checked.returncode == 0:
         return None
-    return parsed.stderr.decode(errors="replace").partition("\n")[0].removeprefix("/bin/sh: ")
+    return checked.stderr.decode(errors="replace").partition("\n")[0].removeprefix("/bin/sh: ")
+
+
+def parsed(command: str) -> tree.Script:
+    try:
+        return parse(command)
+    except ScriptTooComplex:
+        return ()  # /bin/sh has no such limits, so that is no fault of the command
 
 
 def bashisms(script: tree.Script) -> list[str]:
@@ -52,13 +59,6 @@ def bashisms(script: tree.Script) -> list[str]:
     assigned = {node.name for node in everything if isinstance(node, tree.Assignment)}
     found = (message for node in everything for message in _in_node(node, assigned))
     return list(dict.fromkeys(found))
-
-
-def needs_bash(command: str) -> bool:
-    try:
-        return bool(bashisms(parse(command)))
-    except ScriptTooComplex:
-        return False
 
 
 def _uses(construct: str, advice: str) -> str:

@@ -15,7 +15,7 @@ from hookit_actors._cli.checks.programs import Programs
 from hookit_actors._model.entries import BUILT_IN, conditions, own_project, where_conditions
 from hookit_actors._model.jsonvalue import JsonObject
 from hookit_actors._model.text import quoted
-from hookit_actors._operations.bash import ScriptTooComplex, parse, tree
+from hookit_actors._operations.bash import tree
 from hookit_actors._operations.clause import Syntax, members
 from hookit_actors._pattern.pattern import Pattern, compile_pattern
 
@@ -88,7 +88,7 @@ class Inspector:
         for field, command in {"when": hook.when, "shell": hook.shell}.items():
             if not command or command in BUILT_IN:
                 continue
-            script = _parsed(command)
+            script = bashisms.parsed(command)
             error = bashisms.syntax_error(command)
             problems = bashisms.bashisms(script) or filter(None, [error])  # the former say more of the cause
             yield from (CheckFinding("shell-syntax", f"{field}: {problem}") for problem in problems)
@@ -103,13 +103,6 @@ class Inspector:
             if clauses.lacks_arguments(script, written):
                 problem = 'has no arguments: they are the paths that "reads", "writes" or "deletes" match'
                 yield CheckFinding("dead-match", f"{field}: {problem}")
-
-
-def _parsed(command: str) -> tree.Script:
-    try:
-        return parse(command)
-    except ScriptTooComplex:
-        return ()  # /bin/sh has no such limits, so that is no fault of the command
 
 
 def _patterns(hook: Hook, written: JsonObject) -> dict[str, list[Pattern]]:

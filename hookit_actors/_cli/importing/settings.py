@@ -13,7 +13,7 @@ from hookit_actors import CatalogError
 from hookit_actors._catalog.entries import read_entry
 from hookit_actors._catalog.files import read_regular_file
 from hookit_actors._catalog.parsing import duplicate_keys, parse
-from hookit_actors._cli.checks.bashisms import needs_bash
+from hookit_actors._cli.checks.bashisms import bashisms, parsed
 from hookit_actors._cli.checks.protocol import with_named_files
 from hookit_actors._cli.importing.rules import (
     CannotImport,
@@ -165,7 +165,7 @@ def _shell(handler: Fields) -> str:
         variable = f"${{{names.PROJECT_VARIABLE}}}"
         words = [str(word).split(variable) for word in (command, *arguments)]
         command = " ".join(f'"{variable}"'.join(part and shlex.quote(part) for part in word) or "''" for word in words)
-    elif handler.get("shell") == "bash" or ("shell" not in handler and needs_bash(command)):
+    elif handler.get("shell") == "bash" or ("shell" not in handler and bashisms(parsed(command))):
         command = f"bash -c {shlex.quote(command)}"
     elif "shell" in handler:
         raise CannotImport(f"it needs the shell {handler['shell']}")

@@ -10,9 +10,8 @@ from hookit_actors.stock._secrets import is_secret_name
 
 _SHORTEST = 12  # A shorter value, such as `postgres`, would be found all over ordinary text.
 _PUBLIC_NAME = re.compile(r"(?<![A-Za-z])(?i:public|publishable)|Public|Publishable")
-_NAME_SUFFIX = re.compile(
-    r"_(?:\d+|BASE)$|(?<=API_KEY)S$"
-)  # as in `API_KEY_2`, `API_KEYS` and Rails' `SECRET_KEY_BASE`
+# As in `API_KEY_2`, `API_KEYS` and Rails' `SECRET_KEY_BASE`.
+_NAME_SUFFIX = re.compile(r"_(?:\d+|BASE)$|(?<=API_KEY)S$")
 _ADDRESS_PASSWORDS = (
     re.compile(r"://[^\s/:@]*:([^\s/]+)@"),
     re.compile(r"://[^\s/:@]*:(?!(?:\d+|\$\{?\w+\}?)/)([^\s@]+)@"),  # with a slash, which base64 has

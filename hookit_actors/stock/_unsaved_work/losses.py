@@ -87,6 +87,10 @@ class LiveWorkTree:
     def _tracked(self) -> set[str]:
         return self._shadow.tracked_paths()
 
+    @functools.cached_property
+    def _tracked_folders(self) -> set[str]:
+        return {folder for path in self._tracked for folder in _folders_above(path)}
+
     def _changed(self, *, with_staged: bool) -> list[str]:
         """A file that was deleted has nothing to lose, unless the index has a version that no commit has."""
         changes = [change for change in self._status.changed if with_staged or change.is_unstaged]
@@ -121,8 +125,7 @@ class LiveWorkTree:
         ignored = self._status.ignored if clean.takes_ignored else []
         paths = [path for path in untracked if clean.takes_repositories or not path.endswith("/")] + ignored
         if not clean.enters_folders:
-            entered = {folder for path in self._tracked for folder in _folders_above(path)}
-            entered |= {"", os.path.relpath(self._folder, self._repository.top)}
+            entered = self._tracked_folders | {"", os.path.relpath(self._folder, self._repository.top)}
             paths = [path for path in paths if posixpath.dirname(path) in entered]
         names = Settings.of({}).skip_if_ignored
         rebuildable = build_output(ignored, names, self._shadow) | self._in_untracked_folder(ignored, names)
@@ -137,12 +140,11 @@ class LiveWorkTree:
 
     def _in_untracked_folder(self, ignored: list[str], names: NameList) -> set[str]:
         """Those below a folder such as `dist` that has no tracked file, as under the pattern `dist/*.js`."""
-        tracked = {folder for path in self._tracked for folder in _folders_above(path)} if ignored else set()
         return {
             path
             for path in ignored
             for folder in _folders_above(path.removesuffix("/"))
-            if folder not in tracked and names.has(posixpath.basename(folder), is_folder=True)
+            if names.has(posixpath.basename(folder), is_folder=True) and folder not in self._tracked_folders
         }
 
     def _submodules(self, pathspecs: tuple[str, ...]) -> list["LiveWorkTree"]:
