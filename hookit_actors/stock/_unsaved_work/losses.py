@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hookit_actors.stock import _disk
 from hookit_actors.stock._checkpoints.build_output import build_output
-from hookit_actors.stock._checkpoints.settings import NameList, Settings
+from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._git.program import Git, GitError
 from hookit_actors.stock._git.repository import Repository
 from hookit_actors.stock._git.shadow import Shadow
@@ -127,8 +127,7 @@ class LiveWorkTree:
         if not clean.enters_folders:
             entered = self._tracked_folders | {"", os.path.relpath(self._folder, self._repository.top)}
             paths = [path for path in paths if posixpath.dirname(path) in entered]
-        names = Settings.of({}).skip_if_ignored
-        rebuildable = build_output(ignored, names, self._shadow) | self._in_untracked_folder(ignored, names)
+        rebuildable = build_output(ignored, Settings.of({}).skip_if_ignored, self._shadow)
         return self._absolute(
             path
             for path in paths
@@ -137,15 +136,6 @@ class LiveWorkTree:
             and path not in rebuildable
             and not _is_cache(path)
         )
-
-    def _in_untracked_folder(self, ignored: list[str], names: NameList) -> set[str]:
-        """Those below a folder such as `dist` that has no tracked file, as under the pattern `dist/*.js`."""
-        return {
-            path
-            for path in ignored
-            for folder in _folders_above(path.removesuffix("/"))
-            if names.has(posixpath.basename(folder), is_folder=True) and folder not in self._tracked_folders
-        }
 
     def _submodules(self, pathspecs: tuple[str, ...]) -> list["LiveWorkTree"]:
         """Those that are checked out."""

@@ -17,7 +17,7 @@ WORK = b"precious\n"
 def shop(tmp_path):
     """`topic` tracks two files that `main` does not, and `main` ignores one of them."""
     project = Project(tmp_path / "sh[o]p", tmp_path / "state")
-    project.commit({"a.py": "a\n", "src/b.py": "b\n", ".gitignore": "*.db\nnode_modules/\n"})
+    project.commit({"a.py": "a\n", "src/b.py": "b\n", ".gitignore": "*.db\nnode_modules/\ndist/*\n"})
     project.git("checkout", "-qb", "topic")
     project.write({"new.py": "topic\n", "seed.db": "topic\n"})
     project.git("add", "-f", "new.py", "seed.db")
@@ -49,11 +49,8 @@ STATES = {
     "untracked folder": lambda shop: shop.write({"drafts/a.md": WORK}),
     "untracked, but tracked by topic": lambda shop: shop.write({"new.py": WORK}),
     "ignored": lambda shop: shop.write({"dev.db": WORK}),
-    "ignored, in a folder named like build output": lambda shop: (
-        shop.commit({"target/README": "tracked"}),
-        shop.write({"target/dev.db": WORK}),
-    ),
-    "ignored build output": lambda shop: shop.write({"dist/index.db": "built\n"}),
+    "ignored, in a folder named like build output": lambda shop: shop.write({"data/target/dev.db": WORK}),
+    "ignored build output": lambda shop: shop.write({"dist/index.js": "built\n"}),
     "ignored, but tracked by topic": lambda shop: shop.write({"seed.db": WORK}),
     "can be built again": lambda shop: shop.write({"node_modules/a/a.js": "built\n"}),
 }
