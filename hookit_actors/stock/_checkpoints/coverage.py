@@ -54,12 +54,13 @@ def coverage_of(invocation: Invocation, deadline: Deadline) -> Coverage | None:
     destroyed = _within(roots, (path for each in operations for path in each.destroys))
     removed = _within(roots, (path for each in operations for path in each.deletes))
     skip = Settings.of(invocation.options).skip
-    unnamed = _within(roots, [*moved_and_destroyed(operations), *deleted_by_find(operations, roots, skip, deadline)])
-    listed = _within(roots, listed_for_deletion(operations, roots, skip, deadline))
+    listed = listed_for_deletion(operations, roots, skip, deadline)
+    selected = deleted_by_find(operations, roots, skip, deadline)
+    unnamed = _within(roots, [*moved_and_destroyed(operations), *selected, *listed.unfiltered])
     is_named_only = bool(operations) and all(operation.changes != "anything" for operation in operations)
     # A formatter that is given `.` does not name the project's 10 GB of data, but `rm -r .` does.
     made = _within(roots, (path for each in operations if each.program == "mkdir" for path in each.writes))
-    named = (written - made - set(roots)) | destroyed | removed | unnamed | listed
+    named = (written - made - set(roots)) | destroyed | removed | unnamed | _within(roots, listed.paths)
     scope = (written if is_named_only else written | set(roots)) - set(wide)
     return Coverage(
         roots=roots,

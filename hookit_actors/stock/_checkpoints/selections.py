@@ -3,12 +3,15 @@
 import itertools
 import os
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from hookit_actors import Operation
 from hookit_actors.stock._checkpoints.find import COMMANDS, PRINTS, paths_of, selected_by
 from hookit_actors.stock._checkpoints.settings import NameList
 from hookit_actors.stock._deadline import Deadline
 from hookit_actors.stock._paths import UNKNOWN_PART, is_inside
+
+_KEEP_EVERY_PATH = ("xargs", "parallel", "sort", "uniq", "tee", "cat", "echo", "read", "sudo")
 
 
 def deleted_by_find(
@@ -22,19 +25,35 @@ def deleted_by_find(
             yield from selected_by(find, actions, roots, skip, deadline)
 
 
+class Listed(NamedTuple):
+    """What is listed for a command that deletes, as in `ls data/*.csv | xargs rm`."""
+
+    paths: list[str]
+    unfiltered: list[str]  # those that no other program, such as `grep`, may drop on the way
+
+
 def listed_for_deletion(
     operations: Sequence[Operation], roots: list[str], skip: NameList, deadline: Deadline
-) -> Iterator[str]:
-    """What is listed for a command that deletes, as in `ls data/*.csv | xargs rm`. Some may be filtered out first."""
+) -> Listed:
     removers = _removers(operations)
+    listed = Listed([], [])
     for lister in (each for each in operations if each.program in ("find", "ls")):
-        if not any(each.is_fed_by(lister) for each in removers):
+        receivers = [each for each in operations if each.is_fed_by(lister)]
+        if not any(each in removers for each in receivers):
             continue
-        if lister.program == "find":
-            yield from selected_by(lister, PRINTS, roots, skip, deadline)
-        else:
-            for operand in lister.operands:
-                yield from (os.path.join(lister.folder, path) for path in paths_of(operand, lister.folder))
+        paths = list(_listed_by(lister, roots, skip, deadline))
+        listed.paths.extend(paths)
+        if all(each in removers or each.program in _KEEP_EVERY_PATH for each in receivers):
+            listed.unfiltered.extend(paths)
+    return listed
+
+
+def _listed_by(lister: Operation, roots: list[str], skip: NameList, deadline: Deadline) -> Iterator[str]:
+    if lister.program == "find":
+        yield from selected_by(lister, PRINTS, roots, skip, deadline)
+        return
+    for operand in lister.operands or ["*"]:
+        yield from (os.path.join(lister.folder, path) for path in paths_of(operand, lister.folder))
 
 
 def _removers(operations: Sequence[Operation]) -> list[Operation]:
