@@ -34,6 +34,11 @@ def starter_entry(ref: str, *, default: bool) -> tuple[Entry, JsonObject]:
     return entry, written
 
 
+def is_unedited(ref: str, written: JsonObject) -> bool:
+    """Whether an entry is a starter entry just as `use` gives it."""
+    return ref in written_entries() and written == freeze({**written_entries()[ref], "default": written.get("default")})
+
+
 def members_of(ref: str) -> tuple[str, ...]:
     """The Hooks of a starter Preset. Anything else has none."""
     return tuple(written_entries().get(ref, {}).get("preset", ()))

@@ -6,7 +6,8 @@ from weakref import WeakKeyDictionary
 
 import attrs
 
-from hookit_actors._catalog.catalog import Catalog
+from hookit_actors._catalog import starters
+from hookit_actors._catalog.catalog import Catalog, written_entries
 from hookit_actors._engine.registry import ALWAYS_ALLOWED, Registry
 from hookit_actors._model.entries import Hook, runs_commands
 from hookit_actors._model.faults import logger
@@ -66,7 +67,7 @@ class Admission:
         for hook in required.enabled_hooks() if required else ():
             assert required
             problems += [_at(required, hook.ref, problem) for problem in self._problems(hook, NO_LIMITS)]
-            if hook.ref in catalog.entries:
+            if hook.ref in catalog.entries and not starters.is_unedited(hook.ref, written_entries(catalog)[hook.ref]):
                 problems.append(_at(catalog, hook.ref, "is the reference of a required Hook; choose another name"))
         for ref, entry in catalog.entries.items():
             if isinstance(entry, Hook):

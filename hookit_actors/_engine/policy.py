@@ -46,7 +46,9 @@ def _hook_set_of(catalog: Catalog, choice: Choice, required: Catalog | None) -> 
     hook_set = _hook_sets.get(key)
     if hook_set is None:
         required_hooks = required.enabled_hooks() if required else ()
-        hook_set = arrange(required_hooks, catalog.enabled_hooks(_present(catalog, choice)))
+        taken = {hook.ref for hook in required_hooks}  # Both may `use` a starter Hook, which then runs once.
+        own_hooks = tuple(hook for hook in catalog.enabled_hooks(_present(catalog, choice)) if hook.ref not in taken)
+        hook_set = arrange(required_hooks, own_hooks)
         _hook_sets[key] = hook_set
     return hook_set
 

@@ -6,7 +6,7 @@ import threading
 import attrs
 import pytest
 
-from hookit_actors import AgentEnd, CatalogError, Engine, EngineError, Limits, ToolCall
+from hookit_actors import AgentEnd, Catalog, CatalogError, Engine, EngineError, Limits, ToolCall
 from tests.support import CALL, catalog, children, codes, effects, hook, until
 
 STUCK = catalog(a=hook("exec sleep 60", timeout=60))
@@ -25,6 +25,22 @@ def test_required_hooks_come_first_and_stay(engine):
     for attempt in (lambda: session.reload(clash), lambda: engine.session(clash, required=house)):
         with pytest.raises(CatalogError, match="local/rule: is the reference of a required Hook"):
             attempt()
+
+
+def test_a_tenant_may_use_starter_hooks_that_are_required(engine):
+    force_push = ToolCall("bash", {"command": "git push --force"})
+    ref = "hookit/starter/no-force-push"
+    house = Catalog.from_dict({"use": [ref]})
+    group = engine.group("acme", Catalog.from_dict({"use": ["hookit/starter/careful"]}), required=house)
+    session = group.session()
+    assert [hook.ref for hook in session.hooks].count(ref) == 1
+    session.set_enabled([])
+    assert [result.hook_ref for result in session.evaluate(force_push).results] == [ref]
+    group.reload(required=catalog())
+    assert not group.session().evaluate(force_push).passed
+    edited = Catalog.from_dict({"repos": ["hookit/starter"], "hookit/starter": {"no-force-push": hook()}})
+    with pytest.raises(CatalogError, match="no-force-push: is the reference of a required Hook"):
+        engine.session(edited, required=house)
 
 
 @pytest.mark.parametrize(
