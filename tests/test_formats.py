@@ -104,6 +104,7 @@ def test_checkpoints(agent_dir):
             for each in store.versions()
             if each.is_in(first)
         }
+    assert first.private_folders == {"/srv/shop": 0o750}
     assert found == {
         ("app.py", "saved", 0o100644, b"edited\n"),
         ("app.py", "saved", 0o100644, b"staged\n"),

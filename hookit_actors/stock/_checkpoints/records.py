@@ -3,7 +3,8 @@
 import bisect
 import enum
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from hookit_actors.stock._git.repository import Repository
@@ -105,6 +106,7 @@ class Checkpoint(NamedTuple):
     scope: frozenset[str]  # It covers these paths and all below them.
     work_trees: tuple[WorkTree, ...] = ()
     roots: tuple[str, ...] = ()  # the project, and then the other folders that count as inside it
+    private_folders: Mapping[str, int] = MappingProxyType({})  # with their permissions
     agent: str | None = None
     call: dict[str, Any] | None = None  # the `toolName` and `input` that came next, cleaned of secrets
     undo: Undo | None = None

@@ -10,7 +10,7 @@ import os
 import stat
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,6 +87,7 @@ class Restorer:
         self._plan = plan
         self._store = store
         self._contents = contents
+        self._private_folders = plan.checkpoint.private_folders
         self._stamps: dict[str, str | None] = {}
 
     def save(self, undo: Undo, progress: Progress) -> Checkpoint:
@@ -127,7 +128,7 @@ class Restorer:
 
     def _remove(self, path: str) -> None:
         if path not in self.failures and self._stamps[path] is not None:
-            with _opened_folder(os.path.dirname(path)) as folder:
+            with _opened_folder(os.path.dirname(path), self._private_folders) as folder:
                 self._check_unchanged(path, folder)
                 os.unlink(os.path.basename(path), dir_fd=folder)
 
@@ -137,14 +138,14 @@ class Restorer:
             return
         content = self._contents.of(difference)
         if stat.S_ISDIR(content.mode):
-            with _opened_folder(path):
+            with _opened_folder(path, self._private_folders):
                 return
         name = os.path.basename(path)
         temporary = UNDO_TEMPORARY_PREFIX + folder_name(name)[-16:]  # The next undo reuses it, if this one is killed.
-        with _opened_folder(os.path.dirname(path)) as folder:
+        with _opened_folder(os.path.dirname(path), self._private_folders) as folder:
             try:
                 _remove_if_there(temporary, folder)
-                _write(temporary, folder, content)
+                _write(temporary, folder, content, _permissions_for(path, content))
                 _give_back(temporary, folder, in_place_of=name)
                 if is_real_folder(path):
                     _remove_empty_folders(name, folder)
@@ -170,15 +171,17 @@ def _stamp_at(path: str, folder: int | None = None) -> str | None:
 
 
 @contextlib.contextmanager
-def _opened_folder(path: str) -> Iterator[int]:
+def _opened_folder(path: str, private_folders: Mapping[str, int]) -> Iterator[int]:
     """Open it one name at a time, so that no link is followed. What is missing is made."""
     descriptor = os.open("/", _FOLDER_FLAGS)
     try:
+        reached = ""
         for name in Path(path).parts[1:]:
+            reached += f"/{name}"
             try:
                 inner = os.open(name, _FOLDER_FLAGS, dir_fd=descriptor)
             except FileNotFoundError:
-                os.mkdir(name, dir_fd=descriptor)
+                os.mkdir(name, private_folders.get(reached, 0o777) | stat.S_IRWXU, dir_fd=descriptor)
                 _give_back(name, descriptor)
                 inner = os.open(name, _FOLDER_FLAGS, dir_fd=descriptor)
             os.close(descriptor)
@@ -188,22 +191,35 @@ def _opened_folder(path: str) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _write(name: str, folder: int, content: EarlierFile) -> None:
+def _permissions_for(path: str, content: EarlierFile) -> int:
+    """A file from git, which keeps no permissions, is open to no more users than the one that it replaces."""
+    if content.is_exact_mode:
+        return content.mode & 0o777
+    as_checked_out = 0o777 if content.mode & stat.S_IXUSR else 0o666
+    replaced = _disk.status_at(path, follow_symlinks=False)
+    if replaced is None or not stat.S_ISREG(replaced.st_mode):
+        return as_checked_out
+    for readable, others in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
+        if not replaced.st_mode & readable:
+            as_checked_out &= ~others
+    return as_checked_out
+
+
+def _write(name: str, folder: int, content: EarlierFile, permissions: int) -> None:
     if stat.S_ISLNK(content.mode):
         os.symlink(b"".join(content.chunks), name, dir_fd=folder)
         return
-    as_checked_out = 0o777 if content.mode & stat.S_IXUSR else 0o666
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-    with open(os.open(name, flags, 0o600 if content.is_exact_mode else as_checked_out, dir_fd=folder), "wb") as file:
+    with open(os.open(name, flags, permissions, dir_fd=folder), "wb") as file:
         file.writelines(content.chunks)
         if content.is_exact_mode:
-            os.fchmod(file.fileno(), content.mode & 0o777)
+            os.fchmod(file.fileno(), permissions)  # whatever the umask
 
 
 def _give_back(name: str, folder: int, *, in_place_of: str = "") -> None:
     """What root makes goes to the owner of the file that it replaces, or else of its folder.
 
-    No owner is stored, so a deleted file that only its owner could read stays root's.
+    No owner is stored, so a deleted file or folder that not everyone could read stays root's.
     """
     if os.geteuid() != 0:
         return

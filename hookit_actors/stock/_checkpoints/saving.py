@@ -17,6 +17,7 @@ from hookit_actors.stock._checkpoints.content import (
     read_chunks_in_child,
     rechunked,
 )
+from hookit_actors.stock._checkpoints.private_folders import private_folders
 from hookit_actors.stock._checkpoints.records import Checkpoint, Omission, PathState, Version, stamp_of
 from hookit_actors.stock._checkpoints.scanning import Scan, StagedContent
 from hookit_actors.stock._checkpoints.settings import MIB, Settings
@@ -80,6 +81,7 @@ class Saver:
 
     def save(self, checkpoint: Checkpoint, scan: Scan, named: Collection[str]) -> Saved:
         """What is `named` is saved first. The caller is inside `store.writing`."""
+        checkpoint = checkpoint._replace(private_folders=private_folders(checkpoint.scope, [*scan.files, *scan.staged]))
         for path in scan.absent:
             self._found[path] = Version(path, PathState.ABSENT)
         for path, omission in scan.left_out.items():

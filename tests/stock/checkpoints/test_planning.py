@@ -78,6 +78,36 @@ def test_what_root_puts_back_stays_its_owners(folder):
     assert (folder / "gone/private").stat().st_uid == 0
 
 
+@pytest.mark.parametrize("command", ["sh cleanup.sh", "rm -r keys shared"])
+def test_a_private_folder_comes_back_private(project, command):
+    project.write({"keys/deep/mine": "1", "shared/team/plan": "2", "shared/open/notes": "3"})
+    (project / "keys").chmod(0o700)
+    (project / "shared/team").chmod(0o750)
+    folders = [project / name for name in ("keys", "keys/deep", "shared", "shared/team", "shared/open")]
+    before = [oct(folder.stat().st_mode) for folder in folders]
+    project.save(command)
+    project.delete("keys", "shared")
+    project.undo()
+    assert [oct(folder.stat().st_mode) for folder in folders] == before
+
+
+def test_a_private_project_comes_back_private(folder):
+    folder.write({"notes": "1"})
+    folder.path.chmod(0o700)
+    folder.save()
+    folder.delete(".")
+    folder.undo()
+    assert (folder.read("notes"), folder.path.stat().st_mode & 0o777) == ("1", 0o700)
+
+
+def test_a_private_file_that_is_taken_from_git_stays_private(project):
+    (project / "app.py").chmod(0o600)
+    project.save()
+    project.write({"app.py": "stub"})
+    project.undo()
+    assert (project.read("app.py"), (project / "app.py").stat().st_mode & 0o777) == ("COMMITTED", 0o600)
+
+
 def test_one_branchs_files_are_not_written_over_anothers(project):
     first = project.git("rev-parse", "HEAD")
     project.git("checkout", "-b", "other")

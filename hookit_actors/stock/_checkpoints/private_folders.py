@@ -1,0 +1,33 @@
+"""The permissions of private folders, without which undo would put a file back where others can read it."""
+
+import stat
+from collections.abc import Collection, Iterable
+
+from hookit_actors.stock import _disk
+from hookit_actors.stock._paths import with_parents
+
+_OPEN_TO_ALL = stat.S_IRGRP | stat.S_IXGRP | stat.S_IROTH | stat.S_IXOTH
+
+
+def private_folders(scope: Collection[str], files: Iterable[str]) -> dict[str, int]:
+    """The permissions of each folder at or above these paths that some user cannot read."""
+    innermost = {*scope, *map(_parent_of, files)}
+    folders = {folder for each in innermost for folder in with_parents(each)}
+    permissions = {folder: _permissions_of(folder) for folder in folders}
+    private = {}
+    for folder, mode in permissions.items():
+        if mode is None or mode & _OPEN_TO_ALL == _OPEN_TO_ALL:
+            continue
+        # A parent that is just as private keeps others out of both. Under a strict umask, that is every folder.
+        if folder in scope or mode != permissions.get(_parent_of(folder)):
+            private[folder] = mode
+    return private
+
+
+def _parent_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def _permissions_of(folder: str) -> int | None:
+    status = _disk.status_at(folder, follow_symlinks=False)
+    return status.st_mode & 0o777 if status and stat.S_ISDIR(status.st_mode) else None
