@@ -34,9 +34,10 @@ def starter_entry(ref: str, *, default: bool) -> tuple[Entry, JsonObject]:
     return entry, written
 
 
-def is_unedited(ref: str, written: JsonObject) -> bool:
-    """Whether an entry is a starter entry just as `use` gives it."""
-    return ref in written_entries() and written == freeze({**written_entries()[ref], "default": written.get("default")})
+def is_as_packaged(ref: str, written: JsonObject) -> bool:
+    """Whether an entry is a starter entry just as `use` gives it. A copy from an earlier release is not."""
+    packaged = written_entries().get(ref)
+    return packaged is not None and written == freeze({**packaged, "default": written.get("default")})
 
 
 def members_of(ref: str) -> tuple[str, ...]:

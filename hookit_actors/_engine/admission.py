@@ -67,7 +67,8 @@ class Admission:
         for hook in required.enabled_hooks() if required else ():
             assert required
             problems += [_at(required, hook.ref, problem) for problem in self._problems(hook, NO_LIMITS)]
-            if hook.ref in catalog.entries and not starters.is_unedited(hook.ref, written_entries(catalog)[hook.ref]):
+            own = written_entries(catalog).get(hook.ref)
+            if own is not None and not starters.is_as_packaged(hook.ref, own):
                 problems.append(_at(catalog, hook.ref, "is the reference of a required Hook; choose another name"))
         for ref, entry in catalog.entries.items():
             if isinstance(entry, Hook):

@@ -60,7 +60,7 @@ def coverage_of(invocation: Invocation, deadline: Deadline) -> Coverage | None:
     is_named_only = bool(operations) and all(operation.changes != "anything" for operation in operations)
     # A formatter that is given `.` does not name the project's 10 GB of data, but `rm -r .` does.
     made = _within(roots, (path for each in operations if each.program == "mkdir" for path in each.writes))
-    named = (written - made - set(roots)) | destroyed | removed | unnamed | _within(roots, listed.paths)
+    named = (written - made - set(roots)) | destroyed | removed | unnamed | _within(roots, listed.filtered)
     scope = (written if is_named_only else written | set(roots)) - set(wide)
     return Coverage(
         roots=roots,

@@ -25,6 +25,7 @@ def private_folders(scope: Collection[str], files: Iterable[str]) -> dict[str, i
 
 
 def _parent_of(path: str) -> str:
+    """It runs for every untracked file, where `os.path.dirname` is slower."""
     return path.rpartition("/")[0]
 
 

@@ -28,8 +28,8 @@ def deleted_by_find(
 class Listed(NamedTuple):
     """What is listed for a command that deletes, as in `ls data/*.csv | xargs rm`."""
 
-    paths: list[str]
-    unfiltered: list[str]  # those that no other program, such as `grep`, may drop on the way
+    unfiltered: list[str]
+    filtered: list[str]  # Another program, such as `grep`, may drop these on the way.
 
 
 def listed_for_deletion(
@@ -38,13 +38,14 @@ def listed_for_deletion(
     removers = _removers(operations)
     listed = Listed([], [])
     for lister in (each for each in operations if each.program in ("find", "ls")):
-        receivers = [each for each in operations if each.is_fed_by(lister)]
-        if not any(each in removers for each in receivers):
+        if not any(each.is_fed_by(lister) for each in removers):
             continue
-        paths = list(_listed_by(lister, roots, skip, deadline))
-        listed.paths.extend(paths)
+        paths = _listed_by(lister, roots, skip, deadline)
+        receivers = (each for each in operations if each.is_fed_by(lister))
         if all(each in removers or each.program in _KEEP_EVERY_PATH for each in receivers):
             listed.unfiltered.extend(paths)
+        else:
+            listed.filtered.extend(paths)
     return listed
 
 
