@@ -115,6 +115,12 @@ def alive(pid):
     return any(each == pid and not state.startswith("Z") for each, _, state, _ in processes())
 
 
+def suspend(pid):
+    """Stop a process, and wait for that: its threads go on until one of them has taken the signal."""
+    os.kill(pid, signal.SIGSTOP)
+    until(lambda: any(each == pid and state.startswith("T") for each, _, state, _ in processes()))
+
+
 def end_group(process, *, after):
     """Wait up to `after` seconds for a group's leader to exit, then kill its group. Returns whether it had exited.
 

@@ -204,7 +204,7 @@ def _kill_self(*_):
 
 
 def _stop_self(*_):
-    os.kill(os.getpid(), _signal.SIGSTOP)
+    _signal.raise_signal(_signal.SIGSTOP)  # To this thread, which would run on for a moment if another took it.
 
 
 def _sqlite_error(kind):

@@ -23,7 +23,7 @@ from hookit_actors._actors.shell import Shell
 from hookit_actors._evaluation import matching, state
 from hookit_actors._evaluation import outcome as outcomes
 from hookit_actors._process import commands
-from tests.support import CALL, alive, catalog, children, codes, effects, hook, pid_in, until
+from tests.support import CALL, alive, catalog, children, codes, effects, hook, pid_in, suspend, until
 
 STAGES = [Filter, Encoder, Precondition, Shell, Aggregator, Reaction]
 ERRORS = [RuntimeError, MemoryError, SystemExit, KeyboardInterrupt]
@@ -109,9 +109,12 @@ def test_a_lost_spawner_fails_and_kills_its_commands_and_is_replaced(engine, ses
     monkeypatch.setattr(commands, "_SPAWNER_TIMEOUT_SECONDS", 2)
     pending = session_of(a=hook("echo $$ >> pid; exec sleep 60", timeout=60), b=hook("exit 3")).submit(CALL)
     pid = pid_in(tmp_path / "pid")
-    os.kill(psutil.Process(pid).ppid(), blow)
+    spawner = psutil.Process(pid).ppid()
     if blow == signal.SIGSTOP:
+        suspend(spawner)
         pending.abort()
+    else:
+        os.kill(spawner, blow)
     assert codes(pending.result()) == ["error", 3 if blow == signal.SIGKILL else "aborted"]
     until(lambda: not alive(pid))
     assert (pid_in(tmp_path / "pid"), engine.stats().restarts) == (pid, 1)

@@ -15,7 +15,7 @@ from hookit_actors._process import child, workers
 from hookit_actors._process.jobs import JobOwner
 from hookit_actors._process.runner import Runner
 from hookit_actors._process.workers import TaskResult
-from tests.support import alive, children, until
+from tests.support import alive, children, suspend, until
 
 LARGE = 2**30
 
@@ -113,7 +113,7 @@ def test_a_task_that_a_quick_worker_drops_starts_over(runner, perform):
     worker = until(
         lambda: (pid := perform(task(os.getpid)).value) != perform(task(os.getpid, size=LARGE)).value and pid
     )
-    os.kill(worker, signal.SIGSTOP)
+    suspend(worker)
     results = SimpleQueue()
     runner.workers.run(JobOwner((0, 0), math.inf), task(os.getpid), results.put)
     until(lambda: runner.workers.pools[0].slots.shares.held)

@@ -25,6 +25,8 @@ _MARKS = {
 }
 # For a Hook's command, which has its agent's HOME and so finds only the test's own server.
 SERVER_PID = f"$(set -- $({shlex.quote(HOOKIT)} server status); echo $4)"
+# The command stays, since the server's threads go on for a moment after the signal, which is enough to answer.
+HANG_SERVER = f"kill -STOP {SERVER_PID}; sleep 60"
 
 
 def copy_of_client(folder):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.hosts.agents.driver import AGENTS, Echo, Edit, Read, Shell, Tool, Write
-from tests.hosts.agents.kit import SERVER_PID
+from tests.hosts.agents.kit import HANG_SERVER, SERVER_PID
 from tests.support import ROOT, hook, until, write_catalog
 
 pytestmark = pytest.mark.timeout(300)
@@ -98,13 +98,12 @@ def test_a_dead_or_hung_server_and_a_broken_catalog_fail_closed(machine, agent):
     project = machine.project
     (project / "secret").write_text("TOP-SECRET\n")
     global_file = write_catalog(machine.home / ".pi/agent/hookit.json")
-    hang = f"kill -STOP {SERVER_PID}; sleep 60"
     machine.environment["HOOKIT_SERVER_TIMEOUT"] = "5"
     machine.set_up(
         agent,
         dies=hook(f"kill -9 {SERVER_PID}; sleep 5", filter={"command": "touch killed"}),
         dies_later=hook(f"kill -9 {SERVER_PID}; sleep 5", "tool_result", filter={"command": "cat secret"}),
-        hangs=hook(hang, filter={"command": "touch hung"}, timeout=60),
+        hangs=hook(HANG_SERVER, filter={"command": "touch hung"}, timeout=60),
         breaks=hook(f"echo , > {global_file}", filter={"command": "touch breaks"}),
     )
     commands = [

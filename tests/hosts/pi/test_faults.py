@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.hosts.pi.driver import bash
-from tests.support import alive, children, hook, pid_in, until
+from tests.support import alive, children, hook, pid_in, suspend, until
 
 STUCK = {"shell": "echo $$ >pid; exec sleep 600", "timeout": 600}
 # Another extension can start a run with no prompt.
@@ -83,7 +83,7 @@ def test_a_hung_engine_is_replaced_but_a_slow_hook_is_waited_for(pi):
 
     rpc = pi.rpc()
     rpc.status()
-    os.kill(engine := rpc.engine(), signal.SIGSTOP)
+    suspend(engine := rpc.engine())
     assert "did not answer for 10 s" in rpc.slash("A prompt")
     rpc.run([bash("touch second")])
     assert [pi.made("second"), alive(engine)] == [True, False]
@@ -98,7 +98,7 @@ def test_pi_quits_in_spite_of_a_hung_engine(pi):
     rpc = pi.rpc()
     rpc.begin([bash("touch ran")])
     command = take_pid(pi)
-    os.kill(engine := rpc.engine(), signal.SIGSTOP)
+    suspend(engine := rpc.engine())
     assert rpc.quit() == 0
     until(lambda: not alive(engine) and not alive(command))
     assert not pi.made("ran")
@@ -121,7 +121,7 @@ def test_nothing_outlives_a_killed_pi(pi):
     rpc.begin([bash("true")])
     family = [take_pid(pi), engine := rpc.engine(), *children(engine)]
     if sys.platform == "linux":
-        os.kill(engine, signal.SIGSTOP)
+        suspend(engine)
     rpc.process.kill()
     until(lambda: not any(map(alive, family)))
 

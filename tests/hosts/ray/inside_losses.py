@@ -9,7 +9,7 @@ from docs.examples import ray_loopback
 from hookit_actors import AgentEnd, EngineError, ToolCall, ToolResult
 from hookit_actors.hosts.ray import RayEngine
 from tests.hosts.ray.actors import PROBE_HOOK, SLOW, SLOW_HOOK, probe
-from tests.support import CALL, alive, catalog, codes, effects, hook, pid_in, until
+from tests.support import CALL, alive, catalog, codes, effects, hook, pid_in, suspend, until
 
 PROMISED_SECONDS = 30
 
@@ -86,7 +86,7 @@ def test_a_silent_engine_process_fails_closed_in_time_and_never_runs_what_failed
     long = open_session(catalog(slow=SLOW_HOOK), node=nodes[0], cwd=tmp_path / "long").submit(SLOW)
     running = open_session(catalog(slow=SLOW_HOOK)).submit(SLOW)
     process, command = int(probe(session, ask="pid")), pid_in(tmp_path / "pid")
-    os.kill(process, signal.SIGSTOP)
+    suspend(process)
     try:
         assert "has not answered" in session.submit(CALL).result(PROMISED_SECONDS).native.reason
         assert not running.result(PROMISED_SECONDS).passed

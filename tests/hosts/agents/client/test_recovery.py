@@ -9,8 +9,8 @@ import subprocess
 import psutil
 import pytest
 
-from tests.hosts.agents.kit import SERVER_PID, needs_namespaces, refusal
-from tests.support import HOOKIT, alive, hook, until
+from tests.hosts.agents.kit import HANG_SERVER, needs_namespaces, refusal
+from tests.support import HOOKIT, alive, hook, suspend, until
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +24,7 @@ def hang():
 
     def hang(pid):
         stopped.append(psutil.Process(pid))
-        stopped[-1].suspend()
+        suspend(pid)
         return pid
 
     yield hang
@@ -47,7 +47,7 @@ def test_calls_that_meet_a_hung_server_are_judged_by_one_new_server(lone_caller,
 
 def test_a_call_whose_hooks_may_have_run_is_blocked_and_not_sent_again(lone_caller):
     caller = lone_caller
-    caller.catalog(hangs=hook(f"echo >> ran; kill -STOP {SERVER_PID}", filter={"command": "hang"}))
+    caller.catalog(hangs=hook(f"echo >> ran; {HANG_SERVER}", filter={"command": "hang"}, timeout=60))
     assert "its server did not answer" in refusal(caller.call(arguments={"command": "hang"}, env=IMPATIENT))
     assert caller.call() is None
     assert (caller.project / "ran").read_text() == "\n"
