@@ -96,6 +96,8 @@ def accesses_of(arguments: Arguments, cwd: str, is_known_folder: Callable[[str],
             if use.role in _SOURCES and not use.option:
                 sources += found
     if destination:
+        if is_stream(access_to("writes", destination.value, cwd)):  # `mv a /dev/null` keeps nothing.
+            accesses = [access._replace(keeps_content=False) for access in accesses]
         accesses += _copies(sources, destination, cwd, is_known_folder)
         if destination.role == "mirror":
             accesses += _mirrored(sources, destination, cwd)

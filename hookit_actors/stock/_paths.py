@@ -29,6 +29,11 @@ def is_inside_any(path: str, folders: Container[str]) -> bool:
     return any(each in folders for each in with_parents(path))
 
 
+def known_folder_of(path: str) -> str:
+    """The folder that holds a path's first unknown part. Empty if the path starts with that part."""
+    return os.path.dirname(path.partition(UNKNOWN_PART)[0])
+
+
 def is_real_folder(path: str) -> bool:
     return _disk.is_folder(path, follow_symlinks=False)
 

@@ -152,7 +152,7 @@ class BeforeCall(_CallWork):
         if untold:
             notices.append(f"Checkpoints do not cover {_with_reasons(untold, project)}.")
         if at_stake:
-            reason = f"this would destroy what no checkpoint can hold: {_with_reasons(at_stake, project)}"
+            reason = f"this may destroy what no checkpoint can hold: {_with_reasons(at_stake, project)}"
             return Decision.fail(reason, notice=_joined(notices))
         return Decision.ok(notice=_joined(notices))
 
@@ -160,7 +160,7 @@ class BeforeCall(_CallWork):
         if at_stake:
             assert self._coverage
             files = listed_paths(at_stake, self._coverage.roots[0])
-            return Decision.fail(f"this would destroy {files}, and no checkpoint could be taken: {cause}")
+            return Decision.fail(f"this may destroy {files}, and no checkpoint could be taken: {cause}")
         notices = self._memory.untold([f"Calls go ahead with no checkpoint: {cause}."])
         return Decision.ok(notice=_joined(notices))
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from hookit_actors import EventError, Invocation, Operation, ToolCall
 from hookit_actors.stock import _disk
-from hookit_actors.stock._checkpoints.selections import deleted_by_find, listed_for_deletion, moved_and_destroyed
+from hookit_actors.stock._checkpoints import selections
 from hookit_actors.stock._checkpoints.settings import Settings
 from hookit_actors.stock._deadline import Deadline
-from hookit_actors.stock._paths import UNKNOWN_PART, is_inside, is_inside_any, real_location
+from hookit_actors.stock._paths import UNKNOWN_PART, is_inside, is_inside_any, known_folder_of, real_location
 
 # Agents' own tools that leave the project's files alone, in lower case and without underscores.
 _HARMLESS_TOOLS = frozenset(
@@ -28,7 +28,7 @@ class Coverage(NamedTuple):
     roots: list[str]  # the project, and then the other folders that count as inside it
     scope: frozenset[str]  # what the checkpoint covers; empty if the call needs none
     named: frozenset[str]  # what is saved even if it is ignored and large
-    destroyed: frozenset[str]  # what the call is known to delete or overwrite
+    destroyed: frozenset[str]  # what the call deletes or overwrites, or may by a list
     at_stake: frozenset[str]  # those of `destroyed` that exist
     deleted: frozenset[str]
     moved: frozenset[str]
@@ -54,13 +54,14 @@ def coverage_of(invocation: Invocation, deadline: Deadline) -> Coverage | None:
     destroyed = _within(roots, (path for each in operations for path in each.destroys))
     removed = _within(roots, (path for each in operations for path in each.deletes))
     skip = Settings.of(invocation.options).skip
-    listed = listed_for_deletion(operations, roots, skip, deadline)
-    selected = deleted_by_find(operations, roots, skip, deadline)
-    unnamed = _within(roots, [*moved_and_destroyed(operations), *selected, *listed.unfiltered])
+    listed = selections.listed_for_deletion(operations, roots, skip, deadline)
+    selected = selections.deleted_by_find(operations, roots, skip, deadline)
+    unnamed = _within(roots, [*selections.moved_and_destroyed(operations), *selected, *listed])
+    unnamed |= _within(roots, selections.open_to_unknown_lists(operations)) - set(wide)
     is_named_only = bool(operations) and all(operation.changes != "anything" for operation in operations)
     # A formatter that is given `.` does not name the project's 10 GB of data, but `rm -r .` does.
     made = _within(roots, (path for each in operations if each.program == "mkdir" for path in each.writes))
-    named = (written - made - set(roots)) | destroyed | removed | unnamed | _within(roots, listed.filtered)
+    named = (written - made - set(roots)) | destroyed | removed | unnamed
     scope = (written if is_named_only else written | set(roots)) - set(wide)
     return Coverage(
         roots=roots,
@@ -80,7 +81,7 @@ def _written(operation: Operation) -> Iterable[str]:
         if UNKNOWN_PART not in path or _disk.exists(path):
             yield path
         elif path.startswith("/"):
-            yield os.path.dirname(path.partition(UNKNOWN_PART)[0])
+            yield known_folder_of(path)
 
 
 def _within(roots: list[str], paths: Iterable[str]) -> frozenset[str]:

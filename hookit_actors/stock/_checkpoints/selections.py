@@ -3,15 +3,16 @@
 import itertools
 import os
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from hookit_actors import Operation
 from hookit_actors.stock._checkpoints.find import COMMANDS, PRINTS, paths_of, selected_by
 from hookit_actors.stock._checkpoints.settings import NameList
 from hookit_actors.stock._deadline import Deadline
-from hookit_actors.stock._paths import UNKNOWN_PART, is_inside
+from hookit_actors.stock._paths import UNKNOWN_PART, is_inside, known_folder_of
 
-_KEEP_EVERY_PATH = ("xargs", "parallel", "sort", "uniq", "tee", "cat", "echo", "read", "sudo")
+_TAKE_LISTS = ("xargs", "parallel", "read")
+_EMPTY_FILES = ("truncate", "shred")
+_NAMES_ONLY = ("-l", "-L", "--files-with-matches", "--files-without-match")
 
 
 def deleted_by_find(
@@ -25,41 +26,56 @@ def deleted_by_find(
             yield from selected_by(find, actions, roots, skip, deadline)
 
 
-class Listed(NamedTuple):
-    """What is listed for a command that deletes, as in `ls data/*.csv | xargs rm`."""
-
-    unfiltered: list[str]
-    filtered: list[str]  # Another program, such as `grep`, may drop these on the way.
-
-
 def listed_for_deletion(
     operations: Sequence[Operation], roots: list[str], skip: NameList, deadline: Deadline
-) -> Listed:
+) -> Iterator[str]:
+    """What is listed for a command that deletes, as in `ls data | xargs rm`. A filter on the way may keep it all."""
     removers = _removers(operations)
-    listed = Listed([], [])
-    for lister in (each for each in operations if each.program in ("find", "ls")):
-        if not any(each.is_fed_by(lister) for each in removers):
+    for lister in filter(_is_lister, operations):
+        if any(each.is_fed_by(lister) for each in removers):
+            yield from _listed_by(lister, roots, skip, deadline)
+
+
+def open_to_unknown_lists(operations: Sequence[Operation]) -> Iterator[str]:
+    """The folders in which a list that we cannot tell may name any file to delete, as in `cat list | xargs rm`."""
+    takes_list = any(each.program in _TAKE_LISTS for each in operations)
+    for remover in _removers(operations):
+        feeders = [each for each in operations if remover.is_fed_by(each)]
+        if any(map(_is_lister, feeders)) or not (feeders or takes_list):
             continue
-        paths = _listed_by(lister, roots, skip, deadline)
-        receivers = (each for each in operations if each.is_fed_by(lister))
-        if all(each in removers or each.program in _KEEP_EVERY_PATH for each in receivers):
-            listed.unfiltered.extend(paths)
-        else:
-            listed.filtered.extend(paths)
-    return listed
+        for path in remover.destroys:
+            if os.path.basename(path) == UNKNOWN_PART:
+                yield known_folder_of(path) or remover.folder
+
+
+def _is_lister(operation: Operation) -> bool:
+    """Whether we can tell which paths it may print."""
+    if operation.unknown:
+        return False
+    if operation.program in ("grep", "rg"):
+        return any(name in _NAMES_ONLY for name, _ in operation.options)
+    return operation.program in ("find", "ls", "echo", "printf")
 
 
 def _listed_by(lister: Operation, roots: list[str], skip: NameList, deadline: Deadline) -> Iterator[str]:
-    if lister.program == "find":
-        yield from selected_by(lister, PRINTS, roots, skip, deadline)
-        return
-    for operand in lister.operands or ["*"]:
-        yield from (os.path.join(lister.folder, path) for path in paths_of(operand, lister.folder))
+    match lister.program:
+        case "find":
+            yield from selected_by(lister, PRINTS, roots, skip, deadline)
+        case "grep" | "rg":
+            yield from lister.reads
+        case _:
+            for operand in lister.operands or (["*"] if lister.program == "ls" else []):
+                yield from (os.path.join(lister.folder, path) for path in paths_of(operand, lister.folder))
 
 
 def _removers(operations: Sequence[Operation]) -> list[Operation]:
-    """Those that delete paths which their words do not give."""
-    return [each for each in operations if any(UNKNOWN_PART in path for path in set(each.deletes) & set(each.destroys))]
+    """Those that delete or empty paths which their words do not give."""
+    return [each for each in operations if any(UNKNOWN_PART in path for path in _removed_by(each))]
+
+
+def _removed_by(operation: Operation) -> set[str]:
+    destroyed = set(operation.destroys)
+    return destroyed if operation.program in _EMPTY_FILES else destroyed & set(operation.deletes)
 
 
 def moved_and_destroyed(operations: Sequence[Operation]) -> Iterator[str]:

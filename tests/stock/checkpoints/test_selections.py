@@ -1,4 +1,4 @@
-"""What `find` selects, and what is moved and then deleted, counts as named."""
+"""What `find` selects, what a list may name, and what is moved and then deleted, counts as named."""
 
 import os
 import shlex
@@ -25,7 +25,38 @@ from tests.stock.checkpoints.kit import bash
         ('find data -type f | while read -r f; do rm "$f"; done', True),
         ("rm $(ls data/*.bin)", True),
         ("cd data && ls | xargs rm", True),
-        ("find data -type f | grep tmp | xargs rm", False),
+        ("find data -type f | grep -v keep | xargs rm", True),
+        ("echo data/big.bin | xargs rm", True),
+        ("printf '%s\\n' data/*.bin | xargs rm", True),
+        ("grep -rl x data | xargs rm", True),
+        ("grep -l x data/*.bin | xargs rm", True),
+        ("git ls-files -o | xargs grep -l x | xargs rm", True),
+        ('find "$FOLDER" -type f | xargs rm', True),
+        ("find . -name '*.tmp' | xargs grep -l x | xargs rm", False),
+        ("rg -l x data | xargs rm", True),
+        ("fd -e bin . data -x rm", True),
+        ("git ls-files -o | xargs rm", True),
+        ("cat list | xargs rm", True),
+        ("xargs rm < list", True),
+        ("rm $(cat list)", True),
+        ('while read -r f; do rm "data/$f"; done < list', True),
+        ("find data -type f -exec truncate -s 0 {} +", True),
+        ("ls data/* | xargs shred", True),
+        ("mv data/big.bin /dev/null", True),
+        ("find src -type f | grep tmp | xargs rm", False),
+        ("echo src/a | xargs rm", False),
+        ("grep -rl x src | xargs rm", False),
+        ("fd -e bin . src -x rm", False),
+        ("cd src && cat list | xargs rm", False),
+        ('while read -r f; do rm "src/$f"; done < list', False),
+        ("git ls-files -o | xargs wc -l", False),
+        ("find data -type f -exec cp {} src ';'", False),
+        ("docker ps -q | xargs docker rm", False),
+        ("git ls-files -o | xargs git rm --cached", False),
+        ('rm -f "$LOCK"', False),
+        ('rm "$(mktemp)"', False),
+        ('f=$(mktemp); ls | xargs wc > "$f"; rm "$f"', False),
+        ('rm -f "$(git rev-parse --git-dir)/index.lock"', False),
         ("find data -name '*.tmp' | xargs rm", False),
         ("mv data old && rm -rf old", True),
         ("mv data/big.bin a; mv a b; rm b", True),
@@ -43,7 +74,7 @@ from tests.stock.checkpoints.kit import bash
     ],
 )
 def test_it_asks_where_that_cannot_be_saved(project, command, is_asked):
-    project.write({"data/big.bin": "x" * 2000})
+    project.write({"data/big.bin": "x" * 2000, "src/a": "x"})
     decision = project.save(command, maxFileMiB=0.001)
     assert ("data/big.bin" in (decision.reason or "")) == (not decision.passed) == is_asked
 
@@ -96,6 +127,20 @@ def test_what_find_selects_in_a_large_ignored_folder_is_saved(project, command):
     project.delete("data/a.png", "data/deep")
     project.undo()
     assert (project.read("data/a.png"), project.read("data/deep/b.png")) == ("A", "B")
+
+
+def test_a_list_that_cannot_be_told_may_name_a_file_of_a_large_ignored_folder(project):
+    project.write({"data/a.png": "A", "data/b.png": "B"})
+    assert project.save("cat list | xargs rm", maxFolderFiles=1).passed
+    project.delete("data/a.png")
+    project.undo()
+    assert project.read("data/a.png") == "A"
+
+
+def test_such_a_list_does_not_name_the_whole_home(project):
+    project.write({"private": "PRIVATE"})
+    assert project.save("cat list | xargs rm", env={"HOME": str(project.path)}).passed
+    assert b"PRIVATE" not in project.stored()
 
 
 def test_a_listing_that_feeds_no_deletion_names_nothing(project):
