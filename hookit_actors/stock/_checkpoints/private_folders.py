@@ -1,7 +1,7 @@
 """The permissions of private folders, without which undo would put a file back where others can read it."""
 
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from hookit_actors.stock import _disk
 from hookit_actors.stock._paths import with_parents
@@ -22,6 +22,18 @@ def private_folders(scope: Collection[str], files: Iterable[str]) -> dict[str, i
         if folder in scope or mode != permissions.get(_parent_of(folder)):
             private[folder] = mode
     return private
+
+
+def no_longer_kept_out(path: str, private_then: Mapping[str, int]) -> int:
+    """The permission bits of those whom a folder above this path kept out at the checkpoint, but lets in now."""
+    bits = 0
+    for folder in filter(private_then.__contains__, with_parents(_parent_of(path))):
+        gained = (_permissions_of(folder) or 0) & ~private_then[folder]
+        if gained & stat.S_IXGRP:
+            bits |= stat.S_IRWXG
+        if gained & stat.S_IXOTH:
+            bits |= stat.S_IRWXO
+    return bits
 
 
 def _parent_of(path: str) -> str:

@@ -19,6 +19,7 @@ from hookit_actors.stock._checkpoints.comparing import FileDifference, GitView
 from hookit_actors.stock._checkpoints.content import read_chunks
 from hookit_actors.stock._checkpoints.location import folder_name
 from hookit_actors.stock._checkpoints.planning import UndoPlan
+from hookit_actors.stock._checkpoints.private_folders import no_longer_kept_out
 from hookit_actors.stock._checkpoints.records import Checkpoint, Undo, Version, stamp_of
 from hookit_actors.stock._checkpoints.saving import Progress, Saver
 from hookit_actors.stock._checkpoints.scanning import Scan
@@ -145,7 +146,8 @@ class Restorer:
         with _opened_folder(os.path.dirname(path), self._private_folders) as folder:
             try:
                 _remove_if_there(temporary, folder)
-                _write(temporary, folder, content, _permissions_for(path, content))
+                permissions = _permissions_for(path, content) & ~no_longer_kept_out(path, self._private_folders)
+                _write(temporary, folder, content, permissions)
                 _give_back(temporary, folder, in_place_of=name)
                 if is_real_folder(path):
                     _remove_empty_folders(name, folder)

@@ -91,6 +91,19 @@ def test_a_private_folder_comes_back_private(project, command):
     assert [oct(folder.stat().st_mode) for folder in folders] == before
 
 
+@pytest.mark.parametrize(("before", "expected"), [(0o700, 0o600), (0o750, 0o640), (0o755, 0o644)])
+def test_a_file_stays_private_although_its_folder_was_made_again_for_all(project, before, expected):
+    project.write({"keys/deep/mine": "1"})
+    (project / "keys/deep/mine").chmod(0o644)
+    (project / "keys").chmod(before)
+    project.save()
+    project.delete("keys")
+    (project / "keys").mkdir()
+    (project / "keys").chmod(0o755)
+    project.undo()
+    assert (project.read("keys/deep/mine"), (project / "keys/deep/mine").stat().st_mode & 0o777) == ("1", expected)
+
+
 def test_a_private_project_comes_back_private(folder):
     folder.write({"notes": "1"})
     folder.path.chmod(0o700)
