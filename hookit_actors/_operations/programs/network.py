@@ -87,6 +87,7 @@ PROGRAMS = {
     "http.server|SimpleHTTPServer": Program(
         "text search*", "-d|--directory=tree -b|--bind= -p|--protocol=", when={"-d": "text*"}, shortens=True
     ),
+    "busybox httpd": Program("search*", "-h=tree -p= -c=read -u= -r=", when={"-h": "text*"}),
     "caddy": Program("read*", partial=True),
     "caddy file-server": Program("search*", "-r|--root=tree -l|--listen= -d|--domain=", when={"-r": "text*"}),
     "serve|http-server|live-server": Program(

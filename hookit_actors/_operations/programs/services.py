@@ -26,6 +26,9 @@ PROGRAMS = {
     "gcloud": Program("read*", "--key-file|--cred-file= --project= -q|--quiet", partial=True),
     "gsutil|s3cmd": Program("read*", "-m -r|-R|--recursive -d -n|--dry-run -x|--exclude=", partial=True),
     "rclone": Program("read*", "--config= -n|--dry-run", partial=True),
+    "mc": Program("read*", partial=True),
+    "mc mirror": Program("tree text", "--exclude= --dry-run", partial=True),
+    "mc cp|mv": Program("read* text", "-r|--recursive", when={"-r": "tree* text"}, partial=True),
     "psql": Program(
         "address text",
         "-c|--command= -f|--file=read -o|--output=write -d|--dbname=address -h|--host=host -p|--port="
