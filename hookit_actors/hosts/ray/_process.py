@@ -21,9 +21,14 @@ from hookit_actors.hosts.ray._packing import pack
 
 PATIENCE = 20  # seconds; Ray itself may take over a minute to give up on a node that is cut off
 _SPARE_CALLS = 1000
-# Ray would kill the Engine's child process outright, and so leave its commands running with no timeout.
-# Left alone, that process ends them and itself when the Engine is gone.
-_RUNTIME_ENV = {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "false"}}
+_RAY_SETTINGS = {
+    # Ray would kill the Engine's child process outright, and so leave its commands running with no timeout.
+    # Left alone, that process ends them and itself when the Engine is gone.
+    "RAY_kill_child_processes_on_worker_exit": "false",
+    # At Ray's usual low priority, a busy node would starve the Engine until it counts as lost.
+    "RAY_worker_niceness": "0",
+}
+_RUNTIME_ENV = {"env_vars": _RAY_SETTINGS}
 _ACTOR: Any = ray.remote(num_cpus=0, max_restarts=0, max_task_retries=0, runtime_env=_RUNTIME_ENV)(NodeEngine)
 
 

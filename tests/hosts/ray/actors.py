@@ -24,6 +24,8 @@ class Probe(HookActor):
                 answer = ray.get_runtime_context().get_node_id()
             case {"ask": "pid"}:
                 answer = os.getpid()
+            case {"ask": "niceness"}:
+                answer = os.nice(0)
         return Decision.fail(f"<{answer}>")
 
 

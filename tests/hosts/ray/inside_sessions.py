@@ -61,6 +61,10 @@ def test_hooks_run_on_the_chosen_node_in_the_sessions_directory(open_session, no
         assert (session.id, session.group, session.cwd, session.catalog) == (name, "g", str(tmp_path / name), policies)
 
 
+def test_other_work_on_a_node_does_not_come_before_the_engine(open_session):
+    assert int(probe(open_session(catalog(probe=PROBE_HOOK)), ask="niceness")) <= os.nice(0)
+
+
 def test_sessions_without_a_node_are_spread(open_session, nodes):
     with ThreadPoolExecutor(8) as pool:
         sessions = list(pool.map(lambda _: open_session(catalog(probe=PROBE_HOOK), node=None), range(8)))
