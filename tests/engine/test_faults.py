@@ -190,12 +190,17 @@ def test_seeded_storms(tmp_path, monkeypatch, seed, long):
             passed += one_storm(random.Random(storm), tmp_path, patched, numbers)
     assert passed
     assert_nothing_ran_twice(tmp_path)
-    assert footprint() == before
+    assert_nothing_leaked(before)
 
 
 def footprint():
     process = psutil.Process()
     return process.num_fds(), threading.active_count(), {child.pid for child in process.children(recursive=True)}
+
+
+def assert_nothing_leaked(before):
+    """There may be fewer, since what earlier tests left behind can end meanwhile."""
+    assert all(now <= then for now, then in zip(footprint(), before, strict=True)), (footprint(), before)
 
 
 @pytest.mark.slow
@@ -232,4 +237,4 @@ def test_a_long_run_leaks_nothing(tmp_path, seed, long):
         assert later[0] - warm[0] < 2000
         assert later[1] - warm[1] < 8 * 2**20
         assert (engine.stats().pending, engine.stats().sessions, engine.stats().restarts) == (0, 0, 0)
-    assert footprint() == before
+    assert_nothing_leaked(before)
