@@ -314,7 +314,7 @@ class LocalTransport:
             self._retry_keeper.close()
         try:
             for observer in self._observers:  # before the workers go, which an Observer may need for redacting
-                observer.finish()
+                observer.finish(self.runner.workers)
         finally:
             self.runner.close()
 

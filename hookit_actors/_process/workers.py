@@ -4,6 +4,7 @@ A task first gets a moment in the quick pool. If that is not enough it starts ov
 second of CPU time and holds up no quick one. That costs a quick worker, so for a while its group skips the quick pool.
 """
 
+import math
 import pickle
 import time
 from collections.abc import Callable, Hashable
@@ -213,11 +214,22 @@ class Workers:
         self._quick = _WorkerPool(loop, quick_settings, self._start_over)
         self._slowed_groups: set[Hashable] = set()
         self.pools = (self._quick, self._slow)
+        self._last_answer_at = -math.inf
 
     def run(self, owner: JobOwner, task: Task[T], done: Callable[[TaskResult[T] | Ending], object]) -> None:
         """Any thread may call this. `done` is called once, on the Loop, with an Ending if the task gave no result."""
-        job = _TaskJob(owner, task, done)
+
+        def answer(result: TaskResult[T] | Ending) -> None:
+            self._last_answer_at = time.monotonic()
+            done(result)
+
+        job = _TaskJob(owner, task, answer)
         self._loop.call_soon(lambda: self._add(job))
+
+    def were_busy_in_last(self, seconds: float) -> bool:
+        """Any thread may call this."""
+        is_busy = any(pool.slots.shares.held for pool in self.pools)
+        return is_busy or time.monotonic() - self._last_answer_at < seconds
 
     def close(self) -> None:
         for pool in self.pools:

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 CLOSE_TIMEOUT_SECONDS = 2.0
-_DRAIN_TIMEOUT_SECONDS = 5.0
 
 
 class ExtensionHost(Actor, Generic[T]):
@@ -95,7 +94,7 @@ class ExtensionHost(Actor, Generic[T]):
         if self._loop_thread:
             self._loop_thread.close(CLOSE_TIMEOUT_SECONDS)
 
-    def drain(self, timeout: float = _DRAIN_TIMEOUT_SECONDS) -> bool:
+    def drain(self, timeout: float) -> bool:
         """Wait for it to stop, for as long as it makes progress. False if it is stuck."""
         seen = self.calls_finished
         while not self.join(timeout):

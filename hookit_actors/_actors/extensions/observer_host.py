@@ -1,6 +1,7 @@
 """The host of an Observer."""
 
 import contextvars
+import time
 from collections.abc import Callable
 
 import attrs
@@ -8,7 +9,11 @@ import attrs
 from hookit_actors._actors.extensions.host import ExtensionHost
 from hookit_actors._model.extensions import Answer, Observer, Record
 from hookit_actors._model.faults import logger
+from hookit_actors._process.workers import Workers
 from hookit_actors.errors import EngineError
+
+_STUCK_SECONDS = 5.0
+_MAX_REDACTING_SECONDS = 60.0
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -61,8 +66,11 @@ class ObserverHost(ExtensionHost[Observer]):
             self.errors += 1
         self.calls_finished += 1
 
-    def finish(self) -> None:
-        """Stop it once it has seen everything."""
+    def finish(self, workers: Workers) -> None:
+        """Stop it once it has seen everything. While the workers redact for it, it is not stuck."""
         self.ask_to_stop()
-        if not self.drain():
-            logger.error("%s is stuck; %d Records were not observed.", self.name, self.backlog)
+        deadline = time.monotonic() + _MAX_REDACTING_SECONDS
+        while not self.drain(_STUCK_SECONDS):
+            if not workers.were_busy_in_last(_STUCK_SECONDS) or time.monotonic() > deadline:
+                logger.error("%s is stuck; %d Records were not observed.", self.name, self.backlog)
+                return

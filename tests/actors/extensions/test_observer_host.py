@@ -3,6 +3,7 @@
 import pytest
 
 from hookit_actors import Engine
+from hookit_actors._process import workers
 from tests.actors.extensions.kit import Gated
 from tests.support import CALL, catalog, hook, until
 
@@ -36,10 +37,20 @@ def test_a_full_audit_trail_fails_new_events_closed_and_loses_none_that_ran(tmp_
 
 
 @pytest.mark.slow
-def test_an_observer_can_redact_until_the_engine_has_closed():
+def test_an_observer_can_redact_until_the_engine_has_closed(monkeypatch):
+    monkeypatch.setattr(workers, "_RUN_CPU_SECONDS", 6)  # As on a busy machine, it takes longer than a stuck one gets.
     observer, cleaned = Gated(), []
     texts = ["a hunter2", "b" * 2_000_000 + " hunter3", "x" + "a" * 50 + "!"]
     observer.observe = lambda record: cleaned.extend(map(record.redact, texts))
     with Engine(observers=[lambda: observer]) as engine:
         engine.session(catalog(a=hook(None, "tool_result", redact=["hunter\\d", "x(a+)+$"]))).evaluate(CALL)
     assert [text and text[-12:] for text in cleaned] == ["a [redacted]", "b [redacted]", None]
+
+
+@pytest.mark.slow
+def test_a_closing_engine_gives_up_on_a_stuck_observer(caplog):
+    observer = Gated()
+    with Engine(observers=[lambda: observer]) as engine:
+        engine.session(catalog(a=hook())).evaluate(CALL)
+    observer.gate.set()
+    assert "observer Gated is stuck; 1 Records were not observed." in caplog.text
