@@ -68,12 +68,18 @@ class HistoryFiles:
             yield
 
     @contextlib.contextmanager
-    def kept_in_place(self) -> Iterator[None]:
-        """Held by a reader, which could otherwise pair a cleared database with the next one's journal."""
+    def kept_in_place(self) -> Iterator[bool]:
+        """Held by a reader, which could otherwise pair a cleared database with the next one's journal.
+
+        It yields whether there is a database.
+        """
+        if self.identity() is None:  # This comes first, since a writer makes the lock before the database.
+            yield False
+            return
         with contextlib.ExitStack() as stack:
             with contextlib.suppress(FileNotFoundError):  # No writer has been here.
                 fcntl.flock(stack.enter_context(self._lock.open("rb")), fcntl.LOCK_SH)
-            yield
+            yield self.identity() is not None
 
     def create(self) -> None:
         """Make an empty database. SQLite gives its journals the same mode. The caller holds the lock."""

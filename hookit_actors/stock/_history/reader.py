@@ -171,8 +171,8 @@ class Reader:
         path = self._files.database
         self._try_upgrade()
         try:
-            with self._files.kept_in_place():
-                if self._files.identity() is None:
+            with self._files.kept_in_place() as exists:
+                if not exists:
                     yield None
                     return
                 with contextlib.closing(database.connect(path)) as connection:

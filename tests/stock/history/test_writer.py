@@ -1,6 +1,7 @@
 """The file: who can read it, how large it gets, and what happens when it is shared, damaged or cannot grow."""
 
 import contextlib
+import fcntl
 import json
 import os
 import sqlite3
@@ -180,6 +181,25 @@ def test_clearing_disturbs_no_reader_and_no_writer(path):
         writer.kill()
         assert writer.stderr.read() == b""
     reading.result()
+
+
+def test_a_reader_keeps_in_place_a_history_that_is_made_just_as_it_looks(path, monkeypatch):
+    files, connect = HistoryFiles(path), database.connect
+
+    def connect_under_lock(file):
+        with open(f"{path}-lock") as lock, pytest.raises(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return connect(file)
+
+    def identity_after_first_write():
+        del files.identity
+        with contextlib.closing(History(path)) as history:
+            history.observe(blocked("first"))
+        monkeypatch.setattr(database, "connect", connect_under_lock)
+        return files.identity()
+
+    files.identity = identity_after_first_write
+    assert Reader(files).agents() == []
 
 
 @pytest.mark.parametrize("limit", [0, 150_000])
