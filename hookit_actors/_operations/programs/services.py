@@ -26,9 +26,10 @@ PROGRAMS = {
     "gcloud": Program("read*", "--key-file|--cred-file= --project= -q|--quiet", partial=True),
     "gsutil|s3cmd": Program("read*", "-m -r|-R|--recursive -d -n|--dry-run -x|--exclude=", partial=True),
     "rclone": Program("read*", "--config= -n|--dry-run", partial=True),
+    # The destination may be a bucket or a local path. It counts as read, like any operand of an unknown program.
     "mc": Program("read*", partial=True),
-    "mc mirror": Program("tree text", "--exclude= --dry-run", partial=True),
-    "mc cp|mv": Program("read* text", "-r|--recursive", when={"-r": "tree* text"}, partial=True),
+    "mc mirror": Program("tree read", "--exclude= --dry-run", partial=True),
+    "mc cp|mv": Program("read*", "-r|--recursive", when={"-r": "tree* read"}, partial=True),
     "psql": Program(
         "address text",
         "-c|--command= -f|--file=read -o|--output=write -d|--dbname=address -h|--host=host -p|--port="
